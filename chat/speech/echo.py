@@ -1,0 +1,29 @@
+"""Telling our own voice, come back through the microphone, from the user's."""
+
+import re
+
+from rapidfuzz import fuzz
+from text_to_num import alpha2digit
+
+SHORT = 3
+ALIKE = 85
+# One of these among our own words is the user talking over us.
+INTERRUPTIONS = {"stop", "wait", "no", "cancel", "quiet"}
+
+
+def is_echo(heard: str, recently_spoken: str) -> bool:
+    words, spoken = _words(heard), _words(recently_spoken)
+    if not words or not spoken:
+        return False
+    text, source = " ".join(words), " ".join(spoken)
+    if len(words) <= SHORT:
+        return f" {text} " in f" {source} "
+    if INTERRUPTIONS.intersection(words).difference(spoken):
+        return False
+    # An echo may be any part of what we said, but it cannot hold more than that.
+    likeness = fuzz.partial_ratio if len(text) < len(source) else fuzz.ratio
+    return likeness(text, source) >= ALIKE
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", alpha2digit(re.sub(r"['’]", "", text.casefold()), "en", threshold=0))

@@ -1,0 +1,110 @@
+"""Written text as it should be read aloud."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+MARKDOWN = MarkdownIt("commonmark").enable("strikethrough")
+
+CODE_BLOCK = "The code is in the chat."
+LONGEST_INLINE_CODE = 40
+
+URL = re.compile(r"\b(?:[a-z][a-z0-9+]{1,15}://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']", re.IGNORECASE)
+IDENTIFIER = re.compile(
+    r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
+    r"|\b(?=[0-9]*[a-f])(?=[a-f]*[0-9])[0-9a-f]{7,}\b"
+    r"|(?<![\w-])(?=(?:[a-z_-]*[0-9]+(?![0-9])){3})(?=[0-9_-]*[a-z])[\w-]{16,}",
+    re.IGNORECASE,
+)
+PATH = re.compile(r"(?<![\w.~@/\\-])(?:[A-Z]:)?[\w.~@-]*(?:[/\\][\w.@-]*\w)+/?(?::\d+){0,2}")
+FILE_ENDING = re.compile(r"(?<=\w\w)\.(?=[a-z][a-z0-9]+\b)")
+TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<!--.*?-->", re.DOTALL)
+TABLE_RULE = re.compile(r"^[ |:-]*\|[ |:-]*$", re.MULTILINE)
+
+SYMBOLS = {
+    "-": "dash", "|": "pipe", "&": "ampersand", ";": "semicolon", ">": "greater than", "<": "less than",
+    "/": "slash", "\\": "backslash", ".": "dot", ",": "comma", ":": "colon", "~": "tilde", "*": "star",
+    "?": "question mark", "!": "exclamation mark", "$": "dollar", "#": "hash", "%": "percent", "^": "caret",
+    "@": "at sign", "=": "equals", "+": "plus", "_": "underscore", "'": "single quote", '"': "double quote",
+    "`": "backtick", "(": "open parenthesis", ")": "close parenthesis", "[": "open bracket",
+    "]": "close bracket", "{": "open brace", "}": "close brace", "\n": "new line", "\r": "carriage return",
+}  # fmt: skip
+
+
+def speakable(markdown: str) -> str:
+    blocks = [block for block in _blocks(MARKDOWN.parse(TABLE_RULE.sub("", markdown))) if re.search(r"\w", block)]
+    # Headings and list items have no full stop, and would run into what follows.
+    return " ".join([block if block[-1] in ".!?:;," else f"{block}." for block in blocks[:-1]] + blocks[-1:])
+
+
+def speakable_command(command: str) -> str:
+    """Every character is heard. Commas stand for spaces, which tell `rm /tmp` from `rm / tmp`."""
+    return ", ".join(_shell_word(word) for word in re.findall(r"[^ \t\n]+|\n", command.strip(" \t\n")))
+
+
+def _blocks(tokens: Sequence[Token]) -> Iterator[str]:
+    for token in tokens:
+        if token.type in ("fence", "code_block"):
+            yield CODE_BLOCK
+        elif token.type == "html_block":
+            yield _plain(TAG.sub(" ", token.content))
+        elif token.type == "inline":
+            yield _plain("".join(_inline(child) for child in token.children or []))
+
+
+def _inline(token: Token) -> str:
+    if token.type == "code_inline":
+        return _inline_code(token.content)
+    if token.type in ("softbreak", "hardbreak", "html_inline"):
+        return " "
+    return token.content
+
+
+def _inline_code(code: str) -> str:
+    short = _shorten(code).removesuffix("()")
+    if len(short) > LONGEST_INLINE_CODE or re.search(r"[{}\[\]();<>|$\\]", short):
+        return "the code in the chat"
+    return short
+
+
+def _shorten(text: str) -> str:
+    return IDENTIFIER.sub("an ID", PATH.sub(_last_part, URL.sub("a link", text)))
+
+
+def _last_part(match: re.Match[str]) -> str:
+    parts = re.split(r"[/\\]", re.sub(r"(:\d+)+$", "", match[0]).rstrip("/"))
+    if all(re.fullmatch(r"[\d.]+", part) for part in parts):
+        return match[0]
+    is_prose = len(parts) == 2 and parts[0].isalnum() and parts[1].isalnum()
+    return " ".join(parts) if is_prose else parts[-1]
+
+
+def _plain(text: str) -> str:
+    text = FILE_ENDING.sub(" dot ", _shorten(text))
+    text = re.sub(r"^\[[ xX]\]", "", text)
+    text = re.sub(r"(?<=\d) ?\* ?(?=\d)", " times ", text)
+    text = re.sub(r"[-=]>|→", " to ", text)
+    text = re.sub(r"\|[\s|]*", ", ", text.strip("| \n"))
+    text = re.sub(r"[*_`~\\\[\]{}]|#(?!\s)(?=\w)|(?<!\w)#+|-{2,}", " ", text)
+    text = "".join(char for char in text if char == "°" or not _is_picture(char))
+    return re.sub(r" (?=[,.;:!?](?: |$))", "", " ".join(text.split()))
+
+
+def _is_picture(char: str) -> bool:
+    return unicodedata.category(char) in ("So", "Sk", "Cf", "Cs") or char == "\ufe0f"
+
+
+def _shell_word(word: str) -> str:
+    if flags := re.fullmatch(r"-([A-Za-z]{1,5})", word):
+        return " ".join(["dash", *(f"capital {flag}" if flag.isupper() else flag for flag in flags[1])])
+    return " ".join(_shell_part(part) for part in re.findall(r"[A-Za-z]+|[0-9]+|.", word, re.DOTALL))
+
+
+def _shell_part(part: str) -> str:
+    if part.isascii() and part.isalnum():
+        return part
+    # A voice skips invisible characters, and reads a look-alike letter as the one that it imitates.
+    return SYMBOLS.get(part) or unicodedata.name(part, f"character {ord(part)}").lower()

@@ -1,0 +1,83 @@
+"""Text to speech."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from chat.speech.config import SpeechConfig, SpeechError
+from chat.speech.decoding import to_pcm
+from chat.speech.downloads import voice_file
+from chat.speech.endpoints import SynthesisEndpoint
+from chat.speech.loading import failing_as, once_per_config
+
+CACHED_CLAUSES = 128
+CACHED_LENGTH = 60
+AUDIBLE = 0.01
+
+
+@dataclass(frozen=True)
+class Audio:
+    pcm: bytes = field(repr=False)
+    rate: int
+
+    @property
+    def ms(self) -> int:
+        return round(len(self.pcm) / 2 / self.rate * 1000)
+
+
+class Piper:
+    def __init__(self, file: Path) -> None:
+        import onnxruntime
+        from piper import PiperConfig, PiperVoice
+
+        options = onnxruntime.SessionOptions()
+        # Idle threads that spin would take the cores from Whisper.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._voice = PiperVoice(
+            session=onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"]),
+            config=PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_text(encoding="utf-8"))),
+        )
+        self.synthesise("Ready.")
+
+    def synthesise(self, text: str) -> tuple[bytes, int]:
+        rate = self._voice.config.sample_rate
+        # Piper reads what is between double brackets as phonemes, and stops at a null character.
+        sentences = [chunk.audio_float_array for chunk in self._voice.synthesize(re.sub(r"[\[\]\0]", " ", text))]
+        if not sentences:
+            return b"", rate
+        samples = np.concatenate(sentences)
+        # Silence before the first word would only add to the wait.
+        onset = int(np.argmax(np.abs(samples) > AUDIBLE))
+        return to_pcm(samples[max(0, onset - rate // 50) :]), rate
+
+
+class Synthesiser:
+    def __init__(self, engine: Piper | SynthesisEndpoint) -> None:
+        self._engine = engine
+        self._cached = lru_cache(CACHED_CLAUSES)(self._synthesise)
+
+    def speak(self, text: str) -> Audio:
+        """Blocks, and may be called from several threads. Text without words gives no samples."""
+        text = " ".join(text.split())
+        if not re.search(r"\w", text):
+            return Audio(b"", 16_000)
+        return self._cached(text) if len(text) <= CACHED_LENGTH else self._synthesise(text)
+
+    def _synthesise(self, text: str) -> Audio:
+        with failing_as("The reply could not be spoken"):
+            return Audio(*self._engine.synthesise(text))
+
+
+@once_per_config
+def load_synthesiser(config: SpeechConfig) -> Synthesiser:
+    with failing_as("The voice could not be loaded"):
+        if config.tts_url:
+            return Synthesiser(SynthesisEndpoint(config))
+        file = voice_file(config)
+        if not file.is_file():
+            raise SpeechError(f"The voice {config.voice} has not been downloaded yet. Try again when speech is ready.")
+        return Synthesiser(Piper(file))

@@ -1,0 +1,49 @@
+"""Speech to text."""
+
+import re
+from collections.abc import Sequence
+
+from chat.speech.config import Samples, SpeechConfig, SpeechError
+from chat.speech.downloads import whisper_folder
+from chat.speech.endpoints import TranscriptionEndpoint
+from chat.speech.loading import failing_as, once_per_config
+from chat.speech.voice_activity import load_silero, speech_pieces
+from chat.speech.whisper import Whisper
+
+# How Whisper writes down a sound that is not words: [MUSIC], (coughs), *sigh*.
+SOUND = re.compile(r"\[[A-Z_ ]+\]|^\s*[\[(*][^\])*]*[\])*]\W*$|♪")
+
+
+class Transcriber:
+    """Both methods block, may be called from several threads, and return "" when nothing was said."""
+
+    def __init__(self, engine: Whisper | TranscriptionEndpoint) -> None:
+        self._engine = engine
+
+    def utterance(self, samples: Samples, hints: Sequence[str]) -> str:
+        """As fast as possible, for a call."""
+        return self._transcribe(samples, hints, quick=True)
+
+    def note(self, samples: Samples, hints: Sequence[str]) -> str:
+        """With more care, for a recording of any length."""
+        return self._transcribe(samples, hints, quick=False)
+
+    def _transcribe(self, samples: Samples, hints: Sequence[str], *, quick: bool) -> str:
+        with failing_as("Transcription failed"):
+            # Given silence or noise, Whisper says "Thank you" or reads back its prompt. It only gets speech.
+            pieces = speech_pieces(samples, self._engine.longest_seconds)
+            texts = [SOUND.sub("", self._engine.transcribe(piece, hints, quick=quick)).strip() for piece in pieces]
+        return " ".join(text for text in texts if re.search(r"\w", text))
+
+
+@once_per_config
+def load_transcriber(config: SpeechConfig) -> Transcriber:
+    language = re.split(r"[-_]", config.language.lower())[0].replace("auto", "")
+    with failing_as("Transcription could not start"):
+        load_silero()
+        if config.stt_url:
+            return Transcriber(TranscriptionEndpoint(config, language))
+        folder = whisper_folder(config)
+        if not (folder / "model.bin").is_file():
+            raise SpeechError(f"Whisper {config.whisper} has not been downloaded yet. Try again when speech is ready.")
+        return Transcriber(Whisper(folder, language))

@@ -1,0 +1,105 @@
+"""Whisper on this machine, called directly so that a short clip gets a short encoder window."""
+
+import os
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chat.speech.config import RATE, Samples, SpeechError
+
+FULL_WINDOW = 30
+# Below this many seconds the model repeats itself, and the tiny model does so in any shortened window.
+SHORT_WINDOW = 10
+TINY_WIDTH = 384
+
+NO_SPEECH = 0.6
+MOST_TOKENS = 448
+MOST_NAME_TOKENS = 100
+FEATURES_PER_SECOND = 100
+
+# Whisper continues in the manner of its prompt. Alone, "no" is otherwise heard as "now".
+COMMANDS = "Yes. No. Stop. Status. Approve. Reject. Start an agent. Run git status. Run the tests."
+
+
+class Whisper:
+    longest_seconds = 20
+
+    def __init__(self, folder: Path, language: str) -> None:
+        import ctranslate2
+        from faster_whisper.feature_extractor import FeatureExtractor
+        from tokenizers import Tokenizer
+
+        self._model = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=_threads())
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._extractor = FeatureExtractor(feature_size=self._model.n_mels)
+        self._language = language if self._model.is_multilingual else "en"
+        if self._language and self._token(f"<|{self._language}|>") is None:
+            raise SpeechError(f"Whisper has no language “{language}”. Use a code such as en or de, or auto.")
+        silence = np.zeros(RATE, np.float32)
+        encoded = self._encode(silence, SHORT_WINDOW)
+        self._window = FULL_WINDOW if encoded.shape[-1] <= TINY_WIDTH else SHORT_WINDOW
+        self._generate(encoded, [], seconds=0, beams=1)
+
+    def transcribe(self, samples: Samples, hints: Sequence[str], *, quick: bool) -> str:
+        seconds = len(samples) / RATE
+        encoded = self._encode(samples, max(self._window, seconds + 2) if quick else FULL_WINDOW)
+        text, looped = self._generate(encoded, self._prompt(hints), seconds, beams=1 if quick else 3)
+        if looped:
+            # The short window and the prompt are what usually set a loop off.
+            text, _ = self._generate(self._encode(samples, FULL_WINDOW), [], seconds, beams=3)
+        return text
+
+    def _token(self, name: str) -> Any:
+        return self._tokenizer.token_to_id(name)
+
+    def _tokens(self, text: str) -> list[int]:
+        return self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
+
+    def _prompt(self, hints: Sequence[str]) -> list[int]:
+        names = self._tokens(", ".join(hints).replace("<|", "") + ".")[:MOST_NAME_TOKENS] if hints else []
+        words = (self._tokens(COMMANDS) if self._language == "en" else []) + names
+        return [self._token("<|startofprev|>"), *words] if words else []
+
+    def _encode(self, samples: Samples, window: float) -> Any:
+        import ctranslate2
+
+        length = int(min(window, FULL_WINDOW) * FEATURES_PER_SECOND) // 2 * 2
+        # Every frame of silence has the same features, so one is computed and then repeated.
+        features = self._extractor(np.pad(samples, (0, RATE // 10)))[:, :length]
+        features = np.pad(features, ((0, 0), (0, length - features.shape[1])), mode="edge")
+        return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features[None])))
+
+    def _task(self, encoded: Any) -> list[int]:
+        names = ["<|startoftranscript|>"]
+        if self._model.is_multilingual:
+            language = f"<|{self._language}|>" if self._language else self._model.detect_language(encoded)[0][0][0]
+            names += [language, "<|transcribe|>"]
+        return [self._token(name) for name in [*names, "<|notimestamps|>"]]
+
+    def _generate(self, encoded: Any, prompt: list[int], seconds: float, beams: int) -> tuple[str, bool]:
+        """The text, and whether the model got stuck in a loop."""
+        prompt = prompt + self._task(encoded)
+        budget = min(MOST_TOKENS // 2, 12 + int(seconds * (8 if self._language == "en" else 16)))
+        # CTranslate2 writes at most half of max_length, and counts the prompt towards the whole.
+        limit = min(MOST_TOKENS, budget + max(budget, len(prompt)))
+        [result] = self._model.generate(
+            encoded, [prompt], beam_size=beams, max_length=limit, return_no_speech_prob=True
+        )
+        if result.no_speech_prob > NO_SPEECH:
+            return "", False
+        ids, first_special = result.sequences_ids[0], self._token("<|endoftext|>")
+        text = self._tokenizer.decode([token for token in ids if token < first_special]).strip()
+        return text, len(ids) >= budget - 1 or _is_repetitive(text)
+
+
+def _is_repetitive(text: str) -> bool:
+    sentences = [sentence.strip().lower() for sentence in text.replace("?", ".").split(".") if " " in sentence.strip()]
+    return len(set(sentences)) < len(sentences) or len(text.encode()) > 2.4 * len(zlib.compress(text.encode()))
+
+
+def _threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(4, cores or 1)
