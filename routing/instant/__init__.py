@@ -1,0 +1,18 @@
+"""Instant commands: what is understood without a model. See docs/instant-commands.md."""
+
+from routing.instant.command import Call, Choice, Command, KnownAgent, Scene
+from routing.instant.names import AGENT_NAMES
+from routing.instant.projects import find_project
+from routing.instant.understanding import mode_override, understand
+
+__all__ = [
+    "AGENT_NAMES",
+    "Call",
+    "Choice",
+    "Command",
+    "KnownAgent",
+    "Scene",
+    "find_project",
+    "mode_override",
+    "understand",
+]

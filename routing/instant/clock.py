@@ -1,0 +1,76 @@
+"""The time and the date, here or in a named place."""
+
+from datetime import date, datetime
+from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+from routing.instant import files
+from routing.instant.words import Utterance
+
+
+class Place(NamedTuple):
+    zone: str
+    phrase: str
+
+
+def _key(name: str) -> str:
+    return "".join(Utterance(name).words)
+
+
+def _places() -> dict[str, Place]:
+    data = files.read("data/places.yaml")
+    regions, unclear = files.phrases(data["regions"]), files.phrases(data["unclear"])
+    zones = available_timezones()
+    places = {}
+    for zone in sorted(zones):
+        region, _, city = zone.replace("_", " ").partition("/")
+        if region in regions and "/" not in city and city not in unclear:
+            places[_key(city)] = Place(zone, f"in {city}")
+    for section, phrase in (("places", "in {}"), ("mostly", "in most of {}")):
+        for zone, names in data[section].items():
+            places |= {_key(name): Place(zone, phrase.format(name)) for name in files.phrases(names)}
+    for zone, names in data["zones"].items():
+        places |= {_key(name): Place(zone, files.phrases(names)[0]) for name in files.phrases(names)}
+    places |= {_key(short): places[_key(name)] for short, name in data["short"].items() if _key(name) in places}
+    places |= {key.removeprefix("the"): place for key, place in places.items() if " the " in place.phrase}
+    return {key: place for key, place in places.items() if place.zone in zones}
+
+
+_PLACES = _places()
+_ZONE_WORDS = ("time", "zone", "standard", "daylight")
+
+
+def find_place(words: list[str]) -> Place | None:
+    words = words[words[:1] == ["the"] :]
+    while words and words[-1] in _ZONE_WORDS:
+        words = words[:-1]
+    if place := _PLACES.get("".join(words)):
+        return place
+    # "Paris, France" is Paris, and "Paris, Texas" is not: the two parts have to share a zone.
+    for cut in range(1, len(words)):
+        city, region = _PLACES.get("".join(words[:cut])), _PLACES.get("".join(words[cut:]))
+        if city and region and city.zone == region.zone:
+            return city
+    return None
+
+
+def tell_time(now: datetime, place: str = "") -> str:
+    """A sentence with the time. Raises ValueError for an unknown place."""
+    if not place.strip():
+        return time_in(now, None)
+    words = Utterance(place, limit=12).words
+    found = find_place(words) or ("/" in place and find_place(Utterance(place.rpartition("/")[2], limit=12).words))
+    if not found:
+        raise ValueError(f"I don't know the time zone of {place.strip()[:60]}. Try a large city near it.")
+    return time_in(now, found)
+
+
+def time_in(now: datetime, place: Place | None) -> str:
+    there = now.astimezone(ZoneInfo(place.zone)) if place else now
+    time = f"{there.hour % 12 or 12}:{there.minute:02} {'AM' if there.hour < 12 else 'PM'}"
+    day = f" on {there:%A}" if there.date() != now.date() else ""
+    return f"It's {time}{day} {place.phrase}." if place else f"It's {time}."
+
+
+def written_date(day: date) -> str:
+    return f"{day:%A}, {day:%B} {day.day}, {day.year}"

@@ -1,0 +1,52 @@
+"""What the grammar is told about the workspace, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class KnownAgent:
+    id: str
+    name: str
+    provider: str
+    project: str
+    state: str
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in ("starting", "working", "waiting")
+
+
+@dataclass(frozen=True)
+class Scene:
+    now: datetime
+    agents: Sequence[KnownAgent] = ()
+    projects: Sequence[str] = ()
+    providers: Sequence[str] = ()
+    focus: str | None = None
+    last_project: str | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Command:
+    intent: str
+    tier: int
+    answer: str = ""
+    calls: tuple[Call, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    read_only: bool = False
+    control: bool = False

@@ -1,0 +1,160 @@
+rules:
+  agreement: >
+    yes | yeah | yep | yup | sure | sure thing | of course | absolutely | affirmative | go ahead | go for it | do it
+    | please do | (allow | approve) [it | that] | allow [it] once | approved | confirm | confirmed
+  refusal: >
+    no | nope | nah | no way | negative | do not | do not (do | allow | run) (it | that) | (deny | reject) [it | that]
+    | denied | rejected | never mind | not now
+  the_request: "['s] [request | command]"
+  halt: stop | halt | interrupt | abort
+  certain_agents: "{certain_agent} [[and] {certain_agent}]+"
+  go_to: open [up] | show [me] | go to | switch to | take me to | bring up | pull up | (go | switch | take me) back to
+  set_mode: (switch | change | go | set it) [back | over] (to | into) | use | turn on | enable | enter
+  override: >
+    [<filler>]+ (use | with | in) [the] {mode} (mode | power) for (this | this one | this message | this question) [,]
+    | [<filler>]+ use [the] {mode} (mode | power) (, | to | and)
+    | [<filler>]+ use {mode} for (this | this one) ,
+    | [in | with] {mode} (mode | power) ,
+
+lists:
+  mode:
+    auto: auto | automatic
+    quick: quick
+    full: full | full power
+    hybrid: hybrid
+    race: race
+  page:
+    settings: settings
+    memory: memory page | memories page
+    insights: insights
+    chat: "[main] chat | orchestrator"
+  view:
+    changes: changes | diff
+  back:
+    chat: go back | back | take me back | back to [the] [main] chat | go home
+
+intents:
+  "yes":
+    tier: 1
+    flags: [control, bare]
+    sentences: |
+      [<hesitation> | okay] <agreement>+ [please | thanks | thank you]
+  "no":
+    tier: 1
+    flags: [control, bare]
+    sentences: |
+      [<hesitation>] <refusal>+ [please | thanks | thank you]
+  approve:
+    tier: 4
+    flags: [control, bare]
+    sentences: |
+      [<hesitation> | okay | yes | yeah] [please | i] approve {agent_name} <the_request> [please]
+      [<hesitation> | okay | yes | yeah] [please] allow {agent_name} ['s] (request | command) [please]
+  reject:
+    tier: 4
+    flags: [control, bare]
+    tool: answer
+    sentences: |
+      [<hesitation> | okay | no] [please | i] (reject | deny | decline) {agent_name} <the_request> [please]
+  repeat:
+    tier: 1
+    flags: [control, read_only]
+    sentences: |
+      say (that | it) again | say again | repeat that | repeat | come again | pardon [me]
+      [sorry] what (did you [just] say | was that)
+      [sorry] i did not (catch | hear) that
+
+  stop:
+    tier: 4
+    flags: [control]
+    sentences: |
+      [wait | no]+ <halt>+ [it | that | working]
+      (<halt> | cancel) {everyone}
+      tell {everyone} to stop [working]
+      (<halt> | cancel) <certain_agents>
+      (tell | ask) <certain_agents> to stop [working]
+      {agent_name} , stop [working]
+  close:
+    tier: 4
+    flags: [control]
+    sentences: |
+      (close | dismiss) <certain_agents>
+      (close | dismiss) (all [of] [the | my] agents | every agent)
+
+  status:
+    tier: 2
+    flags: [control, read_only]
+    tool: agent_status
+    sentences: |
+      [<tell_me>] [what is] [the | a] [current | agent] status [update | report]
+      [<tell_me>] [what is] [the] status (of | on) (everything | everyone | <mine> agents)
+      [<tell_me>] [what is] [the] status [of | on | for] {agent}
+      [<tell_me>] [what is] {agent} ['s] status
+      [<tell_me>] how (is {agent} | {agent} is) (doing | getting on | coming along)
+      how is {agent_name} [going]
+      how (are <mine> agents | is everyone) [doing | getting on]
+      (is | has) {certain_agent} (done | finished | busy | stuck | still (working | running | going | busy)) [yet]
+      is {agent_name} (working | running | idle | waiting)
+      check on {agent} | check on <mine> agents
+      <show> <mine> [open | running | active] agents
+      (what | which | how many) agents (are [there] [open | running | working | busy | active] | do i have [open | running])
+      (who | is anyone | is anybody | are any agents) [is] [still] (working | busy | waiting | running)
+      (what is | is anything) [still] running
+  current_task:
+    tier: 2
+    flags: [control, read_only]
+    tool: current_task
+    sentences: |
+      [<tell_me>] what (is {agent} | {agent} is) [currently] (doing | working on | up to | busy with)
+      [<tell_me>] what (is (everyone | everybody) | are (<mine> agents | they)) (doing | working on | up to)
+      [<tell_me>] what (are (you | we) | am i) [currently] working on
+      [<tell_me>] [what is] [the | my | your | our] current task
+      [<tell_me>] [what is] {agent} ['s] [current] task
+  last_reply:
+    tier: 2
+    flags: [control, read_only]
+    tool: last_reply
+    sentences: |
+      what did {agent} [just | last] (say | reply | answer | report) [last]
+      [<tell_me> | read [me | out]] [what (is | was)] {agent} ['s] (last | latest) (reply | message | answer | response)
+      [<tell_me> | read [me | out]] [what (is | was)] [the] (last | latest) (reply | message | answer | response) (from | of) {agent}
+      (<tell_me> | read [me]) what {agent} [just] said
+  missed:
+    tier: 2
+    flags: [control]
+    tool: missed_notices
+    sentences: |
+      what (did i miss | have i missed) | (did i miss | have i missed) anything | catch me up | any (news | updates)
+      (what | did anything) (happened | happen) while i was (away | gone | out)
+  list_conversations:
+    tier: 2
+    flags: [read_only]
+    tool: list_conversations
+    sentences: |
+      <show> <mine> [recent] (conversations | chats)
+      (what | which) (conversations | chats) (do i have | are there)
+  list_projects:
+    tier: 2
+    flags: [read_only]
+    tool: list_projects
+    sentences: |
+      <show> <mine> projects
+      (what | which) projects (do (i | we | you) (have | see | know) | are there)
+
+  switch_mode:
+    tier: 2
+    flags: [control]
+    tool: switch_mode
+    sentences: |
+      [<set_mode>] [the] {mode} mode
+      (switch | change) [back] to {mode}
+      (set | switch | change) [the] mode to {mode}
+  open:
+    tier: 2
+    flags: [control]
+    sentences: |
+      {back}
+      <go_to> [the | my] {page} [page]
+      <go_to> [the | its] {view} [(of | from | for) {agent}]
+      (<go_to> | review) {agent} ['s] {view}
+      <go_to> {agent} ['s (chat | conversation)]

@@ -1,0 +1,26 @@
+"""Intents that need more than a fixed reply or a plain tool call. A handler returns None to pass the message on."""
+
+from collections.abc import Callable
+
+from routing.instant.command import Command
+from routing.instant.handlers import answers, control, memory, schedules, work
+from routing.instant.sentences import Match
+
+HANDLERS: dict[str, Callable[[Match], Command | None]] = {
+    "how_are_you": answers.how_are_you,
+    "time": answers.time,
+    "date": answers.date,
+    "sum": answers.a_sum,
+    "stop": control.stop,
+    "close": control.close,
+    "open": control.open_page,
+    "yes": control.consent,
+    "approve": control.consent,
+    "start": work.start,
+    "run": work.run,
+    "tell": work.tell,
+    "remember": memory.remember,
+    "forget": memory.forget,
+    "remind": schedules.remind,
+    "schedule": schedules.schedule,
+}

@@ -1,0 +1,63 @@
+import re
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from routing.instant.arithmetic import calculate
+from routing.instant.clock import time_in, written_date
+from routing.instant.command import Command
+from routing.instant.sentences import Match
+from routing.instant.sum_words import NotASum, tokens
+from routing.instant.words import listed
+
+# Dates, telephone numbers, hexadecimal and idioms look like sums, and "3!" may or may not be a factorial.
+_LOOKALIKE = re.compile(r"\d+([-/])\d+\1\d+|\(?\d{3}\)?[- ]?\d{3}-\d{4}|\d{3}-\d{4}|0x\d+|24/7|9/11|50/50|20/20")
+_RANGE_OR_SIZE = re.compile(r"[\d.]+[-x][\d.]+")
+
+
+def how_are_you(match: Match) -> Command:
+    working = [agent.name for agent in match.scene.agents if agent.state == "working"]
+    if not working:
+        return match.answer(match.intent.reply)
+    return match.answer(f"All good. {listed(working)} {'is' if len(working) == 1 else 'are'} working.")
+
+
+def time(match: Match) -> Command:
+    now, place = match.scene.now, match.get("place")
+    if match.get("with_date"):
+        there = now.astimezone(ZoneInfo(place.zone)) if place else now
+        return match.answer(f"{time_in(there, place)} The date is {written_date(there)}.")
+    return match.answer(time_in(now, place))
+
+
+def date(match: Match) -> Command | None:
+    now, place = match.scene.now, match.get("place")
+    today = (now.astimezone(ZoneInfo(place.zone)) if place else now).date()
+    distance = match.get("duration", timedelta()) * (-1 if match.get("past") else 1)
+    if distance.seconds:
+        return None
+    day = today + distance + timedelta(days=int(match.get("day", 0)))
+    opening = "It's" if day == today else "That will be" if day > today else "That was"
+    return match.answer(f"{opening} {written_date(day)}{f' {place.phrase}' if place else ''}.")
+
+
+def a_sum(match: Match) -> Command | None:
+    text = match.get("text").rstrip("?.,= ")
+    if len(text) < 40 and _LOOKALIKE.fullmatch(text):
+        return None
+    if len(text) < 40 and _RANGE_OR_SIZE.fullmatch(text) and len(match.free_words) == len(match.said):
+        return None
+    try:
+        result = calculate(text)
+    except NotASum:
+        return None
+    except ValueError as error:
+        return match.answer(str(error))
+    return match.answer(f"That's {result}.") if _has_a_step(text) else None
+
+
+def _has_a_step(text: str) -> bool:
+    """A number by itself, as in "what is 404" or "add 5", asks for no calculation."""
+    found = tokens(text)
+    numbers = sum(not isinstance(token, str) for token in found)
+    functions = {"sqrt", "cbrt", "squared", "cubed", "factorial", "factorial_of", "double", "triple"}
+    return numbers > 1 or not functions.isdisjoint(found)

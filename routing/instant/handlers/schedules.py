@@ -1,0 +1,86 @@
+from datetime import UTC, datetime, time, timedelta
+from itertools import pairwise
+
+from routing.instant.command import Command
+from routing.instant.files import WORDS
+from routing.instant.handlers.memory import holds_a_task
+from routing.instant.projects import find_project
+from routing.instant.sentences import Match
+
+_USUAL_HOURS = {None: 9, "morning": 9, "afternoon": 14, "evening": 18, "night": 20}
+
+
+def remind(match: Match) -> Command | None:
+    words = match.free_words
+    if holds_a_task(match) or _has_another_time(words) or (words and words[-1] in WORDS["dangling"]):
+        return None
+    moment = _moment(match)
+    if moment is None:
+        return None
+    text = match.get("text", "Time is up").rstrip(".,?!")
+    return match.call("remind", {"text": text, "at": moment.isoformat(timespec="seconds")})
+
+
+def _has_another_time(words: list[str]) -> bool:
+    return not WORDS["times"].isdisjoint(words) or any(
+        word == "at" and (after[0].isdigit() or after in WORDS["numbers"]) for word, after in pairwise(words)
+    )
+
+
+def _times(match: Match) -> list[time]:
+    part = match.get("part_of_day") or ("night" if match.get("tonight") else None)
+    clock = match.get("clock")
+    return clock.readings(part) if clock else [time(_USUAL_HOURS[part])]
+
+
+def _moment(match: Match) -> datetime | None:
+    now = match.scene.now
+    if length := match.get("duration"):
+        # Across a change of the clocks, "in two hours" is elapsed time and "in two days" is the same time of day.
+        return (now.astimezone(UTC) + length).astimezone(now.tzinfo) if length.seconds else now + length
+    times = _times(match)
+    if weekday := match.get("weekday"):
+        ahead = (int(weekday) - now.isoweekday()) % 7
+        days, times = [ahead or 7], times[:1]
+    elif match.get("tonight"):
+        days = [1 if times[0].hour < 6 else 0]
+    elif day := match.get("day"):
+        days, times = [int(day)], times[:1] if int(day) else times
+    else:
+        days = [0, 1]
+    # "Tomorrow night at 1" and "Friday at midnight" can each mean two dates.
+    if (
+        (weekday or match.get("day"))
+        and times[0].hour < 6
+        and (match.get("part_of_day") == "night" or not times[0].hour)
+    ):
+        return None
+    moments = [datetime.combine(now.date() + timedelta(days=day), at, now.tzinfo) for day in days for at in times]
+    return min((moment for moment in moments if moment > now), default=None)
+
+
+def schedule(match: Match) -> Command | None:
+    task, words = match.get("text").rstrip(","), match.free_words
+    if words[0] not in WORDS["work"] or words[0] == "remind" or _has_another_time(words):
+        return None
+    project = match.get("project") or find_project(task, match.scene.projects)
+    if not project and words[0] == "run" and match.get("clock") and "in" not in words:
+        project = match.scene.last_project
+    cron = _cron(match)
+    return match.call("schedule_task", {"task": task, "directory": project, "cron": cron}) if project and cron else None
+
+
+def _cron(match: Match) -> str | None:
+    if match.get("hourly"):
+        return "0 * * * *"
+    if length := match.get("duration"):
+        # Cron counts from the top of the hour or the day, so only lengths that divide those repeat evenly.
+        minutes, seconds = divmod(int(length.total_seconds()), 60)
+        if not seconds and minutes < 60 and 60 % minutes == 0:
+            return f"*/{minutes} * * * *"
+        if not seconds and minutes % 60 == 0 and minutes < 1440 and 1440 % minutes == 0:
+            return f"0 */{minutes // 60} * * *"
+        return None
+    at = _times(match)[0]
+    days = ",".join(dict.fromkeys(match.all("weekday"))) or match.get("days", "*")
+    return f"{at.minute} {at.hour} * * {days}"

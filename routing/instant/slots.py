@@ -1,0 +1,117 @@
+"""The `{slots}` that are read by code. Each reader yields the places where it can end, with the values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from routing.instant import references
+from routing.instant.clock import find_place
+from routing.instant.command import Scene
+from routing.instant.files import WORDS
+from routing.instant.names import index
+from routing.instant.numbers import numbers_at
+from routing.instant.projects import project_at
+from routing.instant.sum_words import VOCABULARY
+from routing.instant.templates import Reader
+from routing.instant.when import clocks_at, durations_at
+from routing.instant.words import OVERFLOW, Utterance
+
+Found = Iterator[tuple[int, tuple[Any, ...]]]
+
+
+def rest(said: Utterance, at: int, scene: Scene) -> Found:
+    if not said.splits_a_word(at) and said.word(at) != "'s":
+        yield len(said), ()
+
+
+def work(said: Utterance, at: int, scene: Scene) -> Found:
+    if said.word(at) in WORDS["work"]:
+        yield from rest(said, at, scene)
+
+
+def question(said: Utterance, at: int, scene: Scene) -> Found:
+    if said.word(at) in WORDS["asking"]:
+        yield from rest(said, at, scene)
+
+
+def statement(said: Utterance, at: int, scene: Scene) -> Found:
+    if said.word(at) in WORDS["subjects"]:
+        yield from rest(said, at, scene)
+
+
+def run_something(said: Utterance, at: int, scene: Scene) -> Found:
+    if said.word(at) == "run":
+        yield from some_words(said, at, scene)
+
+
+def some_words(said: Utterance, at: int, scene: Scene) -> Found:
+    if not said.splits_a_word(at):
+        yield from ((end, ()) for end in range(at + 1, len(said) + 1) if not said.splits_a_word(end))
+
+
+def topic(said: Utterance, at: int, scene: Scene) -> Found:
+    for end in range(at + 1, min(at + 6, len(said)) + 1):
+        if said.word(end - 1) in WORDS["joiners"] or said.word(at) in ("it", "that", "this", "them", OVERFLOW):
+            return
+        yield end, (said.written(at, end).rstrip(".,?!"),)
+        if said.pause_at(end):
+            return
+
+
+def project(said: Utterance, at: int, scene: Scene) -> Found:
+    return project_at(said, at, scene.projects)
+
+
+def provider(said: Utterance, at: int, scene: Scene) -> Found:
+    yield from index(tuple(scene.providers)).near(said, at)
+
+
+def exact_provider(said: Utterance, at: int, scene: Scene) -> Found:
+    yield from (found for found in index(tuple(scene.providers)).exact(said, at) if found[1] != ("shell",))
+
+
+def place(said: Utterance, at: int, scene: Scene) -> Found:
+    for end in range(at + 1, min(at + 7, len(said)) + 1):
+        if found := find_place(said.words[at:end]):
+            yield end, (found,)
+
+
+def number(said: Utterance, at: int, scene: Scene) -> Found:
+    return ((end, (int(value),)) for end, value in numbers_at(said.words, at) if value.denominator == 1)
+
+
+def clock(said: Utterance, at: int, scene: Scene) -> Found:
+    return ((end, (value,)) for end, value in clocks_at(said.words, at))
+
+
+def duration(said: Utterance, at: int, scene: Scene) -> Found:
+    return ((end, (value,)) for end, value in durations_at(said.words, at))
+
+
+def a_sum(said: Utterance, at: int, scene: Scene) -> Found:
+    end = at
+    while (word := said.word(end)) and (word in VOCABULARY or word == OVERFLOW or word.lstrip("./")[:1].isdigit()):
+        end += 1
+    if end > at:
+        yield end, ()
+
+
+READERS: dict[str, tuple[str, Reader]] = {
+    "agent": ("agent", references.likely),
+    "certain_agent": ("agent", references.certain),
+    "agent_name": ("agent", references.by_name),
+    "project": ("project", project),
+    "provider": ("provider", provider),
+    "exact_provider": ("provider", exact_provider),
+    "text": ("text", rest),
+    "work": ("text", work),
+    "question": ("text", question),
+    "statement": ("text", statement),
+    "run_something": ("text", run_something),
+    "words": ("text", some_words),
+    "sum": ("text", a_sum),
+    "topic": ("topic", topic),
+    "place": ("place", place),
+    "number": ("number", number),
+    "clock": ("clock", clock),
+    "duration": ("duration", duration),
+}
