@@ -12,7 +12,6 @@ from routing.instant import files
 from routing.instant.words import Utterance
 
 _DATA = files.read("data/names.yaml")
-AGENT_NAMES: tuple[str, ...] = tuple(_DATA["agents"])
 
 LONGEST_NAME = 6
 _DIGITS = {word: str(digit) for digit, word in enumerate(files.phrases(_DATA["digits"]))}

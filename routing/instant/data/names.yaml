@@ -1,36 +1,25 @@
-# The names given to agents, in order, each with other spellings of the same sound. These spellings can stop, close and
-# approve, so none may be an ordinary word.
+# Other spellings of the names in agents/names.py. They can stop, close and approve, so none may be an ordinary word.
 agents:
   Atlas: Atlus, Atlass
   Juno: Juneau, Junot, Junno
   Felix: Feliks
   Hazel: Haisel
   Oscar: Oskar
-  Winston:
-  Dexter:
   Monty: Monte, Montie
   Greta: Gretta
-  Jasper:
   Nadia: Nadya, Nadja
   Quincy: Quincey
   Rufus: Roofus
   Sylvia: Silvia
   Toby: Tobey, Tobi
   Victor: Viktor
-  Zelda:
   Boris: Borris
-  Edgar:
-  Fiona:
   Gordon: Gorden
   Harvey: Harvie
-  Ingrid:
-  Kevin:
   Lucy: Lucie
   Maggie: Maggy
   Murphy: Murphey
   Duncan: Dunkin
-  Pablo:
-  Simon:
 
 providers:
   claude: Claude Code, Claud
