@@ -1,6 +1,7 @@
 """Speech for tests, made with Piper and the same on every run."""
 
 import io
+import re
 from functools import cache
 
 import numpy as np
@@ -71,3 +72,24 @@ def encoded(samples, container):
         frame.sample_rate, frame.pts = RATE, 0
         file.mux([*stream.encode(frame), *stream.encode(None)])
     return buffer.getvalue()
+
+
+def tap():
+    """A knock on the microphone, 100 ms long."""
+    return noise(0.1, level=0.6) * np.exp(-np.linspace(0, 6, RATE // 10), dtype=np.float32)
+
+
+def words(text):
+    return " ".join(re.findall(r"[\w']+", text.lower()))
+
+
+def cough():
+    """Two voiced bursts through the resonances of an open throat. Silero takes them for speech."""
+    time = np.arange(round(0.3 * RATE)) / RATE
+    source = 2.4 * (np.cumsum(220 - 290 * time) / RATE % 1 - 0.5) + noise(0.3, level=0.2)
+    hertz = np.fft.rfftfreq(len(time), 1 / RATE)
+    resonances = (600, 120, 1), (1400, 200, 0.6), (2600, 300, 0.3)
+    throat = sum(gain / (1 + ((hertz - centre) / width) ** 2) for centre, width, gain in resonances)
+    burst = np.fft.irfft(np.fft.rfft(source) * throat) * np.minimum(time / 0.01, 1) * np.exp(-10 * time)
+    burst *= 0.7 / np.abs(burst).max()
+    return np.concatenate([burst, silence(0.08), burst], dtype=np.float32)
