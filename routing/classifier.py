@@ -26,6 +26,7 @@ _FILE = re.compile(
 _URL = re.compile(r"https?://\S+")
 _CLAUSE = re.compile(r"[.!?;:,]\s|\n|\s(?=(?:and|then|also|so|but)\s)")
 _OPENERS = {"and", "then", "also", "so", "but", "please", "now", "okay", "hey", "um", "uh", "just", "first", "finally"}
+_AUXILIARIES = {"is", "'s", "are", "am", "was", "were", "do", "does", "did", "has", "have", "will", "can", "should"}
 _ARTICLES = {"a", "an", "the", "this", "that", "these", "my", "our", "some", "all"}
 
 
@@ -90,8 +91,12 @@ def is_question(text: str) -> bool:
 
 
 def _asks(words: list[str]) -> bool:
-    if words[0] in ("what", "why", "how", "when", "where", "which", "who", "whose"):
-        return words[1:2] not in (["about"], ["not"], ["if"]) and words[1:4] != ["do", "not", "you"]
+    second = "".join(words[1:2])
+    # Without a verb next, these set a condition for an order: "when the tests pass deploy it".
+    if words[0] in ("when", "where"):
+        return second in _AUXILIARIES or not second
+    if words[0] in ("what", "why", "how", "which", "who", "whose"):
+        return second not in ("about", "not", "if", "i", "we", "you") and words[1:4] != ["do", "not", "you"]
     if words[:2] in (["do", "you"], ["do", "we"], ["do", "i"]):
         return len(words) > 2
     return words[0] in ("is", "are", "was", "were", "does", "did", "has") and len(words) > 1

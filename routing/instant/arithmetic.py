@@ -12,6 +12,7 @@ MAX_DIGITS = 100
 
 _TOO_LARGE = "That number is too large for me to work out."
 _BY_ZERO = "I can't divide by zero."
+_VERBS = ("add", "sum", "product", "average", "subtract", "multiply", "divide", "how_many", "difference")
 _FUNCTIONS = ("sqrt", "cbrt", "factorial_of", "double", "triple")
 
 
@@ -63,7 +64,7 @@ class _Sum:
         return self.terms()
 
     def sentence(self) -> Fraction:
-        verb = self.take("add", "product", "average", "subtract", "multiply", "divide", "how_many", "difference")
+        verb = self.take(*_VERBS)
         first = self.terms()
         if verb == "subtract":
             return self.apply("-", self.after("from"), first)
@@ -74,6 +75,7 @@ class _Sum:
         if verb == "difference":
             return abs(self.apply("-", first, self.after("and")))
         count = 1
+        # "Add 1 to 100" has two numbers, but "the sum of 1 to 100" has a hundred.
         while verb and (self.take(",", "and") or (verb == "add" and self.take("to"))):
             self.take("and")
             first, count = self.apply("*" if verb == "product" else "+", first, self.terms()), count + 1

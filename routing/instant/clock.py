@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from routing.instant import files
 from routing.instant.words import Utterance
 
+_DATA = files.read("data/places.yaml")
+
 
 class Place(NamedTuple):
     zone: str
@@ -18,8 +20,7 @@ def _key(name: str) -> str:
 
 
 def _places() -> dict[str, Place]:
-    data = files.read("data/places.yaml")
-    regions, unclear = files.phrases(data["regions"]), files.phrases(data["unclear"])
+    regions, unclear = files.phrases(_DATA["regions"]), files.phrases(_DATA["unclear"])
     zones = available_timezones()
     places = {}
     for zone in sorted(zones):
@@ -27,16 +28,17 @@ def _places() -> dict[str, Place]:
         if region in regions and "/" not in city and city not in unclear:
             places[_key(city)] = Place(zone, f"in {city}")
     for section, phrase in (("places", "in {}"), ("mostly", "in most of {}")):
-        for zone, names in data[section].items():
+        for zone, names in _DATA[section].items():
             places |= {_key(name): Place(zone, phrase.format(name)) for name in files.phrases(names)}
-    for zone, names in data["zones"].items():
+    for zone, names in _DATA["zones"].items():
         places |= {_key(name): Place(zone, files.phrases(names)[0]) for name in files.phrases(names)}
-    places |= {_key(short): places[_key(name)] for short, name in data["short"].items() if _key(name) in places}
+    places |= {_key(short): places[_key(name)] for short, name in _DATA["short"].items() if _key(name) in places}
     places |= {key.removeprefix("the"): place for key, place in places.items() if " the " in place.phrase}
     return {key: place for key, place in places.items() if place.zone in zones}
 
 
 _PLACES = _places()
+_WIDE = {_key(country): tuple(files.phrases(zones)) for country, zones in _DATA["wide"].items()}
 _ZONE_WORDS = ("time", "zone", "standard", "daylight")
 
 
@@ -48,8 +50,8 @@ def find_place(words: list[str]) -> Place | None:
         return place
     # "Paris, France" is Paris, and "Paris, Texas" is not: the two parts have to share a zone.
     for cut in range(1, len(words)):
-        city, region = _PLACES.get("".join(words[:cut])), _PLACES.get("".join(words[cut:]))
-        if city and region and city.zone == region.zone:
+        city, around = _PLACES.get("".join(words[:cut])), "".join(words[cut:])
+        if city and city.zone.startswith(_PLACES[around].zone if around in _PLACES else _WIDE.get(around, ())):
             return city
     return None
 

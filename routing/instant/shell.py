@@ -8,7 +8,8 @@ MAX_LENGTH = 2000
 
 _DATA = files.read("data/shell.yaml")
 _SUBCOMMANDS = {program: frozenset(words.split()) for program, words in _DATA["subcommands"].items()}
-_TAKE_WORDS = frozenset(_DATA["take_words"].split())
+_TAKE_TWO = frozenset(_DATA["take_two"].split())
+_TAKE_WORDS = frozenset(_DATA["take_words"].split()) | _TAKE_TWO
 _PROGRAMS = _TAKE_WORDS | _SUBCOMMANDS.keys() | frozenset(_DATA["programs"].split())
 _PROSE = frozenset(_DATA["prose"].split())
 _MISHEARD = {heard: program for program, text in _DATA["misheard"].items() for heard in files.phrases(text)}
@@ -70,4 +71,5 @@ def _is_command(words: list[str]) -> bool:
         return program not in _SUBCOMMANDS or program in ("make", "yarn")
     if not _PLAIN.fullmatch(arguments[0]) or arguments[0] in _SUBCOMMANDS.get(program, ()):
         return len(plain) <= 4
-    return program in _TAKE_WORDS and len(plain) <= 2
+    # "rm old files" and "which tests fail" are English.
+    return program in _TAKE_WORDS and len(plain) <= (2 if program in _TAKE_TWO else 1)

@@ -38,6 +38,23 @@ def statement(said: Utterance, at: int, scene: Scene) -> Found:
         yield from rest(said, at, scene)
 
 
+def about_me(said: Utterance, at: int, scene: Scene) -> Found:
+    if said.word(at) in ("i", "we", "my", "our"):
+        yield from rest(said, at, scene)
+
+
+def noun(said: Utterance, at: int, scene: Scene) -> Found:
+    # After "thanks for that", a verb is the next request.
+    is_verb = said.word(at - 1) in ("that", "this", "those", "these") and said.word(at) in WORDS["work"]
+    if said.word(at).isalpha() and not (said.pause_at(at) or is_verb or said.word(at) in WORDS["complaints"]):
+        yield at + 1, (said.word(at),)
+
+
+def gerund(said: Utterance, at: int, scene: Scene) -> Found:
+    if said.word(at).endswith("ing") and not said.word(at).endswith(("thing", "bring", "string")):
+        yield from noun(said, at, scene)
+
+
 def run_something(said: Utterance, at: int, scene: Scene) -> Found:
     if said.word(at) == "run":
         yield from some_words(said, at, scene)
@@ -59,6 +76,12 @@ def topic(said: Utterance, at: int, scene: Scene) -> Found:
 
 def project(said: Utterance, at: int, scene: Scene) -> Found:
     return project_at(said, at, scene.projects)
+
+
+def plain_project(said: Utterance, at: int, scene: Scene) -> Found:
+    """A project whose name cannot begin a task, for where Whisper writes "and" for "in"."""
+    if said.word(at) not in WORDS["work"] | WORDS["generic_folders"]:
+        yield from index(tuple(scene.projects)).exact(said, at)
 
 
 def provider(said: Utterance, at: int, scene: Scene) -> Found:
@@ -100,12 +123,16 @@ READERS: dict[str, tuple[str, Reader]] = {
     "certain_agent": ("agent", references.certain),
     "agent_name": ("agent", references.by_name),
     "project": ("project", project),
+    "plain_project": ("project", plain_project),
     "provider": ("provider", provider),
     "exact_provider": ("provider", exact_provider),
     "text": ("text", rest),
     "work": ("text", work),
     "question": ("text", question),
     "statement": ("text", statement),
+    "about_me": ("text", about_me),
+    "noun": ("word", noun),
+    "gerund": ("word", gerund),
     "run_something": ("text", run_something),
     "words": ("text", some_words),
     "sum": ("text", a_sum),

@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 
 from routing.instant import files
-from routing.instant.numbers import NUMBER_WORDS, numbers_at
+from routing.instant.numbers import NUMBER_WORDS, SCALES, numbers_at
 
 Token = Fraction | str
 
@@ -30,8 +30,8 @@ VOCABULARY |= {"a", "point", "pi", "the", ",", "$"}
 
 def pieces(expression: str) -> list[str]:
     text = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", expression.lower())
-    if re.search("[a-z]{2}", text):
-        # Among words, as in "10 divided by 1/2", a fraction written tight is one number.
+    if re.search(r"[a-z]{2}|÷|[0-9]/[0-9]{1,9} / ", text):
+        # In "10 divided by 1/2" and "1/2 / 1/4", a fraction written tight is one number.
         text = re.sub(r"(?<![0-9./^*])([0-9]+/[0-9]+)(?![0-9./^*])", r"(\1)", text)
     return _PIECE.findall(text)
 
@@ -81,5 +81,8 @@ def _with_fraction(words: list[str], at: int, value: Fraction) -> tuple[int, lis
             raise NotASum
         return at + 1, [value / parts]
     if words[at : at + 2] == ["and", "a"] and (parts := _denominator(words, at + 2)):
+        # The half in "two million and a half" is half a million.
+        if words[at - 1] in SCALES:
+            raise NotASum
         return at + 3, [value + Fraction(1, parts)]
     return at, [value]

@@ -100,5 +100,13 @@ mostly:
   America/Santiago: Chile
   Europe/Kyiv: Ukraine
 
+# Countries with no one time, which can still follow a city, as in "Sydney, Australia". A zone has to begin as listed.
+wide:
+  Australia: Australia/
+  Brazil: America/Sao_Paulo, America/Manaus, America/Recife, America/Fortaleza
+  Canada: America/Toronto, America/Montreal, America/Vancouver, America/Edmonton, America/Winnipeg, America/Halifax
+  Indonesia: Asia/Jakarta
+  Russia: Europe/Moscow, Asia/Novosibirsk, Asia/Vladivostok
+
 short: {NYC: New York, NY: New York, LA: Los Angeles, SF: San Francisco, DC: Washington DC, Vegas: Las Vegas,
   CA: California, TX: Texas, FL: Florida, IL: Illinois}

@@ -28,7 +28,8 @@ subcommands:
   make: build check clean dev docs format install lint release run test tests
 
 # Programs that take a bare name, as in "mkdir build".
-take_words: cat echo grep ls mkdir mv cp npx printenv rg rm rmdir touch which
+take_words: cat echo ls mkdir printenv rm rmdir touch which
+take_two: cp grep mv npx rg
 
 # Programs that stand alone, or take flags, numbers and paths.
 programs: >

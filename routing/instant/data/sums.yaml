@@ -23,7 +23,8 @@ operators:
   triple: triple
   of: of
   "off": off, off of
-  add: add, add up, add together, sum, sum of, total of
+  add: add, add up, add together
+  sum: sum, sum of, total of
   product: product of
   average: average of, mean of
   subtract: subtract, take

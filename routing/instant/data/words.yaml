@@ -36,6 +36,11 @@ not_a_task: >
 
 not_a_message: and or in sorry
 
+undoable: change changes commit commits edit edits message request question instruction instructions stash
+
+# After "thanks for", one of these makes it a complaint.
+complaints: breaking ruining destroying wrecking losing ignoring wasting messing screwing crashing mess error errors bug bugs
+
 project_nouns: project repo repository folder directory codebase
 
 # Folder names that are also a part of most projects.

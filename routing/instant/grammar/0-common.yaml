@@ -10,7 +10,8 @@ rules:
 
   tell_me: >
     (tell | show | give) me | let me know | do you (know | have) | (can | may | could) i (have | get | know)
-    | i (want | need | would like) to know | any idea
+    | i (want | need | would like) to know | any idea | (would | do) you mind telling me | do you happen to (know | have)
+    | i (wonder | was wondering | am wondering)
   show: show [me] | list | (give | tell) me | what are | (can | let) (i | me) see
   mine: "[all | all of] [the | my | our]"
 

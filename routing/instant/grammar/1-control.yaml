@@ -4,7 +4,7 @@ rules:
     | please do | (allow | approve) [it | that] | allow [it] once | approved | confirm | confirmed
   refusal: >
     no | nope | nah | no way | negative | do not | do not (do | allow | run) (it | that) | (deny | reject) [it | that]
-    | denied | rejected | never mind | not now
+    | denied | rejected | never mind | not now | not really | (definitely | certainly | absolutely) not
   the_request: "['s] [request | command]"
   halt: stop | halt | interrupt | abort
   certain_agents: "{certain_agent} [[and] {certain_agent}]+"

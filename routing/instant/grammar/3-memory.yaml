@@ -9,12 +9,14 @@ rules:
     | [for] <on_day> [{part_of_day}] [<at_clock> [<in_part>]]
     | (this {part_of_day} | {tonight}) [<at_clock>]
   remind_me: remind me | (set | add | create | make) [up] [me] [a] [new] reminder [for me] | do not let me forget
+  # Not "create" or "make": those ask for code that is a timer.
+  set_timer: "[(set | start) [up] [me] | i (need | want) to (set | start)] [a | an | the] [new]"
   of_what: to | that | about | of
   repeating: >
     (every | each) (({days} | {weekday} [[and] {weekday}]+) [{part_of_day}] | {part_of_day}) [at {clock} [<in_part>]]
     | at {clock} (every | each) ({days} | {weekday} | {part_of_day})
     | (daily | on {days}) at {clock} | every {duration} | {hourly}
-  a_schedule: reminder | schedule | scheduled task | timer
+  a_schedule: reminder | schedule | scheduled task
   schedules: reminders | schedules | scheduled tasks | timers
 
 lists:
@@ -40,7 +42,7 @@ intents:
     tier: 2
     sentences: |
       remember [that | this ,] {text}
-      make a note that {text}
+      make a note that {about_me}
   forget:
     tier: 2
     sentences: |
@@ -55,8 +57,9 @@ intents:
       <remind_me> <moment> <of_what> {words}
       <remind_me> <of_what> {words} <moment>
       <moment> remind me <of_what> {words}
-      (set | start) [up] [me] [a | the] timer (for | of) {duration}
-      (set | start) [up] [me] a {duration} timer
+      <set_timer> timer [set] (for | of) {duration}
+      <set_timer> {duration} timer
+      (alert | ping | remind) me in {duration}
   list_schedules:
     tier: 2
     flags: [read_only]

@@ -1,13 +1,16 @@
 rules:
   launch: start [up] | launch | spawn | spin up | fire up | kick off
   # These also begin coding requests ("create an agent that …"), so they count only when a project follows.
-  launch_there: <launch> | open | create | run | put | use | get [me] | give me | i (need | want | would like)
-  article: "[a | an | the | one] [{fresh}]"
+  launch_there: open | create | run | put | use | get [me] | give me | i (need | want | would like)
+  # What Whisper writes for "start an".
+  misheard_launch: started | start and | start in | star an | starting an
+  article: "[a | an | one] [{fresh}]"
   worker: "[{provider}] ([{role}] agent | {person}) | {role} {provider} agent | {provider} session"
   workers: "[{number}] [{fresh}] [{provider}] agents"
   who: <article> <worker> | <workers>
-  inside: in | on | for | inside | at
-  where: <inside> {project} [and [in] {project}]+
+  inside: in | on | inside
+  projects: "{project} [and [in] {project}]+"
+  where: (<inside> | for | at) <projects>
   where_first: in {project} <before>
   using: (with | using) {provider} | as a {person}
   have_it: (tell | ask | get) (it | them) to | (have | let | make) (it | them)
@@ -72,8 +75,12 @@ intents:
     sentences: |
       [<where_first>] <launch> <who> [<using>] [<task>]
       [<where_first>] <launch> [a] [{fresh}] {exact_provider} [<task>]
-      <launch_there> <who> [<using>] <where> [<using>] [<task>]
-      (<launch> | open | run | use) [a] [{fresh}] {provider} <where> [<task>]
+      <launch> [the] <who> [<using>] <where> [<using>] [<task>]
+      <launch_there> <who> [<using>] <inside> <projects> [<using>] [<task>]
+      <misheard_launch> agent in {project} [<task>]
+      <launch> <who> and {plain_project} [<task>]
+      <launch> [a] [{fresh}] {provider} <where> [<task>]
+      (open | run | use) [a] [{fresh}] {provider} <inside> <projects> [<task>]
       <launch> {fresh} [one] (<where> [<task>] | to {work})
       <launch> one <where> [<task>]
       [a] {fresh} <worker> <where> [<task>]

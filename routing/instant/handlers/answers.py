@@ -33,7 +33,9 @@ def date(match: Match) -> Command | None:
     now, place = match.scene.now, match.get("place")
     today = (now.astimezone(ZoneInfo(place.zone)) if place else now).date()
     distance = match.get("duration", timedelta()) * (-1 if match.get("past") else 1)
-    if distance.seconds:
+    # "What day was it?" is about something said earlier.
+    unplaced = not (distance or match.get("day")) and not {"was", "be"}.isdisjoint(match.said.words)
+    if distance.seconds or (unplaced and "wondering" not in match.said.words):
         return None
     day = today + distance + timedelta(days=int(match.get("day", 0)))
     opening = "It's" if day == today else "That will be" if day > today else "That was"
@@ -51,7 +53,8 @@ def a_sum(match: Match) -> Command | None:
     except NotASum:
         return None
     except ValueError as error:
-        return match.answer(str(error))
+        # A factorial beyond our bounds is still a small job for a program.
+        return None if "factorial" in match.free_words else match.answer(str(error))
     return match.answer(f"That's {result}.") if _has_a_step(text) else None
 
 

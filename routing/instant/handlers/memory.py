@@ -14,7 +14,10 @@ def holds_a_task(match: Match) -> bool:
         return True
     for at in range(free.start + 1, free.end):
         begins_a_clause = said.pause_at(at) or said.word(at - 1) in WORDS["joiners"]
-        if said.word(at) == "please" or (begins_a_clause and said.word(at) in WORDS["work"] | WORDS["requests"]):
+        # No list holds every verb, so the only second clause let through is a last word, as in "eggs and milk".
+        ends_a_pair = at == free.end - 1 and said.word(at - 1) in ("and", "or")
+        is_request = said.word(at) in WORDS["work"] | WORDS["requests"]
+        if said.word(at) == "please" or (begins_a_clause and (is_request or not ends_a_pair)):
             return True
     return False
 
@@ -43,4 +46,7 @@ def remember(match: Match) -> Command | None:
 
 def forget(match: Match) -> Command | None:
     topic = match.get("topic") or _fact(match)
+    # "Forget my last commit" asks to undo work.
+    if match.get("topic") and "my" in match.said.words[:-1] and match.said.words[-1] in WORDS["undoable"]:
+        return None
     return match.call("forget", {"topic": topic}) if topic else None

@@ -56,6 +56,9 @@ def _moment(match: Match) -> datetime | None:
     ):
         return None
     moments = [datetime.combine(now.date() + timedelta(days=day), at, now.tzinfo) for day in days for at in times]
+    if len(times) > 1:
+        # "At two" is in the small hours only for someone who is up near then.
+        moments = [moment for moment in moments if moment.hour >= 6 or moment - now < timedelta(hours=6)]
     return min((moment for moment in moments if moment > now), default=None)
 
 
