@@ -1,4 +1,4 @@
-"""Whether a transcript stops in the middle of a sentence."""
+"""Whether more is likely to follow a transcript."""
 
 import re
 
@@ -12,7 +12,32 @@ DANGLING = set(
     """.split()  # noqa: SIM905
 )
 
+# What Whisper makes of an "and" with nothing after it.
+DANGLING |= {"end", "in"}
+
+# An instruction that is made up as it is spoken. The last word before a pause in one is often misheard
+# ("to" as "2", "the" as "her"), so its beginning is the better sign.
+DICTATION = re.compile(
+    r"""
+    (?:(?:okay|ok|so|and|then|now|also|please|hey|um|uh|let's|(?:can|could|would|will)\ you)\ )*
+    (?: (?:tell|ask|have|get|let)\ (?!(?:me|us|you|i|we)\b)
+      | (?:start|launch|spawn|spin|remind|remember|message|send
+          |fix|add|write|rewrite|make|create|build|change|update|move|rename|replace|remove|delete|refactor|implement)\b
+      | i\ (?:want|need)\b | i'd\ like\b
+    )
+    """,
+    re.VERBOSE,
+)
+
 
 def is_unfinished(text: str) -> bool:
-    words = re.findall(r"[\w']+", text.lower().replace("’", "'"))
+    words = _words(text)
     return bool(words) and (words[-1] in DANGLING or text.rstrip().endswith(("...", "…", ",", "-", "—", ":")))
+
+
+def is_dictation(text: str) -> bool:
+    return bool(DICTATION.match(" ".join(_words(text))))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w']+", text.lower().replace("’", "'"))

@@ -15,19 +15,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from chat.speech.config import RATE, Samples, SpeechError
-from chat.speech.endings import is_unfinished
+from chat.speech.endings import is_dictation, is_unfinished
+from chat.speech.events import Committed, Event, Failed, Heard, Nothing, Resumed, SpeechStarted
 from chat.speech.transcription import Transcriber
 from chat.speech.voice_activity import FRAME, FRAME_MS, SHORTEST_WORD, SPEECH, STILL_SPEECH, VoiceActivity, quietest
+
+__all__ = ["Committed", "Event", "Failed", "Heard", "Listener", "Nothing", "Resumed", "SpeechStarted"]
 
 logger = logging.getLogger(__name__)
 
 UNEXPECTED = "That could not be transcribed. Say it again."
 
 # All in frames. Silero itself is a frame or two late at both ends of speech.
-STARTED_AFTER = 160 // FRAME_MS
+STARTED_AFTER = 96 // FRAME_MS
 TRANSCRIBE_AFTER = 64 // FRAME_MS
 COMMAND_WAIT = 224 // FRAME_MS
 SENTENCE_WAIT = 480 // FRAME_MS
+DICTATION_WAIT = 1024 // FRAME_MS
 UNFINISHED_WAIT = 1600 // FRAME_MS
 LEAD_IN = 384 // FRAME_MS
 RESET_AFTER = 5_000 // FRAME_MS
@@ -38,41 +42,6 @@ FRAMES_AT_ONCE = 32
 
 # Seconds without audio after which the client is taken to have gone quiet.
 GONE_QUIET = 1.0
-
-
-@dataclass(frozen=True)
-class SpeechStarted:
-    pass
-
-
-@dataclass(frozen=True)
-class Heard:
-    text: str
-
-
-@dataclass(frozen=True)
-class Resumed:
-    pass
-
-
-@dataclass(frozen=True)
-class Committed:
-    text: str
-    ended_at: float
-    transcribe_ms: int
-
-
-@dataclass(frozen=True)
-class Nothing:
-    pass
-
-
-@dataclass(frozen=True)
-class Failed:
-    message: str
-
-
-Event = SpeechStarted | Heard | Resumed | Committed | Nothing | Failed
 
 
 @dataclass
@@ -306,6 +275,9 @@ class Listener:
     def _wait_after(self, text: str) -> int:
         if not text:
             return SENTENCE_WAIT
+        # "What is Atlas up to?" only looks unfinished.
+        if self._is_complete(text) and (text.endswith("?") or not is_unfinished(text)):
+            return COMMAND_WAIT
         if is_unfinished(text):
             return UNFINISHED_WAIT
-        return COMMAND_WAIT if self._is_complete(text) else SENTENCE_WAIT
+        return DICTATION_WAIT if is_dictation(text) else SENTENCE_WAIT

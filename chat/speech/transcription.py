@@ -12,6 +12,8 @@ from chat.speech.whisper import Whisper
 
 # How Whisper writes down a sound that is not words: [MUSIC], (coughs), *sigh*.
 SOUND = re.compile(r"\[[A-Z_ ]+\]|^\s*[\[(*][^\])*]*[\])*]\W*$|♪")
+# A cough or a murmur of attention is written down as one of these.
+GRUNT = re.compile(r"[bhp]?u+g?h+|u+h?m+|m*h*m+|a+h+|o+h+|e+h+|e+r+m|ahem|coughs?|phew|pf+t?", re.IGNORECASE)
 
 
 class Transcriber:
@@ -33,7 +35,11 @@ class Transcriber:
             # Given silence or noise, Whisper says "Thank you" or reads back its prompt. It only gets speech.
             pieces = speech_pieces(samples, self._engine.longest_seconds)
             texts = [SOUND.sub("", self._engine.transcribe(piece, hints, quick=quick)).strip() for piece in pieces]
-        return " ".join(text for text in texts if re.search(r"\w", text))
+        return " ".join(text for text in texts if _has_words(text))
+
+
+def _has_words(text: str) -> bool:
+    return not all(GRUNT.fullmatch(word) for word in re.findall(r"\w+", text))
 
 
 @once_per_config

@@ -20,12 +20,17 @@ MOST_TOKENS = 448
 MOST_NAME_TOKENS = 100
 FEATURES_PER_SECOND = 100
 
-# Whisper continues in the manner of its prompt. Alone, "no" is otherwise heard as "now".
-COMMANDS = "Yes. No. Stop. Status. Approve. Reject. Start an agent. Run git status. Run the tests."
+# Whisper continues in the manner of its prompt, and may read a part of it back when the speech is unclear.
+# So the names come in a list of their own: a sentence such as "Close Juno." must never be in it.
+COMMANDS = (
+    "Hello. Start an agent. Run git status in the project. Run the tests in it. What's the status? "
+    "Close it. Open it. Go back. Approve. Reject. Stop. Yes. No."
+)
 
 
 class Whisper:
-    longest_seconds = 20
+    # In a longer piece, the model skips sentences that resemble the one before.
+    longest_seconds = 12
 
     def __init__(self, folder: Path, language: str) -> None:
         import ctranslate2
