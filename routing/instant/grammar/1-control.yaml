@@ -1,7 +1,7 @@
 rules:
   agreement: >
     yes | yeah | yep | yup | sure | sure thing | of course | absolutely | affirmative | go ahead | go for it | do it
-    | please do | (allow | approve) [it | that] | allow [it] once | approved | confirm | confirmed
+    | please do | allow (it | that) | approve [it | that] | allow [it] once | approved | confirm | confirmed
   refusal: >
     no | nope | nah | no way | negative | do not | do not (do | allow | run) (it | that) | (deny | reject) [it | that]
     | denied | rejected | never mind | not now | not really | (definitely | certainly | absolutely) not

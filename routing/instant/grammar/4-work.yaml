@@ -53,10 +53,11 @@ lists:
     pm: project manager
 
 intents:
+  # Whisper often writes "and" for "in".
   run:
     tier: 3
     sentences: |
-      (run | execute) [the command] {words} (in | inside | on) {project}
+      (run | execute) [the command] {words} (in | inside | on | and) {project}
       [<where_first>] (run | execute) [the command] {words}
   tell:
     tier: 4

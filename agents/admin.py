@@ -1,0 +1,77 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from agents import actions
+from agents.models import AcpSession, Agent, Grant, Machine, Permission, Role, Turn
+from chat.admin import RecordAdmin
+
+
+@admin.register(Agent)
+class AgentAdmin(RecordAdmin):
+    list_display = ["name", "owner", "state", "provider", "role", "directory", "machine", "created_at"]
+    list_filter = ["state", "provider", "role", "machine", "owner"]
+    search_fields = ["name", "directory", "task_key", "session_id"]
+    ordering = ["-created_at"]
+    actions = ["stop", "close"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Agent | None = None) -> bool:
+        return (obj is None or obj.closed) and super().has_delete_permission(request, obj)
+
+    def has_control_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("agents.change_agent")
+
+    @admin.action(description="Stop the selected agents", permissions=["control"])
+    def stop(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
+        for agent in agents:
+            actions.stop_agent(agent)
+
+    @admin.action(description="Close the selected agents", permissions=["control"])
+    def close(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
+        for agent in agents:
+            actions.close_agent(agent)
+
+
+@admin.register(AcpSession)
+class AcpSessionAdmin(AgentAdmin):
+    list_display = ["session_id", "name", "provider", "mode", "model", "live", "addressed_at"]
+    list_filter = ["live", "provider", "machine"]
+    fields = ["session_id", "name", "provider", "mode", "model", "live", "directory", "session", "usage"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
+        return super().get_queryset(request).exclude(session_id="")
+
+
+@admin.register(Turn)
+class TurnAdmin(RecordAdmin):
+    list_display = ["__str__", "agent", "state", "created_at", "started_at", "ended_at"]
+    list_filter = ["state", "agent__provider", "unattended", "created_at"]
+    list_select_related = ["agent", "message"]
+    search_fields = ["message__text", "reply", "agent__name"]
+    ordering = ["-created_at"]
+
+
+@admin.register(Permission)
+class PermissionAdmin(RecordAdmin):
+    list_display = ["__str__", "answer", "decided_by", "created_at", "decided_at"]
+    list_filter = ["answer", "decided_by"]
+    list_select_related = ["message"]
+    search_fields = ["message__text", "turn__agent__name"]
+    ordering = ["-created_at"]
+
+
+@admin.register(Grant)
+class GrantAdmin(RecordAdmin):
+    list_display = ["__str__", "owner", "directory", "created_at"]
+    search_fields = ["subject", "directory"]
+
+
+@admin.register(Machine)
+class MachineAdmin(RecordAdmin):
+    list_display = ["name", "online", "last_seen"]
+
+
+@admin.register(Role)
+class RoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "description"]
+    search_fields = ["name", "description", "prompt"]

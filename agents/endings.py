@@ -1,0 +1,101 @@
+"""How a turn ends. Whatever the cause, its rows are closed and whoever asked is told."""
+
+from typing import Any
+from uuid import UUID, uuid5
+
+from django.utils import timezone
+
+from agents import errands
+from agents.models import Agent, Turn
+from agents.permissions import withdraw_request
+from agents.runner.protocol import Context, Ending
+from agents.states import refresh
+from chat import timeline
+from chat.actions import post_notice
+from chat.models import Kind, Message, Status
+
+EXCERPT = 600
+
+
+def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
+    turn.state, turn.ended_at = ending.outcome, timezone.now()
+    for permission in turn.permissions.filter(answer=""):
+        withdraw_request(permission)
+    rows = Message.objects.filter(turn_id=turn.id)
+    for row in rows.filter(status__in=(Status.PENDING, Status.STREAMING)).order_by("position"):
+        timeline.update(
+            row, status=Status.DONE if ending.outcome == "done" and row.kind != Kind.TOOL else Status.CANCELLED
+        )
+    turn.reply = rows.filter(kind=Kind.ASSISTANT).order_by("position").values_list("text", flat=True).last() or ""
+    turn.save()
+    if ending.outcome in ("failed", "interrupted"):
+        action = "retry" if ending.outcome == "failed" else "continue"
+        data = {"detail": ending.detail, "remedy": ending.remedy, "action": action}
+        timeline.add(agent.id, Kind.ERROR, ending.message, status=Status.FAILED, data=data, turn_id=turn.id)
+    if turn.message and turn.started_at:
+        timeline.update(rows.order_by("position").last() or turn.message, data={"stats": _stats(turn)})
+    _notify(agent, turn, ending)
+    refresh(agent, activity="")
+    errands.WORK.publish(agent.id)
+
+
+def stop_turn(agent: Agent, turn: Turn) -> None:
+    """The turn ends here and now; the machine catches up."""
+    if turn.state == Turn.State.RUNNING:
+        errands.tell(agent, "cancel", Context(arguments={"workId": str(turn.work_id)}))
+        end_turn(agent, turn, Ending(outcome="stopped"))
+        return
+    turn.state = Turn.State.WITHDRAWN
+    turn.save()
+    if turn.message:
+        timeline.update(turn.message, status=Status.CANCELLED)
+
+
+def notice_id(turn: Turn) -> UUID:
+    return uuid5(turn.id, "ended")
+
+
+def excerpt(text: str) -> str:
+    text = text.strip()
+    return text if len(text) <= EXCERPT else text[:EXCERPT].rsplit(maxsplit=1)[0] + "…"
+
+
+def report(agent: Agent, turn: Turn) -> str:
+    """How an ended turn went, in a sentence or two."""
+    if turn.state == Turn.State.DONE:
+        return f"{agent.name} finished: {excerpt(turn.reply)}" if turn.reply.strip() else f"{agent.name} finished."
+    error = Message.objects.filter(turn_id=turn.id, kind=Kind.ERROR).order_by("position").last()
+    cause = f" {error.text} {error.data.get('remedy', '')}".rstrip() if error else ""
+    return f"{agent.name} {'failed' if turn.state == Turn.State.FAILED else f'was {turn.state}'}.{cause}"
+
+
+def _notify(agent: Agent, turn: Turn, ending: Ending) -> None:
+    if ending.outcome == "stopped" or not (turn.message or ending.outcome == "failed"):
+        return
+    post_notice(
+        turn.asked_in or agent.parent,
+        report(agent, turn),
+        id=notice_id(turn),
+        event="finished" if ending.outcome == "done" else ending.outcome,
+        agentId=str(agent.id),
+        agentName=agent.name,
+        turnId=str(turn.id),
+    )
+
+
+def _stats(turn: Turn) -> dict[str, Any]:
+    assert turn.started_at and turn.ended_at
+    # Calls may run side by side, so overlapping spans count once.
+    tool_seconds = covered = 0.0
+    for began, ended in sorted(turn.tool_spans.values(), key=lambda span: span[0]):
+        ended = ended or turn.ended_at.timestamp()
+        tool_seconds += max(0, ended - max(began, covered))
+        covered = max(covered, ended)
+    first = turn.first_output_at
+    return {
+        "outcome": turn.state,
+        "totalMs": round((turn.ended_at - turn.started_at).total_seconds() * 1000),
+        "firstOutputMs": round((first - turn.started_at).total_seconds() * 1000) if first else None,
+        "toolMs": round(tool_seconds * 1000),
+        "toolCalls": len(turn.tool_spans),
+    }

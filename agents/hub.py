@@ -1,0 +1,139 @@
+"""The four things that a machine can do: register, take work, post events, and send a heartbeat."""
+
+import logging
+from datetime import timedelta
+from itertools import groupby
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.utils import timezone
+from pydantic import ValidationError
+
+from agents import events, queue
+from agents.access import locked
+from agents.endings import end_turn
+from agents.models import Agent, Errand, Machine, Turn
+from agents.prompts import work_for
+from agents.runner.protocol import Capabilities, Ending, Event, Work
+from agents.states import refresh
+from chat import timeline
+from chat.models import Kind, Status
+
+logger = logging.getLogger(__name__)
+
+OFFLINE_AFTER = timedelta(seconds=20)
+
+
+def register(name: str, capabilities: Capabilities) -> Machine:
+    machine, _ = Machine.objects.update_or_create(name=name, defaults={"capabilities": capabilities.dump()})
+    heartbeat(machine)
+    return machine
+
+
+def heartbeat(machine: Machine) -> None:
+    Machine.objects.filter(pk=machine.pk).update(last_seen=timezone.now())
+    _set_online(machine, True)
+
+
+def take_work(machine: Machine, agent_id: UUID) -> list[Work]:
+    """The agent's errands, and its next turn unless one is out."""
+    errands = Errand.objects.filter(machine=machine, agent_id=agent_id, taken=False).order_by("id")
+    turns = Turn.objects.filter(agent_id=agent_id, agent__machine=machine)
+    if not (turns.filter(state=Turn.State.QUEUED).exists() or errands.exists()):
+        return []
+    with transaction.atomic():
+        agent = locked(agent_id)
+        work = [Work.model_validate(errand.work) for errand in errands]
+        errands.update(taken=True)
+        open_turns = list(turns.filter(state__in=Turn.OPEN).select_related("message").order_by("-urgent", "created_at"))
+        if open_turns and open_turns[0].state == Turn.State.QUEUED and not _any_out(open_turns):
+            work.append(_begin(agent, open_turns[0]))
+        return work
+
+
+def take_question(machine: Machine, work_id: str) -> Work | None:
+    errand = machine.errands.filter(work_id=work_id).first()
+    claimed = machine.errands.filter(work_id=work_id, taken=False).update(taken=True)
+    return Work.model_validate(errand.work) if errand and claimed else None
+
+
+@transaction.atomic(savepoint=False)
+def post_events(machine: Machine, batch: list[Event]) -> set[str]:
+    """Returns the ids of work that has ended, whose events were refused."""
+    ended = set()
+    for work_id, group in groupby(batch, lambda event: event.work_id):
+        reports = list(group)
+        if reports[0].type == "result":
+            _result(machine, work_id, reports[0])
+            continue
+        turns = Turn.objects.filter(work_id=work_id, agent__machine=machine)
+        # Locks the agent as `locked` does, in the same query.
+        turn = turns.select_for_update(of=["self", "agent"]).select_related("agent__machine").first()
+        if not (turn and all([_apply(turn, event) for event in reports])):  # noqa: C419 (every event is applied)
+            ended.add(work_id)
+    return ended
+
+
+@transaction.atomic
+def driver_gone(agent_id: UUID) -> None:
+    """The machine has proof that nothing drives this agent. Silence is no such proof."""
+    agent = locked(agent_id)
+    was_live, agent.live = agent.live, False
+    agent.errands.all().delete()
+    for turn in agent.turns.filter(state__in=(Turn.State.RUNNING, Turn.State.STEERING)).order_by("created_at"):
+        if turn.state == Turn.State.STEERING and turn.message:
+            timeline.update(turn.message, status=Status.DONE)
+        end_turn(agent, turn, Ending(outcome="interrupted", message="The worker stopped during this turn."))
+    if was_live:
+        refresh(agent)
+
+
+def mark_silent_machines_offline() -> None:
+    for machine in Machine.objects.filter(online=True, last_seen__lt=timezone.now() - OFFLINE_AFTER):
+        _set_online(machine, False)
+
+
+def _any_out(turns: list[Turn]) -> bool:
+    return any(turn.state in (Turn.State.RUNNING, Turn.State.STEERING) for turn in turns)
+
+
+def _begin(agent: Agent, turn: Turn) -> Work:
+    turn.state, turn.work_id, turn.started_at = Turn.State.RUNNING, uuid4(), timezone.now()
+    turn.save(update_fields=["state", "work_id", "started_at"])
+    if turn.message:
+        timeline.update(turn.message, status=Status.DONE, data={"turnId": str(turn.id)})
+    return work_for(agent, turn)
+
+
+def _apply(turn: Turn, event: Event) -> bool:
+    try:
+        return events.apply(turn.agent, turn, event)
+    except ValidationError:
+        logger.exception("Dropped a malformed %s event", event.type)
+        return True
+
+
+def _result(machine: Machine, work_id: str, event: Event) -> None:
+    if not (errand := machine.errands.filter(work_id=work_id).first()):
+        return
+    if not errand.agent_id:
+        machine.errands.filter(pk=errand.pk).update(result=timeline.storable(event.content))
+        return
+    agent, work = locked(errand.agent_id), Work.model_validate(errand.work)
+    errand.delete()
+    arguments = work.context.arguments
+    if work.type == "steer" and (turn := agent.turns.filter(pk=arguments["turnId"], state=Turn.State.STEERING).first()):
+        queue.steered(
+            agent, turn, into=agent.turns.get(work_id=arguments["workId"]) if event.content.get("steered") else None
+        )
+    elif error := event.content.get("error"):
+        timeline.add(agent.id, Kind.ERROR, error, status=Status.FAILED)
+        agent.mode, agent.model = agent.offers.mode, agent.model and agent.offers.model
+        refresh(agent)
+
+
+@transaction.atomic
+def _set_online(machine: Machine, online: bool) -> None:
+    if Machine.objects.filter(pk=machine.pk, online=not online).update(online=online):
+        for agent_id in machine.agents.exclude(state=Agent.State.CLOSED).values_list("id", flat=True):
+            refresh(locked(agent_id))

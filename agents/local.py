@@ -1,0 +1,123 @@
+"""The Celery transport: a machine that shares the hub's database and calls its functions directly."""
+
+import asyncio
+import fcntl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from agents import errands, hub
+from agents.models import Agent, Machine, Turn
+from agents.runner.driver import Driver
+from agents.runner.host import Host
+from agents.runner.protocol import Event
+from chat.background import enqueue, in_thread
+from chat.broadcast import Alarm
+from chat.writer import write
+
+POLL_SECONDS = 5.0
+LOST_AFTER = timedelta(seconds=1)
+
+
+class LocalMachine:
+    def __init__(self) -> None:
+        self.host = Host(settings.HOME, settings.CACHE, settings.ROOTS)
+        self._guard = self.host.tree.guard()
+        self._capabilities = self.host.capabilities()
+        self.machine: Machine = hub.register(settings.MACHINE, self._capabilities)
+        self._slots = threading.Semaphore(settings.LIVE_AGENTS)
+        self._drivers: dict[UUID, Driver] = {}
+        self._evicted: set[UUID] = set()
+        self._stopping = False
+
+    def drive(self, agent_id: UUID) -> None:
+        with self._lock(agent_id) as mine:
+            if not mine or self._stopping or not self._take_slot():
+                return
+            try:
+                hub.driver_gone(agent_id)  # whoever held the lock before us
+                asyncio.run(self._serve(agent_id))
+            finally:
+                self._slots.release()
+                hub.driver_gone(agent_id)
+        # Only now look again: a message that came while we held the lock found no one to wake.
+        self._wake_the_waiting()
+
+    def answer(self, work_id: str) -> None:
+        if work := hub.take_question(self.machine, work_id):
+            hub.post_events(self.machine, [Event(work_id=work_id, type="result", content=self.host.answer(work))])
+
+    def beat(self) -> None:
+        if (capabilities := self.host.capabilities()) != self._capabilities:
+            self._capabilities, self.machine = capabilities, hub.register(settings.MACHINE, capabilities)
+        hub.heartbeat(self.machine)
+
+    def sweep(self) -> None:
+        running = Turn.objects.filter(state=Turn.State.RUNNING).values("agent")
+        driven = self.machine.agents.filter(Q(live=True) | Q(pk__in=running)).exclude(pk__in=list(self._drivers))
+        for agent_id in driven.values_list("id", flat=True):
+            with self._lock(agent_id) as free:
+                if free:
+                    hub.driver_gone(agent_id)
+        self._wake_the_waiting()
+        for errand in self.machine.errands.filter(agent=None, taken=False, created_at__lt=timezone.now() - LOST_AFTER):
+            enqueue("run_errand", errand.work_id, queue=errands.queue_of(self.machine))
+
+    def stop(self) -> None:
+        self._stopping = True
+        for agent_id in list(self._drivers):
+            errands.WORK.publish(agent_id)
+
+    async def _serve(self, agent_id: UUID) -> None:
+        alarm = Alarm()
+        driver = Driver(self.host, lambda batch: write(hub.post_events, self.machine, batch), alarm.ring)
+        self._drivers[agent_id] = driver
+        try:
+            with errands.WORK.listening(agent_id, alarm.ring):
+                while not self._stopping:
+                    for work in await in_thread(hub.take_work, self.machine, agent_id):
+                        driver.give(work)
+                    spent = not driver.warm or agent_id in self._evicted or driver.idle_seconds > settings.IDLE_SECONDS
+                    if spent and not driver.busy:
+                        return
+                    await alarm.sleep(min(POLL_SECONDS, settings.IDLE_SECONDS))
+        finally:
+            await driver.close()
+            del self._drivers[agent_id]
+            self._evicted.discard(agent_id)
+
+    def _take_slot(self) -> bool:
+        """With none free, the longest idle driver is asked to leave, and wakes the waiting as it goes."""
+        if self._slots.acquire(blocking=False):
+            return True
+        idle = [(driver.idle_seconds, id) for id, driver in list(self._drivers.items()) if not driver.busy]
+        if idle:
+            self._evicted.add(agent_id := max(idle)[1])
+            errands.WORK.publish(agent_id)
+        return False
+
+    def _wake_the_waiting(self) -> None:
+        waiting = self.machine.agents.filter(turns__state=Turn.State.QUEUED, live=False).exclude(
+            pk__in=list(self._drivers)
+        )
+        for agent in waiting.distinct() if not self._stopping else Agent.objects.none():
+            errands.wake(agent)
+
+    @contextmanager
+    def _lock(self, agent_id: UUID) -> Iterator[bool]:
+        """The kernel frees it when its holder dies, and never because time has passed."""
+        folder = settings.HOME / "locks"
+        folder.mkdir(exist_ok=True)
+        with (folder / str(agent_id)).open("w") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                yield False
+            else:
+                yield True

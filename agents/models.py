@@ -1,0 +1,230 @@
+import uuid
+from pathlib import PurePath
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.urls import reverse
+
+from agents.runner.protocol import Capabilities, ProviderInfo, SessionInfo
+from chat.models import Conversation, Message
+
+TOOL_KINDS = ("read", "search", "edit", "move", "delete", "execute", "fetch")
+
+
+class Machine(models.Model):
+    name = models.SlugField(unique=True)
+    capabilities = models.JSONField(default=dict)
+    online = models.BooleanField(default=True)
+    last_seen = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def offers(self) -> Capabilities:
+        return Capabilities.model_validate(self.capabilities)
+
+    def provider(self, name: str) -> ProviderInfo:
+        unknown = ProviderInfo(name=name, label=name, found=False, asking_modes=[])
+        return next((provider for provider in self.offers.providers if provider.name == name), unknown)
+
+
+def validate_policy(policy: object) -> None:
+    if not isinstance(policy, dict) or any(
+        k not in TOOL_KINDS or v not in ("allow", "ask", "deny") for k, v in policy.items()
+    ):
+        raise ValidationError(f'Map any of {", ".join(TOOL_KINDS)} to "allow", "ask" or "deny".')
+
+
+def validate_words(words: object) -> None:
+    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+        raise ValidationError("Give a list of strings.")
+
+
+class Role(models.Model):
+    name = models.SlugField(primary_key=True)
+    description = models.CharField(max_length=200)
+    prompt = models.TextField(blank=True)
+    keywords = models.JSONField(default=list, blank=True, validators=[validate_words])
+    policy = models.JSONField(
+        default=dict,
+        blank=True,
+        validators=[validate_policy],
+        help_text="allow, ask or deny for each tool kind. A kind that is left out is denied.",
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+    def rule_for(self, kind: str) -> str:
+        return self.policy.get(kind, "deny") if kind in TOOL_KINDS else "ask"
+
+    @property
+    def denies_anything(self) -> bool:
+        return any(self.rule_for(kind) == "deny" for kind in TOOL_KINDS)
+
+
+class Agent(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"
+        WORKING = "working"
+        STARTING = "starting"
+        OFFLINE = "offline"
+        IDLE = "idle"
+        CLOSED = "closed"
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="agent")
+    owner = models.ForeignKey(User, models.CASCADE, related_name="agents")
+    parent = models.ForeignKey(Conversation, models.CASCADE, related_name="children")
+    machine = models.ForeignKey(Machine, models.PROTECT, related_name="agents")
+    role = models.ForeignKey(Role, models.PROTECT, related_name="agents")
+    name = models.CharField(max_length=40)
+    provider = models.CharField(max_length=100)
+    directory = models.TextField()
+    mode = models.CharField(max_length=200, blank=True)
+    model = models.CharField(max_length=200, blank=True, help_text="Empty for the provider's own choice.")
+    task_key = models.CharField(max_length=200, blank=True)
+    read_only = models.BooleanField(default=False)
+
+    session_id = models.CharField("ACP session", max_length=200, blank=True)
+    session = models.JSONField(default=dict, help_text="What the agent offers: modes, models and commands.")
+    usage = models.JSONField(default=dict)
+    live = models.BooleanField(default=False, help_text="Its process is up.")
+
+    state = models.CharField(max_length=12, choices=State, default=State.IDLE)
+    activity = models.CharField(max_length=200, blank=True)
+    version = models.BigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    addressed_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("agent", args=[self.id])
+
+    @property
+    def project(self) -> str:
+        return PurePath(self.directory).name or self.directory
+
+    @property
+    def closed(self) -> bool:
+        return self.state == self.State.CLOSED
+
+    @property
+    def busy(self) -> bool:
+        return self.state in (self.State.STARTING, self.State.WORKING, self.State.WAITING)
+
+    @property
+    def offers(self) -> SessionInfo:
+        return SessionInfo.model_validate(self.session)
+
+    @property
+    def provider_info(self) -> ProviderInfo:
+        return self.machine.provider(self.provider)
+
+    @property
+    def asks(self) -> bool:
+        return self.provider_info.asks(self.mode)
+
+
+class AcpSession(Agent):
+    class Meta:
+        proxy = True
+        verbose_name = "ACP session"
+
+
+class Turn(models.Model):
+    """One prompt. A turn with no message only starts the agent."""
+
+    class State(models.TextChoices):
+        HELD = "held", "Being transcribed"
+        QUEUED = "queued"
+        STEERING = "steering"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        STOPPED = "stopped"
+        INTERRUPTED = "interrupted"
+        WITHDRAWN = "withdrawn"
+        JOINED = "joined", "Steered into another turn"
+
+    WAITING = (State.HELD, State.QUEUED, State.STEERING)
+    OPEN = (*WAITING, State.RUNNING)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="turns")
+    message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="agent_turn")
+    asked_in = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="+")
+    joined = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    preamble = models.TextField(blank=True, help_text="The role's prompt and the context, sent before the message.")
+    imports_history = models.BooleanField(default=False)
+    unattended = models.BooleanField(default=False)
+    urgent = models.BooleanField(default=False)
+
+    state = models.CharField(max_length=12, choices=State, default=State.QUEUED, db_index=True)
+    work_id = models.UUIDField(null=True, unique=True)
+    reply = models.TextField(blank=True)
+    tool_spans = models.JSONField(default=dict, help_text="When each tool call began and ended, in seconds.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    first_output_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["agent", "state"]), models.Index(fields=["agent", "ended_at"])]
+
+    def __str__(self) -> str:
+        return self.task[:60] or "(start)"
+
+    @property
+    def task(self) -> str:
+        return self.message.text if self.message else ""
+
+
+class Permission(models.Model):
+    """A request from an agent. Its message holds what is asked; this holds the answer."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="permission")
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="permissions")
+    request_id = models.CharField(max_length=200)
+    answer = models.CharField(max_length=200, blank=True, db_index=True)
+    decided_by = models.CharField(max_length=100, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    decided_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.message.text
+
+
+class Grant(models.Model):
+    """A standing “always allow” in one project: for one exact command, or for a kind of file operation."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="grants")
+    machine = models.ForeignKey(Machine, models.CASCADE, related_name="+")
+    directory = models.TextField()
+    kind = models.CharField(max_length=100)
+    subject = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.subject or f"{self.kind} any file"
+
+
+class Errand(models.Model):
+    """Work for a machine that is not a turn: a word to an agent's driver, or a question about the machine."""
+
+    work_id = models.UUIDField(default=uuid.uuid4, unique=True)
+    machine = models.ForeignKey(Machine, models.CASCADE, related_name="errands")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="errands")
+    work = models.JSONField()
+    taken = models.BooleanField(default=False)
+    result = models.JSONField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.work["type"]

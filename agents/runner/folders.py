@@ -1,0 +1,96 @@
+"""The folders under a machine's roots: checking, listing, and finding projects and their files."""
+
+import os
+import subprocess
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from rapidfuzz import fuzz
+
+from agents.runner.protocol import RunnerError
+
+MARKERS = {".git", "pyproject.toml", "package.json", "Cargo.toml", "go.mod"}
+SKIPPED = {"node_modules", "Library", "Applications", "snap", "venv", "site-packages", "__pycache__"}
+SCAN_DEPTH = 4
+SCAN_SECONDS = 1.5
+MAX_PROJECTS = 300
+MAX_FILES = 50_000
+
+
+def allowed_folder(typed: str, roots: Sequence[Path]) -> Path:
+    """The real path of a folder as someone typed it, which must exist under a root."""
+    text = unquoted(typed)
+    try:
+        candidates = [(root / Path(text).expanduser()).resolve() for root in roots]
+        inside = [path for path in candidates if any(path.is_relative_to(root) for root in roots)]
+        found = next((path for path in inside if path.is_dir()), None)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise RunnerError(f"{text!r} is not a usable path.") from error
+    if not inside:
+        listed = ", ".join(map(str, roots))
+        raise RunnerError(f"{text} is outside the allowed folders ({listed}). Start with --root to allow another.")
+    if not found or not text:
+        raise RunnerError(f"There is no folder or project called “{text}”.")
+    return found
+
+
+def unquoted(typed: str) -> str:
+    text = typed.strip()
+    return text[1:-1].strip() if len(text) > 1 and text[0] in "\"'“‘" and text[-1] in "\"'”’" else text
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return sorted((Path(entry.path) for entry in _entries(folder) if _visible_folder(entry)), key=_by_name)
+
+
+def find_projects(roots: Sequence[Path]) -> list[Path]:
+    """Breadth first, so that when time runs out it is the deepest folders that are missed."""
+    deadline = time.monotonic() + SCAN_SECONDS
+    queue = deque((root, 0) for root in roots)
+    projects: set[Path] = set()
+    while queue and time.monotonic() < deadline and len(projects) < MAX_PROJECTS:
+        folder, depth = queue.popleft()
+        entries = _entries(folder)
+        if any(entry.name in MARKERS for entry in entries):
+            projects.add(folder)
+            if depth and (folder / ".git").exists():
+                continue
+        if depth < SCAN_DEPTH:
+            queue.extend((Path(e.path), depth + 1) for e in entries if _visible_folder(e) and e.name not in SKIPPED)
+    return sorted(projects, key=_by_name)
+
+
+def find_files(folder: Path, query: str, limit: int = 12) -> list[str]:
+    query = query.lower()
+    matches = [name for name in islice(_files(folder), MAX_FILES) if query in name.lower()]
+    return sorted(matches, key=lambda name: (-fuzz.ratio(query, Path(name).name.lower()), len(name), name))[:limit]
+
+
+def _files(folder: Path) -> Iterator[str]:
+    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    try:
+        listed = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=3).stdout
+        yield from filter(None, listed.decode(errors="replace").split("\0"))
+    except (OSError, subprocess.SubprocessError):
+        for parent, folders, files in os.walk(folder):
+            folders[:] = [name for name in folders if not name.startswith(".") and name not in SKIPPED]
+            yield from (str(Path(parent, name).relative_to(folder)) for name in files if name.isprintable())
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(islice(entries, 5000))
+    except OSError:
+        return []
+
+
+def _visible_folder(entry: os.DirEntry[str]) -> bool:
+    return not entry.name.startswith(".") and entry.name.isprintable() and entry.is_dir(follow_symlinks=False)
+
+
+def _by_name(path: Path) -> tuple[str, Path]:
+    return path.name.lower(), path

@@ -1,0 +1,88 @@
+"""Finding and ending a process and everything it started.
+
+A process group is not enough: agents start commands in sessions of their own, and a daemon leaves its parent. So a
+tree is marked by an environment variable that every descendant inherits. Run as a script, this is the guard that
+ends a tree when the process that started it dies.
+"""
+
+import os
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import suppress
+
+import psutil
+
+
+class Tree:
+    def __init__(self, mark: str = "") -> None:
+        self.mark = mark or f"PROCESS_TREE_{uuid.uuid4().hex}"
+        self.env = {self.mark: "1"}
+
+    def members(self) -> set[psutil.Process]:
+        living = [process for process in map(_process, psutil.pids()) if process and _alive(process)]
+        found = {process for process in living if self._marked(process)}
+        # A child that cleared its environment is still known by its parent or its session.
+        kin = {process: _kin(process) for process in living}
+        while more := {p for p in living if p not in found and kin[p] & {member.pid for member in found}}:
+            found |= more
+        return found
+
+    def end(self, grace: float = 2.0) -> None:
+        members = self.members()
+        for process in members:
+            with suppress(psutil.Error):
+                process.terminate()
+        _await_exit(members, grace)
+        for _ in range(5):  # a dying process may still fork
+            if not (members := set(filter(_alive, members)) | self.members()):
+                return
+            for process in members:
+                with suppress(psutil.Error):
+                    process.kill()
+            _await_exit(members, 1.0)
+
+    def guard(self) -> subprocess.Popen[bytes]:
+        """Start a process that ends this tree when ours dies. Keep the result: closing its stdin sets it off."""
+        command = [sys.executable, "-P", __file__, self.mark]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
+
+    def _marked(self, process: psutil.Process) -> bool:
+        try:
+            return self.mark in process.environ()
+        except (psutil.Error, OSError):
+            return False
+
+
+def _process(pid: int) -> psutil.Process | None:
+    try:
+        return psutil.Process(pid) if pid != os.getpid() else None
+    except psutil.Error:
+        return None
+
+
+def _kin(process: psutil.Process) -> set[int]:
+    try:
+        return {process.ppid(), os.getsid(process.pid)}
+    except (psutil.Error, OSError):
+        return set()
+
+
+def _alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _await_exit(processes: set[psutil.Process], seconds: float) -> None:
+    # psutil.wait_procs would reap our own children behind asyncio's back.
+    deadline = time.monotonic() + seconds
+    while any(map(_alive, processes)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+if __name__ == "__main__":
+    sys.stdin.buffer.read()
+    Tree(sys.argv[1]).end(grace=1.0)

@@ -1,0 +1,144 @@
+"""What a hub and a machine say to each other."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+    def dump(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True)
+
+
+class RunnerError(Exception):
+    """Something a machine could not do, as a sentence for the user."""
+
+    def __init__(self, message: str, *, detail: str = "", remedy: str = "") -> None:
+        super().__init__(message)
+        self.detail, self.remedy = detail, remedy
+
+
+class Image(Wire):
+    mime_type: str
+    data: str
+
+
+class Context(Wire):
+    provider: str = ""
+    directory: str = ""
+    mode: str = ""
+    model: str = ""
+    resume: str = ""
+    history: bool = False
+    images: list[Image] = []
+    arguments: dict[str, Any] = {}
+
+
+class Work(Wire):
+    """`prompt` and `open` are turns. Any other type is an errand, answered by one `result` event."""
+
+    work_id: str
+    type: str
+    session_id: str = ""
+    prompt: str = ""
+    context: Context = Context()
+
+
+class Event(Wire):
+    work_id: str
+    type: str
+    content: Any = None
+
+
+class Option(Wire):
+    id: str
+    label: str
+    description: str = ""
+
+
+class Diff(Wire):
+    path: str
+    patch: str
+
+
+class ToolCall(Wire):
+    id: str
+    title: str = ""
+    status: Literal["pending", "in_progress", "completed", "failed"] = "in_progress"
+    kind: str = "other"
+    command: str = ""
+    input: str = ""
+    output: str = ""
+    paths: list[str] = []
+    diffs: list[Diff] = []
+
+
+class PlanEntry(Wire):
+    content: str
+    status: str = "pending"
+
+
+class Question(Wire):
+    name: str
+    label: str
+    type: Literal["string", "number", "integer", "boolean", "array"] = "string"
+    required: bool = False
+    options: list[Option] = []
+
+
+class Request(Wire):
+    """A tool call that needs leave; or, with `choices` or `questions`, a decision that only a person can make."""
+
+    id: str
+    call: ToolCall
+    inside_project: bool = False
+    choices: list[Option] = []
+    questions: list[Question] = []
+
+
+class SessionInfo(Wire):
+    id: str = ""
+    mode: str = ""
+    model: str = ""
+    modes: list[Option] = []
+    models: list[Option] = []
+    commands: list[Option] = []
+    can_steer: bool = False
+    takes_images: bool = False
+
+
+class Usage(Wire):
+    used: int = 0
+    size: int = 0
+    cost: float | None = None
+    currency: str = ""
+
+
+class Ending(Wire):
+    outcome: Literal["done", "stopped", "failed", "interrupted"] = "done"
+    message: str = ""
+    detail: str = ""
+    remedy: str = ""
+
+
+class ProviderInfo(Wire):
+    name: str
+    label: str
+    found: bool = True
+    install: str = ""
+    mode: str = ""
+    modes: list[Option] = []
+    asking_modes: list[str] | None = None  # None: every mode asks
+
+    def asks(self, mode: str) -> bool:
+        return self.asking_modes is None or (mode or self.mode) in self.asking_modes
+
+
+class Capabilities(Wire):
+    providers: list[ProviderInfo] = []
+    roots: list[str] = []
+    projects: list[str] = []
+    problem: str = ""

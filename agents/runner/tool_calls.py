@@ -1,0 +1,66 @@
+"""An agent's scattered updates about one tool call, merged into one bounded record."""
+
+import difflib
+import json
+import re
+import shlex
+
+from agents.runner.clipping import Clip, clip
+from agents.runner.connection import Json
+from agents.runner.protocol import Diff, ToolCall
+
+# People approve what these show, so they are cut only far beyond what anyone reads.
+REVIEW_LIMIT = 100_000
+MAX_DIFFS = 50
+COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+class ToolCallState:
+    def __init__(self, call_id: str) -> None:
+        self.call = ToolCall(id=call_id, status="pending")
+        self._terminal: Clip | None = None
+
+    def merge(self, update: Json) -> ToolCall:
+        call = self.call = self.call.model_copy()
+        call.kind = str(update.get("kind") or call.kind)
+        if update.get("status") in ("pending", "in_progress", "completed", "failed"):
+            call.status = update["status"]
+        if title := update.get("title"):
+            call.title = str(title)[:500]
+        if update.get("locations"):
+            call.paths = [str(place["path"]) for place in update["locations"]]
+        if raw := update.get("rawInput"):
+            call.command = _command(raw) or call.command
+            call.input = clip(json.dumps(raw, indent=2, ensure_ascii=False), 4000)
+        elif call.kind == "execute" and title and not call.input:
+            call.command = clip(str(title), REVIEW_LIMIT)  # Gemini gives a command only as the title
+        content = update.get("content") or []
+        if diffs := [item for item in content if item.get("type") == "diff"]:
+            call.diffs = [_diff(item, REVIEW_LIMIT // min(len(diffs), MAX_DIFFS)) for item in diffs[:MAX_DIFFS]]
+            call.paths = list(dict.fromkeys([*call.paths, *(str(item["path"]) for item in diffs)]))
+        call.output = COLOUR_CODES.sub("", self._output(update, content) or call.output)
+        return call
+
+    def _output(self, update: Json, content: list[Json]) -> str:
+        if delta := (update.get("_meta") or {}).get("terminal_output_delta"):
+            self._terminal = self._terminal or Clip()
+            self._terminal.add(str(delta.get("data", "")))
+        if self._terminal:
+            return str(self._terminal)
+        texts = [(item.get("content") or {}).get("text") for item in content if item.get("type") == "content"]
+        text = "\n".join(filter(None, texts))
+        if not text and isinstance(update.get("rawOutput"), str):
+            text = update["rawOutput"]
+        fenced = re.fullmatch(r"(`{3,})\w*\n(.*)\n\1\s*", text, re.S)
+        return clip(fenced[2] if fenced else text)
+
+
+def _command(raw: object) -> str:
+    command = raw.get("command") or raw.get("cmd") if isinstance(raw, dict) else None
+    return clip(shlex.join(map(str, command)) if isinstance(command, list) else str(command or ""), REVIEW_LIMIT)
+
+
+def _diff(item: Json, limit: int) -> Diff:
+    old, new = ((item.get(side) or "").splitlines() for side in ("oldText", "newText"))
+    lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
+    return Diff(path=str(item["path"]), patch=clip("\n".join(lines), limit))

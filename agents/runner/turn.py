@@ -1,0 +1,87 @@
+"""One turn on the machine: the prompt, the requests it raises, and stopping it."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+from agents.runner.connection import Json
+from agents.runner.outbox import Outbox
+from agents.runner.protocol import Ending, Work
+from agents.runner.requests import read_request, write_answer
+from agents.runner.session import Session, refuse
+from agents.runner.transcript import Transcript
+
+CANCEL_SECONDS = 2.0
+ENDINGS = {
+    "cancelled": Ending(outcome="stopped"),
+    "max_tokens": Ending(outcome="interrupted", message="The reply reached the model's length limit."),
+    "max_turn_requests": Ending(outcome="interrupted", message="The turn reached the agent's limit of steps."),
+    "refusal": Ending(outcome="failed", message="The model refused to go on."),
+}
+
+
+class RunningTurn:
+    def __init__(self, work: Work, outbox: Outbox) -> None:
+        self.work, self._outbox = work, outbox
+        self.stopped: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
+        self.prompting = False
+        self.left_running = False
+        self._transcript = Transcript(self.emit)
+        self._answers: dict[str, asyncio.Future[Json]] = {}
+
+    def emit(self, type: str, content: Any = None) -> None:
+        self._outbox.put(self.work.work_id, type, content)
+
+    def stop(self, ending: Ending) -> None:
+        if not self.stopped.done():
+            self.stopped.set_result(ending)
+
+    async def until_stopped(self, awaited: asyncio.Future[Any]) -> None:
+        await asyncio.wait([awaited, self.stopped], return_when=asyncio.FIRST_COMPLETED)
+
+    def answer(self, request_id: str, answer: Json) -> None:
+        if waiting := self._answers.pop(request_id, None):
+            waiting.set_result(answer)
+
+    async def prompt(self, session: Session) -> Ending:
+        session.on_update = self._transcript.add
+        session.on_request = lambda method, params: self._request(session, method, params)
+        began, self.prompting = time.time(), True
+        reply = asyncio.ensure_future(session.prompt(self.work.prompt, self.work.context.images))
+        try:
+            await self.until_stopped(reply)
+            if not self.stopped.done():
+                return ENDINGS.get(reply.result(), Ending())
+            await session.cancel()
+            await asyncio.wait([reply], timeout=CANCEL_SECONDS)
+            obeyed = reply.done() and not reply.exception()
+            # Codex reports the turn as cancelled and lets its command run on.
+            self.left_running = not obeyed or await asyncio.to_thread(_started_anything, session, began)
+            return self.stopped.result()
+        finally:
+            self.prompting = False
+            self.stop(Ending())
+            reply.cancel()
+
+    async def _request(self, session: Session, method: str, params: Json) -> Json:
+        request = read_request(method, params, self._transcript, session.folder)
+        answer = self._answers[request.id] = asyncio.get_running_loop().create_future()
+        self.emit("permission", request.dump())
+        try:
+            await self.until_stopped(answer)
+        except asyncio.CancelledError:
+            self.emit("permission_withdrawn", request.id)
+            raise
+        return await refuse(method, params) if self.stopped.done() else write_answer(method, params, answer.result())
+
+
+def _started_anything(session: Session, since: float) -> bool:
+    for process in session.process.tree.members():
+        with suppress(psutil.Error):
+            # Linux gives a process's start time only to the second of the boot.
+            if process.create_time() >= since - 1:
+                return True
+    return False

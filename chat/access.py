@@ -1,0 +1,49 @@
+"""The only ways from an outside id to a conversation or a message."""
+
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from chat.errors import NotFound
+from chat.models import Conversation, Message
+
+
+def user_of(request: HttpRequest) -> User:
+    assert isinstance(request.user, User), "the sign-in middleware lets nobody else this far"
+    return request.user
+
+
+def as_uuid(value: object) -> UUID | None:
+    try:
+        return UUID(str(value))
+    except ValueError:
+        return None
+
+
+def conversations_of(user: User) -> QuerySet[Conversation]:
+    """The orchestrator's, newest first."""
+    return Conversation.objects.filter(owner=user, is_agents=False).order_by("-created_at")
+
+
+def latest_conversation(user: User) -> Conversation:
+    if latest := conversations_of(user).first():
+        return latest
+    with transaction.atomic():
+        return conversations_of(user).first() or Conversation.objects.create(owner=user)
+
+
+def conversation_for(user: User, conversation_id: object, *, or_agents: bool = False) -> Conversation:
+    allowed = Conversation.objects.filter(owner=user) if or_agents else conversations_of(user)
+    if conversation := allowed.filter(pk__in=[as_uuid(conversation_id)]).first():
+        return conversation
+    raise NotFound("There is no such conversation.")
+
+
+def message_for(user: User, message_id: object) -> Message:
+    mine = Message.objects.filter(conversation__owner=user).select_related("conversation")
+    if message := mine.filter(pk__in=[as_uuid(message_id)]).first():
+        return message
+    raise NotFound("There is no such message.")

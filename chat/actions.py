@@ -1,0 +1,99 @@
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import QuerySet
+
+from chat import limits, timeline
+from chat.broadcast import USERS
+from chat.errors import Refused, TooLarge
+from chat.models import Attachment, Conversation, Kind, Message, Preferences, Receipt, Status
+
+IMAGE_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
+URGENCY = ("waiting", "failed", "interrupted", "reminder", "finished")
+
+
+def is_new(user: User, client_id: str | None) -> bool:
+    """Call inside the transaction of the effect, so that the two stand or fall together."""
+    return not client_id or Receipt.objects.get_or_create(owner=user, client_id=client_id)[1]
+
+
+def check_text(text: str) -> str:
+    if not text.strip():
+        raise Refused("The message is empty.", code="empty")
+    if len(text) > limits.TEXT:
+        raise TooLarge(f"The message is longer than {limits.TEXT:,} characters.")
+    return text
+
+
+@transaction.atomic
+def post_user_message(
+    conversation_id: UUID,
+    text: str,
+    *,
+    client_id: str | None = None,
+    images: Sequence[bytes] = (),
+    data: dict[str, Any] | None = None,
+) -> Message:
+    """The message is pending until its turn begins."""
+    if text or not images:
+        check_text(text)
+    if len(images) > limits.IMAGES:
+        raise TooLarge(f"A message takes at most {limits.IMAGES} images.")
+    attachments = [(uuid4(), image, _image_type(image)) for image in images]
+    data = dict(data or {})
+    if client_id:
+        data["clientId"] = client_id
+    if images:
+        data["images"] = [str(id) for id, *_ in attachments]
+    message = timeline.add(conversation_id, Kind.USER, text, status=Status.PENDING, data=data)
+    for id, image, media_type in attachments:
+        attach(message, id, image, media_type)
+    return message
+
+
+def attach(message: Message, id: UUID, content: bytes, media_type: str) -> None:
+    Attachment.objects.create(id=id, message=message, media_type=media_type, file=ContentFile(content, name=id.hex))
+
+
+def _image_type(image: bytes) -> str:
+    if len(image) > limits.IMAGE_BYTES:
+        raise TooLarge(f"An image is larger than {limits.IMAGE_BYTES // 2**20} MB.")
+    for signature, media_type in IMAGE_SIGNATURES.items():
+        if image.startswith(signature) and (signature != b"RIFF" or image[8:12] == b"WEBP"):
+            return media_type
+    raise Refused("An attachment is not a PNG, JPEG, GIF or WebP image.")
+
+
+def post_notice(conversation: Conversation, text: str, *, event: str, id: UUID | None = None, **data: Any) -> Message:
+    """News for the user, which stays unheard until it is played or seen. `event` is one of URGENCY."""
+    notice = timeline.add(conversation.id, Kind.NOTICE, text, id=id, data={"event": event, **data}, unheard=True)
+    USERS.publish(conversation.owner_id, {"type": "notice"})
+    return notice
+
+
+def unheard_notices(user: User) -> QuerySet[Message]:
+    return Message.objects.filter(unheard=True, conversation__owner=user).order_by("created_at")
+
+
+def most_urgent_first(notices: QuerySet[Message]) -> list[Message]:
+    return sorted(notices, key=lambda notice: URGENCY.index(notice.data["event"]))
+
+
+def mark_heard(user: User, message_ids: Sequence[UUID | str]) -> None:
+    unheard_notices(user).filter(pk__in=message_ids).update(unheard=False)
+
+
+def rename_conversation(conversation: Conversation, title: str) -> None:
+    if not (title := " ".join(timeline.storable(title).split())):
+        raise Refused("A conversation needs a name.")
+    Conversation.objects.filter(pk=conversation.pk).update(title=title[:100])
+    USERS.publish(conversation.owner_id, {"type": "workspace_changed"})
+
+
+def set_preferences(user: User, **values: Any) -> None:
+    Preferences.objects.update_or_create(owner=user, defaults=values)
+    USERS.publish(user.pk, {"type": "workspace_changed"})

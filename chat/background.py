@@ -1,0 +1,59 @@
+"""Crossing between event loops, database threads and Celery."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, ParamSpec, TypeVar
+
+from celery import current_app
+from channels.db import database_sync_to_async
+from django.db import transaction
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+logger = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Channels' default is one thread for all sockets, where one slow query delays everyone.
+THREADS = ThreadPoolExecutor(32, thread_name_prefix="database")
+
+
+async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return await database_sync_to_async(function, thread_sensitive=False, executor=THREADS)(*args, **kwargs)
+
+
+def enqueue(task: str, *args: object, queue: str = "tasks") -> None:
+    """Ask a worker to look at a row, after the commit. If the broker loses the request, a sweep repeats it."""
+
+    def send() -> None:
+        try:
+            current_app.send_task(task, [str(arg) for arg in args], queue=queue, retry=False, ignore_result=True)
+        except (OperationalError, RedisError, OSError) as error:
+            logger.warning("%s is left to the sweep: %s", task, error)
+
+    transaction.on_commit(send)
+
+
+class Tasks:
+    """Background tasks with an owner that ends them, and whose failures are logged."""
+
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def spawn(self, job: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        self._running.add(task := asyncio.create_task(job))
+        task.add_done_callback(self._finished)
+        return task
+
+    async def cancel(self) -> None:
+        others = self._running - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and task.exception():
+            logger.error("A background task failed", exc_info=task.exception())

@@ -1,0 +1,24 @@
+class Refused(Exception):
+    """A request that cannot be met, as a sentence that a person or a model can act on."""
+
+    def __init__(self, message: str, *, code: str = "refused", status: int = 400) -> None:
+        super().__init__(message)
+        self.code, self.status = code, status
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": str(self)}
+
+
+class NotFound(Refused):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, code="not_found", status=404)
+
+
+class Conflict(Refused):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, code="conflict", status=409)
+
+
+class TooLarge(Refused):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, code="too_large", status=413)

@@ -1,0 +1,45 @@
+from pathlib import PurePath
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from chat import markdown
+from chat.models import Status
+from chat.timeline import Change
+
+register = template.Library()
+register.filter("markdown", markdown.render)
+
+
+@register.filter
+def prose(message: Change) -> SafeString:
+    if message.status != Status.STREAMING:
+        return markdown.render(message.text)
+    cut = markdown.settled_length(message.text)
+    settled, rest = markdown.render(message.text[:cut]), markdown.render(message.text[cut:], highlight=False)
+    return format_html("<div data-settled>{}</div><div data-open>{}</div>", settled, rest)
+
+
+@register.filter
+def diff(patch: str) -> SafeString:
+    classes = {"+": "added", "-": "removed", "@": "hunk"}
+    lines = ((classes.get(line[:1], "same"), line) for line in patch.split("\n"))
+    return format_html_join("", '<span class="diff-{}">{}\n</span>', lines)
+
+
+@register.filter
+def duration(ms: int) -> str:
+    if ms < 1000:
+        return f"{ms:.0f} ms"
+    return f"{ms / 1000:.1f} s" if ms < 60_000 else f"{ms // 60_000} min {ms % 60_000 // 1000} s"
+
+
+@register.filter
+def basename(path: str) -> str:
+    return PurePath(path).name or path
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)

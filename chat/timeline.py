@@ -1,0 +1,132 @@
+"""The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced."""
+
+import re
+from dataclasses import asdict, dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.db.models import F
+
+from chat.broadcast import CHANGES
+from chat.models import Conversation, Kind, Message, Status
+
+# A user's message opens a block of positions. What an agent writes while later messages wait in its queue stays in
+# the block of the message that it answers, so positions can be fixed and the queue still stays at the bottom.
+BLOCK = 1_000_000
+ROW_LIMIT = 200_000
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass
+class Change:
+    """`text` replaces the message's text from `offset` on."""
+
+    conversation_id: str
+    message_id: str
+    seq: int
+    position: int
+    kind: str
+    status: str
+    text: str
+    offset: int
+    data: dict[str, Any]
+
+    @classmethod
+    def of(cls, message: Message, offset: int = 0) -> "Change":
+        m = message
+        return cls(
+            str(m.conversation_id), str(m.id), m.seq, m.position, m.kind, m.status, m.text[offset:], offset, m.data
+        )
+
+
+@transaction.atomic(savepoint=False)
+def add(
+    conversation_id: UUID,
+    kind: str,
+    text: str = "",
+    *,
+    status: str = Status.DONE,
+    data: dict[str, Any] | None = None,
+    id: UUID | None = None,
+    turn_id: UUID | None = None,
+    unheard: bool = False,
+) -> Message:
+    message = Message.objects.create(
+        id=id or uuid4(),
+        conversation_id=conversation_id,
+        seq=_next_seq(conversation_id),
+        position=_next_position(conversation_id, kind),
+        kind=kind,
+        status=status,
+        text=storable(text),
+        data=storable(data or {}),
+        turn_id=turn_id,
+        unheard=unheard,
+    )
+    CHANGES.publish(conversation_id, asdict(Change.of(message)))
+    return message
+
+
+@transaction.atomic(savepoint=False)
+def update(
+    message: Message,
+    *,
+    append: str = "",
+    text: str | None = None,
+    status: str = "",
+    data: dict[str, Any] | None = None,
+) -> Message:
+    """`message` must have been read in this transaction. `data` is merged in; a None removes its key."""
+    offset = len(message.text) if message.status == Status.STREAMING and text is None else 0
+    message.text = (message.text if text is None else storable(text)) + storable(append)
+    message.status = status or message.status
+    message.data = {key: value for key, value in (message.data | storable(data or {})).items() if value is not None}
+    message.seq = _next_seq(message.conversation_id)
+    message.save(update_fields=["text", "status", "data", "seq"])
+    CHANGES.publish(message.conversation_id, asdict(Change.of(message, offset)))
+    return message
+
+
+def stream(conversation_id: UUID, turn_id: UUID, kind: str, text: str) -> Message:
+    """Add text to the turn's open row of this kind, or open one."""
+    current = open_text(turn_id)
+    if current and current.kind == kind and len(current.text) + len(text) <= ROW_LIMIT:
+        return update(current, append=text)
+    if current:
+        update(current, status=Status.DONE)
+    return add(conversation_id, kind, text, status=Status.STREAMING, turn_id=turn_id)
+
+
+def open_text(turn_id: UUID) -> Message | None:
+    kinds = (Kind.ASSISTANT, Kind.THOUGHT, Kind.USER)
+    return next(iter(Message.objects.filter(turn_id=turn_id, status=Status.STREAMING, kind__in=kinds)), None)
+
+
+def close_text(turn_id: UUID, status: str = Status.DONE) -> None:
+    if current := open_text(turn_id):
+        update(current, status=status)
+
+
+def storable(value: Any) -> Any:
+    """Without the characters that databases or UTF-8 refuse."""
+    if isinstance(value, str):
+        return UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {storable(key): storable(item) for key, item in value.items()}
+    return [storable(item) for item in value] if isinstance(value, list) else value
+
+
+def _next_seq(conversation_id: UUID) -> int:
+    # The update also locks the conversation, so its changes commit in the order of their numbers.
+    conversation = Conversation.objects.filter(pk=conversation_id)
+    conversation.update(seq=F("seq") + 1)
+    return conversation.values_list("seq", flat=True).get()
+
+
+def _next_position(conversation_id: UUID, kind: str) -> int:
+    positions = Message.objects.filter(conversation_id=conversation_id).order_by("-position")
+    if kind == Kind.USER:
+        return ((positions.values_list("position", flat=True).first() or 0) // BLOCK + 1) * BLOCK
+    answered = positions.exclude(kind=Kind.USER, status__in=(Status.PENDING, Status.CANCELLED))
+    return (answered.values_list("position", flat=True).first() or 0) + 1

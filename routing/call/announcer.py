@@ -1,0 +1,180 @@
+"""Telling the user the news in a pause, and reading out one request at a time."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from pathlib import PurePath
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from agents.access import open_requests
+from agents.models import Permission
+from agents.permissions import request_of, waiting_notice_id
+from agents.risks import needs_care, too_long
+from chat import timeline
+from chat.actions import mark_heard, most_urgent_first, unheard_notices
+from chat.background import Tasks, in_thread
+from chat.broadcast import Alarm
+from chat.models import Kind, Message
+from chat.speech.reading import speakable, speakable_command
+from routing.call.speaker import Speaker, Speech
+
+PAUSE_SECONDS = 0.6
+ANSWER_SECONDS = 15.0  # other news waits this long for an answer
+BINDING_SECONDS = 60.0
+STALE = timedelta(minutes=10)
+MOST_IN_A_ROW = 3
+MOST_TRIES = 2
+LONGEST_NOTICE = 300
+
+
+class Announcer:
+    def __init__(
+        self,
+        user: User,
+        speaker: Speaker,
+        tasks: Tasks,
+        is_quiet: Callable[[], bool],
+        on_failure: Callable[[str], object],
+    ) -> None:
+        self._user, self._speaker, self._tasks, self._is_quiet, self._on_failure = (
+            user,
+            speaker,
+            tasks,
+            is_quiet,
+            on_failure,
+        )
+        self._since = timezone.now() - STALE
+        self._tries: Counter[str] = Counter()
+        self._told: set[str] = set()
+        self._asked_for, self._heard, self._heard_at = "", "", 0.0
+        self.last_agent = ""  # whom “it” means, until the user speaks
+        self.alarm = Alarm()
+        tasks.spawn(self._run())
+
+    @property
+    def just_heard(self) -> str:
+        """The request that was heard in full, if it is the last thing that was said."""
+        return self._heard if time.monotonic() - self._heard_at < BINDING_SECONDS else ""
+
+    def forget_request(self) -> None:
+        self._heard = ""
+
+    def skip(self, notice_ids: list[str]) -> None:
+        self._told.update(notice_ids)
+
+    def read_out(self, permission_id: str) -> None:
+        self._asked_for = permission_id
+        self.alarm.ring()
+
+    async def _run(self) -> None:
+        while True:
+            await self.alarm.sleep(2)
+            while (await in_thread(self._news)) != ([], []):
+                await self._pause()
+                # The pause may have been long, so the news is read again, and the user may have begun meanwhile.
+                requests, notices = await in_thread(self._news)
+                if self._in_a_pause():
+                    await (self._read_request(requests[0]) if requests else self._read_notices(notices))
+
+    async def _pause(self) -> None:
+        quiet_since = time.monotonic()
+        while time.monotonic() - quiet_since < (0.05 if self._asked_for else PAUSE_SECONDS):
+            await self.alarm.sleep(0.05)
+            if not self._in_a_pause():
+                quiet_since = time.monotonic()
+
+    def _in_a_pause(self) -> bool:
+        return self._is_quiet() and not self._speaker.busy
+
+    def _news(self) -> tuple[list[Permission], list[Message]]:
+        waiting = {str(request.pk): request for request in open_requests(self._user)}
+        if self._asked_for in waiting:
+            return [waiting[self._asked_for]], []
+        if self._heard in waiting and time.monotonic() - self._heard_at < ANSWER_SECONDS:
+            return [], []
+        notices = [
+            notice for notice in most_urgent_first(unheard_notices(self._user)) if "permissionId" not in notice.data
+        ]
+        return [request for id, request in waiting.items() if id not in self._told], [
+            n for n in notices if str(n.id) not in self._told
+        ]
+
+    async def _read_request(self, permission: Permission) -> None:
+        id, notice_id, text = str(permission.pk), waiting_notice_id(permission), spoken_request(permission)
+        self._asked_for, self.last_agent = "", str(permission.turn.agent_id)
+
+        def heard() -> None:
+            self._heard, self._heard_at = id, time.monotonic()
+            self._mark_heard(notice_id)
+
+        # Playback is reported by message, so a second reading needs a message of its own.
+        row = notice_id if not self._tries[id] else await in_thread(_write_again, permission)
+        self._say(id, Speech(str(row), on_heard=heard), text)
+
+    async def _read_notices(self, notices: list[Message]) -> None:
+        fresh = [notice for notice in notices if notice.created_at > self._since]
+        rest = [notice for notice in notices if notice not in fresh[:MOST_IN_A_ROW]]
+        more = f"There {'are' if rest[1:] else 'is'} {len(rest)} more. Ask me what you missed." if rest else ""
+        self._told.update(str(notice.id) for notice in rest)
+        for notice in (told := fresh[:MOST_IN_A_ROW]):
+            self.last_agent = notice.data.get("agentId", "") if len(told) == 1 else ""
+            heard = partial(self._mark_heard, notice.id)
+            self._say(
+                str(notice.id),
+                Speech(str(notice.id), on_heard=heard),
+                f"{spoken_notice(notice)} {more * (notice is told[-1])}",
+            )
+
+    def _mark_heard(self, notice_id: UUID) -> None:
+        self._tasks.spawn(in_thread(mark_heard, self._user, [notice_id]))
+
+    def _say(self, key: str, speech: Speech, text: str) -> None:
+        self.forget_request()
+        self._told.add(key)
+        self._tries[key] += 1
+        if self._tries[key] < MOST_TRIES:
+            speech.on_cut = lambda _: self._told.discard(key)
+        speech.on_failure = self._on_failure
+        self._speaker.say(speech, text, last=True)
+
+
+def spoken_notice(notice: Message) -> str:
+    text = speakable(notice.text)
+    if len(text) <= LONGEST_NOTICE:
+        return text
+    start = text[:LONGEST_NOTICE]
+    return start[: start.rfind(". ") + 1] or start.rpartition(" ")[0] + "."
+
+
+def spoken_request(permission: Permission) -> str:
+    request, name = request_of(permission.message), permission.turn.agent.name
+    call, wish = request.call, speakable(permission.message.data["wish"])
+    if request.choices or call.kind == "question":
+        return (
+            f"{name} needs a decision from you: {speakable(call.title)[:LONGEST_NOTICE]}. The choices are on its card."
+        )
+    if call.command and too_long(request):
+        wish = f"run a command that is too long to read out, and begins with: {speakable_command(call.command[:40])}"
+    elif call.command:
+        wish = f"run: {speakable_command(call.command)}"
+    elif call.paths and not too_long(request):
+        files = " and ".join(speakable_command(PurePath(path).name) for path in call.paths)
+        wish = f"{call.kind} {files}" + ("" if request.inside_project else ", outside its project")
+    # Neither ending is an answer, so an echo of our last words approves nothing.
+    ending = (
+        f"If you are sure, say: approve {name}. Or look at its card first."
+        if needs_care(request)
+        else "Shall I let it?"
+    )
+    return f"{name} wants to {wish}. {ending}"
+
+
+def _write_again(permission: Permission) -> UUID:
+    turn = permission.turn
+    text = f"{turn.agent.name} wants to {permission.message.data['wish']}."
+    return timeline.add(turn.asked_in_id or turn.agent.parent_id, Kind.ASSISTANT, text, data={"quotes": True}).id

@@ -1,0 +1,223 @@
+"""One socket's call: whose turn it is, and what speech does to what is being played."""
+
+import asyncio
+import time
+from typing import Protocol, Self
+
+from django.contrib.auth.models import User
+
+from chat import timeline
+from chat.background import Tasks, in_thread
+from chat.broadcast import USERS, Payload
+from chat.engines import speech
+from chat.errors import Refused
+from chat.models import Conversation, Kind, Status
+from chat.speech.echo import SHORT, is_echo
+from chat.speech.listener import Committed, Event, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
+from routing.answering import REPLIES, Plan
+from routing.call import head_start
+from routing.call.announcer import Announcer
+from routing.call.microphone import Microphone
+from routing.call.speaker import Speaker
+from routing.call.spoken_turn import SpokenTurn
+from routing.deciding import decide
+from routing.frames import RealtimeAudioChunk
+from routing.model import warm_up
+from routing.situation import Origin, Situation, situation_of
+
+ECHO_SECONDS = 2.0
+
+
+class Socket(Protocol):
+    user: User
+    origin: Origin
+
+    async def send_frame(self, frame: Payload) -> None: ...
+
+    async def orchestrator(self, conversation_id: str = "") -> Conversation: ...
+
+
+class Call:
+    def __init__(self, socket: Socket, conversation: Conversation, situation: Situation) -> None:
+        self._socket, self._conversation, self._situation = socket, conversation, situation
+        self._conversation_id = ""
+        self._tasks, self._microphone = Tasks(), Microphone(socket.user)
+        self._listener = Listener(speech.for_a_call(), self._hints, self._is_complete, self._on)
+        self.speaker = Speaker(socket.send_frame, self._tasks)
+        self._announcer = Announcer(socket.user, self.speaker, self._tasks, self._is_quiet, self._voice_failed)
+        self._turns: set[SpokenTurn] = set()
+        self._in_order = asyncio.Lock()
+        self._newer_calls: set[str] = set()
+        self._early: asyncio.Task[Plan] | None = None
+        # Of the utterance that is under way:
+        self._user_is_talking = self._over_our_voice = self._near_our_voice = False
+        self._answers_request = self._echo = ""
+        self._tasks.spawn(self._watch_other_calls())
+
+    @classmethod
+    async def begin(cls, socket: Socket, conversation_id: str) -> Self:
+        speech.for_a_call()
+        conversation = await socket.orchestrator(conversation_id)
+        call = cls(socket, conversation, await in_thread(situation_of, socket.user, conversation.id, socket.origin))
+        await in_thread(USERS.publish, socket.user.pk, {"type": "call_began", "socket": socket.origin.socket})
+        if call._situation.model:
+            REPLIES.spawn(asyncio.to_thread(warm_up))
+        call._show("listening")
+        call._announcer.alarm.ring()
+        return call
+
+    async def hear(self, chunk: RealtimeAudioChunk) -> None:
+        if chunk.conversation_id not in ("", self._conversation_id):
+            await self._socket.orchestrator(chunk.conversation_id)
+        self._conversation_id = chunk.conversation_id
+        if not await self._microphone.is_repeat(chunk):
+            self._listener.feed(await self._microphone.samples(chunk))
+            if chunk.is_last:
+                self._listener.end_utterance()
+                if chunk.id:  # it is acknowledged only once its words are stored
+                    await self._stored()
+
+    async def end(self) -> None:
+        for turn in self._turns:
+            turn.hang_up()
+        self._listener.close()
+        self._drop_head_start()
+        await self._tasks.cancel()
+        await in_thread(
+            USERS.publish, self._socket.user.pk, {"type": "call_ended", "socket": self._socket.origin.socket}
+        )
+
+    async def _stored(self) -> None:
+        await self._listener.caught_up()
+        await asyncio.sleep(0)
+        async with self._in_order:
+            pass
+
+    def _on(self, event: Event) -> None:
+        match event:
+            case SpeechStarted():
+                self._speech_began()
+            case Heard(text):
+                self._words_heard(text)
+            case Resumed():
+                self._drop_head_start()
+            case Committed():
+                self._user_is_talking = False
+                self._commit(event)
+            case Nothing() | Failed():
+                self._user_is_talking = False
+                self._drop_head_start()
+                self.speaker.resume()
+                if isinstance(event, Failed):
+                    self._send({"type": "error", "code": "transcription_failed", "message": event.message})
+
+    def _speech_began(self) -> None:
+        self._user_is_talking, self._echo = True, ""
+        self._over_our_voice = self.speaker.audible
+        self._near_our_voice = self._over_our_voice or time.monotonic() < self.speaker.last_sound_at + ECHO_SECONDS
+        # Fixed now: an answer that begins before the request ends is not an answer to it.
+        self._answers_request = self._announcer.just_heard
+        if self.speaker.busy:
+            self.speaker.pause()
+        self._tasks.spawn(self._read_situation())
+
+    def _words_heard(self, text: str) -> None:
+        may_be_ours = self._over_our_voice if len(text.split()) <= SHORT else self._near_our_voice
+        if may_be_ours and is_echo(text, self.speaker.recent_words):
+            self._echo = text
+            self.speaker.resume()
+        elif text := self._less_echo(text):
+            self.speaker.clear()
+            self._send({"type": "transcript", "text": text, "final": False})
+            self._early = REPLIES.spawn(self._plan(text))
+
+    def _less_echo(self, text: str) -> str:
+        return " ".join(text.split()[len(self._echo.split()) :]) if self._echo else text
+
+    def _commit(self, heard: Committed) -> None:
+        early, self._early = self._early, None
+        if early:
+            self._announcer.forget_request()
+            self._send({"type": "transcript", "text": self._less_echo(heard.text), "final": True})
+            heard = Committed(self._less_echo(heard.text), heard.ended_at, heard.transcribe_ms)
+            self._turns.add(turn := SpokenTurn(heard, self.speaker, self._announcer, self._voice_failed))
+            REPLIES.spawn(self._take_turn(turn, early))
+        else:
+            self.speaker.resume()
+
+    async def _take_turn(self, turn: SpokenTurn, early: asyncio.Task[Plan]) -> None:
+        self._show("thinking")
+        try:
+            async with self._in_order:
+                plan = await early
+                self._announcer.last_agent = ""
+                if plan.decision.handler == "orchestrator":
+                    for earlier in self._turns - {turn}:
+                        earlier.supersede()
+                await turn.store(self._conversation, plan)
+            await turn.run(plan)
+        except Refused as error:
+            self._send({"type": "error", **error.as_json()})
+        finally:
+            self._turns.discard(turn)
+            self._announcer.alarm.ring()
+            if not self._turns:
+                self._show("listening")
+
+    async def _plan(self, text: str) -> Plan:
+        situation = await self._read_situation()
+        plan = Plan(situation, decide(text, situation))
+        await head_start.begin_early(plan, self._conversation)
+        REPLIES.spawn(head_start.prepare_first_clause(plan, self._conversation, self.speaker))
+        return plan
+
+    def _drop_head_start(self) -> None:
+        def drop(early: asyncio.Task[Plan]) -> None:
+            if not early.cancelled() and not early.exception() and (completion := early.result().head_start):
+                completion.cancel()
+
+        if self._early:
+            self._early.add_done_callback(drop)
+            self._early = None
+
+    async def _read_situation(self) -> Situation:
+        origin = self._socket.origin.model_copy(update={"spoken": True, "heard": self._answers_request})
+        origin.focus = origin.focus or self._announcer.last_agent
+        self._conversation = await self._socket.orchestrator(self._conversation_id)
+        self._situation = await in_thread(situation_of, self._socket.user, self._conversation.id, origin)
+        return self._situation
+
+    def _hints(self) -> list[str]:
+        return self._situation.hints
+
+    def _is_complete(self, text: str) -> bool:
+        command = decide(text, self._situation).command
+        return command is not None and (command.read_only or command.intent == "missed")
+
+    def _is_quiet(self) -> bool:
+        return not (self._user_is_talking or self._turns or self._newer_calls)
+
+    async def _watch_other_calls(self) -> None:
+        """Only the newest of a user's calls announces, and a browser hangs up when it is replaced."""
+
+        def hear(news: Payload | None) -> None:
+            if news and news["type"] == "call_began" and news["socket"] != self._socket.origin.socket:
+                self._newer_calls.add(news["socket"])
+                self._show("replaced")
+            elif news and news["type"] == "call_ended":
+                self._newer_calls.discard(news["socket"])
+            if not news or news["type"] != "agent_status" or news["state"] != "working":
+                self._announcer.alarm.ring()
+
+        with USERS.listening(self._socket.user.pk, hear):
+            await asyncio.Event().wait()
+
+    def _voice_failed(self, problem: str) -> None:
+        self._send({"type": "error", "code": "synthesis_failed", "message": problem})
+        REPLIES.spawn(in_thread(timeline.add, self._conversation.id, Kind.ERROR, problem, status=Status.FAILED))
+
+    def _show(self, state: str) -> None:
+        self._send({"type": "call_state", "state": state})
+
+    def _send(self, frame: Payload) -> None:
+        self._tasks.spawn(self._socket.send_frame(frame))

@@ -1,0 +1,44 @@
+"""Work that is begun on words that are heard but not yet committed. None of it has an effect."""
+
+import asyncio
+from contextlib import suppress
+
+from chat.errors import Refused
+from chat.models import Conversation, Mode
+from chat.speech.clauses import Clauses
+from routing import commands, orchestrator
+from routing.answering import Plan
+from routing.call.speaker import Speaker
+from routing.tools import TOOLS, Caller
+
+
+async def begin_early(plan: Plan, conversation: Conversation) -> None:
+    decision = plan.decision
+    if (
+        decision.handler == "orchestrator"
+        and plan.situation.model
+        and not decision.racing
+        and decision.mode != Mode.HYBRID
+    ):
+        plan.head_start = await orchestrator.begin(plan.situation, decision, conversation.id)
+
+
+async def prepare_first_clause(plan: Plan, conversation: Conversation, speaker: Speaker) -> None:
+    command, clauses = plan.decision.command, Clauses()
+    with suppress(Refused, asyncio.CancelledError):
+        if plan.head_start:
+            async for piece in plan.head_start.pieces():
+                if first := clauses.feed(piece):
+                    speaker.prepare(first[0].spoken)
+                    return
+        elif command and command.answer:
+            _prepare(command.answer, speaker)
+        elif command and command.read_only and command.calls and TOOLS[command.calls[0].tool].read_only:
+            caller = Caller(plan.situation.user, conversation, "command", plan.situation.origin)
+            _prepare((await commands.run_call(caller, plan.situation, command.calls[0])).say, speaker)
+
+
+def _prepare(text: str, speaker: Speaker) -> None:
+    clauses = Clauses()
+    for clause in (clauses.feed(text) or clauses.flush())[:1]:
+        speaker.prepare(clause.spoken)

@@ -1,0 +1,135 @@
+"""One committed utterance, from being stored until its reply has been heard or cut off."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from uuid import UUID
+
+from django.db import transaction
+
+from chat import timeline
+from chat.actions import mark_heard
+from chat.background import in_thread
+from chat.broadcast import Alarm
+from chat.models import Conversation, Kind, Message, Status
+from chat.speech.listener import Committed
+from routing import exchanges
+from routing.answering import REPLIES, Plan, answer, plan_for
+from routing.call.announcer import Announcer
+from routing.call.speaker import Speaker, Speech
+from routing.models import Exchange
+
+
+class SpokenTurn:
+    def __init__(
+        self, heard: Committed, speaker: Speaker, announcer: Announcer, on_failure: Callable[[str], object]
+    ) -> None:
+        self._heard, self._speaker, self._announcer, self._on_failure = heard, speaker, announcer, on_failure
+        self._speeches: dict[UUID, Speech] = {}
+        self._unfinished: Speech | None = None
+        self._notices: list[str] = []
+        self._reply: asyncio.Task[None] | None = None
+        self._is_models = False
+        self._muted = self._call_is_over = False
+        self._committed_at, self._first_text_at = time.monotonic(), 0.0
+
+    async def store(self, conversation: Conversation, plan: Plan) -> None:
+        at_once = plan.decision.runs_on_arrival or bool(
+            plan.situation.origin.heard and plan.decision.intent in ("yes", "no")
+        )
+        self._user, origin = plan.situation.user, plan.situation.origin
+        self._exchange = await in_thread(
+            exchanges.open_exchange, conversation, self._heard.text, origin, at_once=at_once
+        )
+
+    async def run(self, plan: Plan) -> None:
+        exchange: Exchange | None = self._exchange
+        if self._exchange.state != Exchange.State.RUNNING:
+            # What came before may change what these words mean.
+            if plan.head_start:
+                plan.head_start.cancel()
+            if exchange := await self._wait_until_due():
+                plan = await in_thread(plan_for, exchange)
+        if exchange:
+            self._is_models = plan.decision.handler == "orchestrator"
+            self._reply = REPLIES.spawn(answer(exchange, plan, self))
+            await asyncio.wait([self._reply])
+            if self._unfinished:  # the reply was stopped from elsewhere
+                self._speaker.say(self._unfinished, "", last=True)
+
+    def supersede(self) -> None:
+        """The model is about to be asked again, and will see these words too. Other replies have effects to finish."""
+        if self._is_models and self._reply:
+            self._reply.cancel()
+
+    def hang_up(self) -> None:
+        self._muted = self._call_is_over = True
+
+    def say(self, message_id: UUID, text: str, *, last: bool) -> None:
+        if self._muted:
+            return
+        self._first_text_at = self._first_text_at or time.monotonic()
+        if message_id not in self._speeches:
+            self._speeches[message_id] = Speech(
+                str(message_id), on_heard=self._was_heard, on_cut=self._was_cut, on_failure=self._on_failure
+            )
+            if len(self._speeches) == 1:
+                self._speeches[message_id].on_first_audio = self._record_stages
+        self._announcer.forget_request()
+        self._unfinished = None if last else self._speeches[message_id]
+        self._speaker.say(self._speeches[message_id], text, last=last)
+
+    def read_out(self, permission_id: str) -> None:
+        self._announcer.read_out(permission_id)
+
+    def tells(self, notice_ids: list[str]) -> None:
+        self._notices = notice_ids
+        self._announcer.skip(notice_ids)
+
+    async def _wait_until_due(self) -> Exchange | None:
+        alarm, conversation_id = Alarm(), self._exchange.conversation_id
+        with exchanges.ENDED.listening(conversation_id, alarm.ring):
+            while not self._call_is_over:
+                if claimed := await in_thread(exchanges.claim_next, conversation_id, self._exchange):
+                    return claimed
+                if not await in_thread(
+                    Exchange.objects.filter(pk=self._exchange.pk, state=Exchange.State.QUEUED).exists
+                ):
+                    return None
+                await alarm.sleep(0.5)
+        await in_thread(exchanges.leave_to_worker, self._exchange)
+        return None
+
+    def _was_heard(self) -> None:
+        if self._notices:
+            REPLIES.spawn(in_thread(mark_heard, self._user, self._notices))
+
+    def _was_cut(self, speech: Speech) -> None:
+        self._muted = True
+        self.supersede()
+        REPLIES.spawn(self._keep_what_was_heard(UUID(speech.id), speech.heard_length()))
+
+    async def _keep_what_was_heard(self, message_id: UUID, length: int) -> None:
+        if self._reply:
+            await asyncio.wait([self._reply])
+        await in_thread(_shorten, message_id, length)
+
+    def _record_stages(self) -> None:
+        now, ended = time.monotonic(), self._heard.ended_at
+        seconds = {
+            "endOfTurn": self._committed_at - ended,
+            "reply": self._first_text_at - self._committed_at,
+            "synthesis": now - self._first_text_at,
+            "total": now - ended,
+        }
+        stages = {name: max(0, round(value * 1000)) for name, value in seconds.items()} | {
+            "transcription": self._heard.transcribe_ms
+        }
+        REPLIES.spawn(in_thread(Exchange.objects.filter(pk=self._exchange.pk).update, stages=stages))
+
+
+@transaction.atomic
+def _shorten(message_id: UUID, length: int) -> None:
+    for row in Message.objects.filter(pk=message_id, kind=Kind.ASSISTANT):
+        data = {"interrupted": True, "unspoken": row.text[length:]}
+        timeline.update(row, text=row.text[:length], status=Status.CANCELLED, data=data)

@@ -1,0 +1,73 @@
+"""Approving and rejecting in words. Which request an answer belongs to is decided here, and never by a model."""
+
+from datetime import datetime, timedelta
+
+from agents.access import open_requests
+from agents.models import Permission
+from agents.permissions import answer_request, request_of
+from agents.risks import needs_care
+from chat.background import in_thread
+from chat.errors import Refused
+from routing.instant import Command
+from routing.reply import Reply
+
+TIME_TO_READ = timedelta(seconds=1)
+
+
+async def answer(reply: Reply, command: Command) -> None:
+    try:
+        text, read_next = await in_thread(_settle, reply, command)
+    except Refused as error:
+        text, read_next = str(error), None
+    await reply.finish(text)
+    if read_next and reply.voice:
+        reply.voice.read_out(str(read_next.pk))
+
+
+def _settle(reply: Reply, command: Command) -> tuple[str, Permission | None]:
+    """What to say, and the request to read out after it."""
+    origin, intent = reply.situation.origin, command.intent
+    waiting = list(open_requests(reply.situation.user))
+    heard = next((request for request in waiting if str(request.pk) == origin.heard), None)
+    if intent in ("approve", "reject"):
+        reply.about = command.calls[0].arguments["agent"]
+        named = [request for request in waiting if str(request.turn.agent_id) == reply.about]
+        if not named:
+            return "That agent is not waiting for anything.", None
+        if heard in named:
+            named = [heard]
+        elif origin.spoken and intent == "approve":
+            return "You haven't heard that request in full.", named[0]
+        elif named[1:] or _may_mean_another(named[0], reply.exchange.created_at):
+            return f"{named[0].turn.agent.name} has a request that you may not have seen. Use its card.", None
+        return _decide(reply, named[0], allow=intent == "approve")
+    if not heard:
+        if origin.heard:
+            return "That request was already settled, so I did nothing.", None
+        if not waiting:
+            return "Okay.", None
+        name = waiting[0].turn.agent.name
+        if origin.spoken:
+            return "You haven't heard the request in full, so I did nothing.", waiting[0]
+        return f"I did nothing. To answer {name}, use its card, or write “approve {name}” or “reject {name}”.", None
+    if intent == "unclear":
+        return "I didn't catch that.", heard
+    if intent == "yes" and needs_care(request_of(heard.message)):
+        return "That is not enough for this one.", heard
+    return _decide(reply, heard, allow=intent == "yes")
+
+
+def _may_mean_another(request: Permission, sent_at: datetime) -> bool:
+    """A request that has only just taken the place of another has not been read."""
+    follows_another = request.turn.permissions.filter(created_at__lt=request.created_at).exists()
+    return request.created_at > sent_at - (TIME_TO_READ if follows_another else timedelta())
+
+
+def _decide(reply: Reply, permission: Permission, *, allow: bool) -> tuple[str, None]:
+    request, agent = request_of(permission.message), permission.turn.agent
+    reply.about = str(agent.id)
+    if allow and (request.choices or request.call.kind == "question"):
+        return f"{agent.name} offers several answers. Pick one on its card.", None
+    by = "you, by voice" if reply.situation.origin.spoken else "you, in the chat"
+    answer_request(permission.message, "allow_once" if allow else "reject_once", by=by)
+    return f"Allowed. {agent.name} goes on." if allow else f"Rejected. I told {agent.name}.", None

@@ -1,0 +1,88 @@
+import uuid
+
+from django.contrib.auth.models import User
+from django.db import models
+
+from agents.models import Agent
+from chat.models import Conversation, Message, Mode
+
+
+class Exchange(models.Model):
+    """One turn of the orchestrator: a user's message, how it was routed, and how that went."""
+
+    class State(models.TextChoices):
+        HELD = "held", "Being transcribed"
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        REFUSED = "refused"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    OPEN = (State.HELD, State.QUEUED, State.RUNNING)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="exchanges")
+    message = models.OneToOneField(Message, models.CASCADE, related_name="exchange")
+    origin = models.JSONField(default=dict, help_text="What the sender had on screen, had heard, and can draw.")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    out_of_turn = models.BooleanField(default=False)
+    holder = models.CharField(max_length=300, blank=True, help_text="The process that answers it.")
+
+    mode = models.CharField(max_length=10, choices=Mode, blank=True)
+    handler = models.CharField(max_length=20, blank=True)
+    tier = models.PositiveSmallIntegerField(null=True)
+    intent = models.CharField(max_length=40, blank=True)
+    reason = models.TextField(blank=True)
+    used_model = models.BooleanField(default=False)
+    corrected = models.BooleanField(default=False)
+    question = models.JSONField(default=dict, help_text="What the reply asked, for the next message to answer.")
+    about = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+
+    latency_ms = models.PositiveIntegerField(null=True)
+    stages = models.JSONField(default=dict, help_text="In a call, the milliseconds that each stage took.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["conversation", "created_at"])]
+
+    def __str__(self) -> str:
+        return self.message.text[:60]
+
+
+class VoiceNote(models.Model):
+    """A note that still has no words. The row goes when transcription ends, whichever way."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="+")
+    holder = models.CharField(max_length=300, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return str(self.message_id)
+
+
+class Memory(models.Model):
+    owner = models.ForeignKey(User, models.CASCADE, related_name="memories")
+    text = models.TextField()
+    topic = models.CharField(max_length=50, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "memories"
+
+    def __str__(self) -> str:
+        return self.text[:60]
+
+
+class Schedule(models.Model):
+    """A reminder, or with a directory a task for an agent. With `cron` it repeats."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="schedules")
+    text = models.TextField()
+    directory = models.TextField(blank=True)
+    cron = models.CharField(max_length=100, blank=True)
+    due_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.text[:60]

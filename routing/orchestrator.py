@@ -1,0 +1,174 @@
+"""The model's loop: stream its words, run the tools that it calls, and give it their results."""
+
+import asyncio
+import json
+from uuid import UUID
+
+from agents.runner.clipping import clip
+from chat import timeline
+from chat.background import in_thread
+from chat.errors import Refused
+from chat.models import Kind, Message, Status
+from chat.writer import write
+from routing import delegation
+from routing.deciding import Decision
+from routing.model import Completion, Json, ToolRequest
+from routing.prompt import messages_for
+from routing.reply import Reply
+from routing.situation import Situation
+from routing.tools import Outcome, Tool, offered, run_tool
+
+MOST_STEPS = 8
+MOST_CALLS = 10
+LONGEST_RESULT = 12_000
+HAND_OVER = {
+    "type": "function",
+    "function": {
+        "name": "hand_over",
+        "description": "Give the message to a coding agent, because you cannot answer it.",
+        "parameters": {"type": "object", "properties": {}},
+    },
+}
+
+
+async def begin(situation: Situation, decision: Decision, conversation_id: UUID, own: UUID | None = None) -> Completion:
+    """The first step has no effect, so a call starts it before the user's turn is committed."""
+    assert situation.model
+    tools = _tools(situation)
+    messages = await in_thread(messages_for, situation, decision, conversation_id, own, set(tools))
+    return Completion(situation.model, messages, _schemas(tools))
+
+
+async def converse(reply: Reply, head_start: Completion | None) -> None:
+    situation, exchange, tools = reply.situation, reply.exchange, _tools(reply.situation)
+    assert situation.model
+    reply.used_model = True
+    step = head_start or await begin(situation, reply.decision, exchange.conversation_id, exchange.message_id)
+    outcomes: list[Outcome] = []
+    try:
+        for _ in range(MOST_STEPS):
+            async for piece in step.pieces():
+                await reply.stream(piece)
+            if not step.calls:
+                await _conclude(reply, step, outcomes)
+                return
+            await reply.pause()
+            outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
+            if reply.question:
+                await reply.finish(" ".join(outcome.say for outcome in outcomes))
+                return
+            step = Completion(situation.model, await _continued(step, outcomes), _schemas(tools))
+    finally:
+        step.cancel()
+    last = f" Its last call gave: {outcomes[-1].say}"[:300]
+    raise Refused(f"The model was still calling tools after {MOST_STEPS} steps, and was stopped.{last}")
+
+
+async def answer_directly(reply: Reply, *, read_only: bool) -> str:
+    """The whole answer, unsaid as yet, with no agent's help. Raises Refused if the model or a tool fails."""
+    situation, exchange = reply.situation, reply.exchange
+    assert situation.model
+    reply.used_model = True
+    direct = {name: tool for name, tool in _tools(situation).items() if tool.tier == 2}
+    tools = {name: tool for name, tool in direct.items() if tool.read_only or not read_only}
+    about = (exchange.conversation_id, exchange.message_id, set(tools))
+    messages = await in_thread(messages_for, situation, reply.decision, *about)
+    for _ in range(MOST_STEPS):
+        step = Completion(situation.model, messages, [*_schemas(tools), HAND_OVER])
+        try:
+            text = "".join([piece async for piece in step.pieces()])
+        finally:
+            step.cancel()
+        if text.strip() and not step.calls:
+            reply.question = {"byModel": True} if "?" in text else {}
+            return text
+        if not step.calls or any(call.name not in tools for call in step.calls):
+            break
+        outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
+        if failed := [outcome.say for outcome in outcomes if "error" in outcome.result]:
+            raise Refused(f"A tool failed: {failed[0]}")
+        if reply.question:
+            return outcomes[-1].say
+        messages = await _continued(step, outcomes)
+    raise Refused("The model could not answer it alone.")
+
+
+def _tools(situation: Situation) -> dict[str, Tool]:
+    return offered(inline_ui=situation.origin.inline_ui and not (situation.model and situation.model.small))
+
+
+def _schemas(tools: dict[str, Tool]) -> list[Json]:
+    return [{"type": "function", "function": tool.described()} for tool in tools.values()]
+
+
+async def _conclude(reply: Reply, step: Completion, outcomes: list[Outcome]) -> None:
+    if step.text.strip():
+        reply.question = {"byModel": True} if "?" in step.text else {}
+        await reply.finish()
+    elif outcomes:
+        reply.quotes = True
+        await reply.finish(" ".join(outcome.say for outcome in outcomes))
+    else:
+        raise Refused("The model sent an empty reply. Instant commands still work.")
+
+
+async def _run(reply: Reply, call: ToolRequest, tools: dict[str, Tool]) -> Outcome:
+    exchange, shown = reply.exchange, {"kind": "other", "input": clip(call.arguments, 4000)}
+    row = await reply.write(
+        timeline.add,
+        exchange.conversation_id,
+        Kind.TOOL,
+        call.name[:100],
+        status=Status.STREAMING,
+        data=shown,
+        turn_id=exchange.id,
+    )
+    # A tool that has begun is not interrupted, so its row always says what really happened.
+    return await asyncio.shield(_call(reply, call, tools, row.id))
+
+
+async def _call(reply: Reply, call: ToolRequest, tools: dict[str, Tool], row_id: UUID) -> Outcome:
+    try:
+        if call.name not in tools:
+            raise Refused(f"There is no tool “{call.name[:100]}”. There are: {', '.join(tools)}.")
+        reply.tier = max(reply.tier, tools[call.name].tier)
+        outcome = await run_tool(reply.caller("model"), call.name, _parsed(call.arguments))
+    except Refused as error:
+        outcome = Outcome(str(error), {"error": str(error)})
+    reply.note(outcome)
+    await write(_show_result, row_id, outcome)
+    return outcome
+
+
+def _parsed(arguments: str) -> object:
+    try:
+        return json.loads(arguments.strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise Refused("The arguments are not valid JSON. Call the tool again with a JSON object.") from error
+
+
+def _show_result(row_id: UUID, outcome: Outcome) -> None:
+    status = Status.FAILED if "error" in outcome.result else Status.DONE
+    timeline.update(Message.objects.get(pk=row_id), status=status, data={"output": clip(outcome.say, 4000)})
+
+
+async def _continued(step: Completion, outcomes: list[Outcome]) -> list[Json]:
+    answers = await asyncio.gather(*(delegation.quick_answer(outcome.turn) for outcome in outcomes))
+    calls, results = [], []
+    for call, outcome, answer in zip(step.calls, outcomes, answers, strict=False):
+        # A service that is sent its own broken arguments back refuses the whole request.
+        arguments = "{}" if "not valid JSON" in outcome.result.get("error", "") else call.arguments or "{}"
+        calls.append(
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}, **call.extra}
+        )
+        result = {"summary": outcome.say, **outcome.result} | (
+            {"finished, and its answer for the user is": answer} if answer else {}
+        )
+        results.append(
+            {
+                "role": "tool",
+                "tool_call_id": call.id,
+                "content": clip(json.dumps(result, ensure_ascii=False), LONGEST_RESULT),
+            }
+        )
+    return [*step.messages, {"role": "assistant", "content": step.text or None, "tool_calls": calls}, *results]

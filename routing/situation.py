@@ -1,0 +1,114 @@
+"""Everything that routing a message depends on, read once."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from pydantic import BaseModel
+
+from agents.access import machine_named, open_agents
+from agents.models import Agent, Role
+from agents.projects import default_provider, known_projects
+from chat.models import Preferences
+from routing.instant import KnownAgent, Scene
+from routing.model import Model
+from routing.models import Exchange
+
+
+class Origin(BaseModel):
+    """Where a message came from."""
+
+    socket: str = ""
+    focus: str = ""  # the agent on screen
+    inline_ui: bool = False
+    reply_to: str = ""  # the exchange whose button was pressed
+    spoken: bool = False
+    heard: str = ""  # the request that was read out in full just before
+    to_agent: bool = False  # the user overruled the routing
+
+
+@dataclass
+class Situation:
+    user: User
+    origin: Origin
+    preferences: Preferences
+    mode: str
+    model: Model | None
+    agents: list[Agent]
+    folders: list[str]
+    providers: list[str]
+    provider: str
+    roles: list[Role]
+    focus: Agent | None
+    last_folder: str
+    question: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def projects(self) -> dict[str, str]:
+        """Folders by the name that is said for them. Two of one name are told apart by their parents."""
+        paths = [PurePath(folder) for folder in self.folders]
+        counts = Counter(path.name for path in paths)
+        named: dict[str, str] = {}
+        for path in paths:
+            named.setdefault(path.name if counts[path.name] == 1 else f"{path.parent.name} {path.name}", str(path))
+        return named
+
+    @cached_property
+    def scene(self) -> Scene:
+        names = {folder: name for name, folder in self.projects.items()}
+        agents = [
+            KnownAgent(str(a.id), a.name, a.provider, names.get(a.directory, a.project), a.state) for a in self.agents
+        ]
+        return Scene(
+            now=timezone.now().astimezone(self.preferences.zone),
+            agents=agents,
+            projects=list(self.projects),
+            providers=self.providers,
+            focus=str(self.focus.id) if self.focus else None,
+            last_project=names.get(self.last_folder),
+        )
+
+    @property
+    def keywords(self) -> dict[str, list[str]]:
+        return {role.name: role.keywords for role in self.roles}
+
+    @property
+    def hints(self) -> list[str]:
+        """Names that Whisper should expect."""
+        return [*(agent.name for agent in self.agents[:12]), *list(self.projects)[:12]]
+
+
+def situation_of(
+    user: User, conversation_id: UUID | None = None, origin: Origin | None = None, answering: Exchange | None = None
+) -> Situation:
+    origin, machine, preferences = origin or Origin(), machine_named(), Preferences.of(user)
+    agents, offers = list(open_agents(user)), machine.offers
+    earlier = Exchange.objects.filter(conversation__in=[conversation_id]).exclude(state=Exchange.State.HELD)
+    earlier = earlier.order_by("-created_at")
+    if answering:
+        earlier = earlier.filter(created_at__lt=answering.created_at)
+    recent = list(earlier.values_list("id", "about_id", "question")[:10])
+    by_id = {str(agent.id): agent for agent in agents}
+    addressed = [str(agent.id) for agent in sorted(agents, key=lambda agent: agent.addressed_at, reverse=True)]
+    spoken_of = [origin.focus, *(str(about) for _, about, _ in recent), *addressed]
+    latest = user.agents.order_by("-addressed_at").values_list("directory", flat=True).first()
+    return Situation(
+        user=user,
+        origin=origin,
+        preferences=preferences,
+        mode=preferences.mode,
+        model=Model.of(preferences),
+        agents=agents,
+        folders=known_projects(user, machine),
+        providers=[provider.name for provider in offers.providers] or ["claude", "codex", "gemini", "opencode"],
+        provider=default_provider(machine),
+        roles=list(Role.objects.all()),
+        focus=next((by_id[id] for id in spoken_of if id in by_id), None),
+        last_folder=by_id[origin.focus].directory if origin.focus in by_id else latest or "",
+        question=recent[0][2] if recent and origin.reply_to in ("", str(recent[0][0])) else {},
+    )

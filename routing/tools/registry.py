@@ -1,0 +1,113 @@
+"""A tool is a typed function: its signature is the schema, and its docstring is the prompt."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, TypeVar
+
+from django.contrib.auth.models import User
+from pydantic import BaseModel, Field, ValidationError, create_model
+
+from agents.models import Turn
+from chat import limits
+from chat.background import in_thread
+from chat.errors import NotFound, Refused
+from chat.models import Conversation
+from chat.timeline import storable
+from routing.situation import Origin
+
+F = TypeVar("F", bound=Callable[..., Any])
+Text = Annotated[str, Field(max_length=limits.TEXT)]
+Name = Annotated[str, Field(max_length=4096)]
+
+MODEL_WAIT = 20.0
+# Who can do what. A tool names the capability that it gives the orchestrator; the rest take an agent.
+CAPABILITIES = ("page", "coordination", "reckoning", "memory", "file_system", "shell", "web")
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: User
+    conversation: Conversation
+    kind: str  # "api" and "command" are the person; "model" is not
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind != "model"
+
+    def may_wait(self, seconds: float) -> float:
+        return seconds if self.kind == "api" else min(seconds, MODEL_WAIT)
+
+
+@dataclass
+class Outcome:
+    say: str
+    result: dict[str, Any] = field(default_factory=dict)
+    turn: Turn | None = None  # begun by this call, and worth a short wait
+    question: dict[str, Any] = field(default_factory=dict)
+    quotes: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., Any]
+    arguments: type[BaseModel]
+    capability: str
+    tier: int
+    read_only: bool
+    offer: str  # "always", "never" or "inline_ui"
+
+    def described(self) -> dict[str, Any]:
+        properties = (schema := self.arguments.model_json_schema())["properties"]
+        for about in (schema, *properties.values()):
+            about.pop("title", None)
+            about.pop("maxLength", None)
+        description = " ".join(str(self.function.__doc__).split())
+        return {"name": self.function.__name__, "description": description, "parameters": schema}
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def tool(capability: str, *, tier: int = 2, read_only: bool = False, offer: str = "always") -> Callable[[F], F]:
+    assert capability in CAPABILITIES
+
+    def register(function: F) -> F:
+        _, *parameters = inspect.signature(function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        arguments = create_model(function.__name__, **fields)
+        TOOLS[function.__name__] = Tool(function, arguments, capability, tier, read_only, offer)
+        return function
+
+    return register
+
+
+def offered(*, inline_ui: bool = False) -> dict[str, Tool]:
+    return {
+        name: one for name, one in TOOLS.items() if one.offer == "always" or (inline_ui and one.offer == "inline_ui")
+    }
+
+
+def served_by_orchestrator() -> set[str]:
+    return {one.capability for one in TOOLS.values()}
+
+
+async def run_tool(caller: Caller, name: str, arguments: object) -> Outcome:
+    if not (found := TOOLS.get(name)):
+        raise NotFound(f"There is no tool “{name[:100]}”.")
+    if not isinstance(arguments, dict):
+        raise Refused("The arguments must be a JSON object.", code="bad_arguments")
+    try:
+        checked = dict(found.arguments.model_validate({k: v for k, v in storable(arguments).items() if v is not None}))
+    except ValidationError as error:
+        raise Refused(f"{name}: {problems(error)}", code="bad_arguments") from error
+    if inspect.iscoroutinefunction(found.function):
+        return await found.function(caller, **checked)
+    return await in_thread(found.function, caller, **checked)
+
+
+def problems(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:3]) + "."

@@ -1,0 +1,123 @@
+"""What is going on, and moving around the page."""
+
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from django.urls import reverse
+from pydantic import Field
+
+from agents.access import agent_for, machine_named, neediest_first
+from agents.endings import excerpt
+from agents.models import Agent, Turn
+from agents.projects import known_projects, rescan
+from chat.access import conversations_of
+from chat.actions import mark_heard, most_urgent_first, set_preferences, unheard_notices
+from chat.broadcast import USERS
+from chat.errors import Refused
+from routing.tools.agents import last_reply_of
+from routing.tools.registry import Caller, Name, Outcome, tool
+from routing.wording import listed, state_of, states_of
+
+MOST_NOTICES = 5
+
+
+@tool("coordination", read_only=True)
+def list_projects(caller: Caller) -> Outcome:
+    """List the projects in which an agent can start: recent folders, and repositories under the roots."""
+    machine = machine_named()
+    if caller.kind != "command":
+        rescan(machine)
+    projects = [{"name": PurePath(folder).name, "directory": folder} for folder in known_projects(caller.user, machine)]
+    say = f"Your projects: {listed([project['name'] for project in projects])}." if projects else "I found no projects."
+    return Outcome(say, {"projects": projects})
+
+
+@tool("coordination", read_only=True)
+def agent_status(caller: Caller, agent: Name = "") -> Outcome:
+    """The state of the workspace: what one agent, or each, is doing or waiting for."""
+    agents = _chosen(caller, agent)
+    states = [{"name": one.name, "state": one.state, "activity": one.activity} for one in agents]
+    say = state_of(agents[0]) if len(agents) == 1 else states_of(agents)
+    return Outcome(say, {"agents": states, **_about(agents)}, quotes=True)
+
+
+@tool("coordination", read_only=True, offer="never")
+def current_task(caller: Caller, agent: Name = "") -> Outcome:
+    """The task that one agent, or each, is working on."""
+    agents = _chosen(caller, agent)
+    turns = Turn.objects.filter(state__in=(Turn.State.RUNNING, Turn.State.QUEUED), message__isnull=False)
+    tasks = {one.name: turn.task for one in agents if (turn := turns.filter(agent=one).order_by("created_at").first())}
+    say = " ".join(f"{name} is working on: {excerpt(task).rstrip('.')}." for name, task in tasks.items())
+    idle = state_of(agents[0]) if agent else "No agent has a task at the moment."
+    return Outcome(say or idle, {"tasks": tasks, **_about(agents)}, quotes=True)
+
+
+@tool("coordination", read_only=True, offer="never")
+def last_reply(caller: Caller, agent: Name) -> Outcome:
+    """The last thing that an agent said."""
+    found = agent_for(caller.user, agent)
+    reply = last_reply_of(found)
+    say = f"{found.name} said: {excerpt(reply)}" if reply else f"{found.name} has not said anything yet."
+    return Outcome(say, {"agentId": str(found.id), "reply": reply}, quotes=True)
+
+
+@tool("coordination", read_only=True)
+def list_conversations(caller: Caller) -> Outcome:
+    """List the user's conversations with the orchestrator, newest first."""
+    found = [{"conversationId": str(one.id), "title": str(one)} for one in conversations_of(caller.user)[:100]]
+    return Outcome(f"Your conversations: {listed([one['title'] for one in found])}.", {"conversations": found})
+
+
+@tool("coordination", offer="never")
+def missed_notices(caller: Caller) -> Outcome:
+    """The notices that were neither heard nor seen, most urgent first."""
+    missed = most_urgent_first(unheard_notices(caller.user))
+    told, rest = missed[:MOST_NOTICES], len(missed[MOST_NOTICES:])
+    # In a call they count as delivered only once this reply has been played.
+    if not caller.origin.spoken:
+        mark_heard(caller.user, [notice.id for notice in told])
+    say = "\n\n".join([*(notice.text for notice in told), *([f"There are {rest} more."] if rest else [])])
+    notices = [{"messageId": str(notice.id), "text": notice.text} for notice in told]
+    return Outcome(say or "You missed nothing.", {"notices": notices}, quotes=True)
+
+
+@tool("page")
+def open_page(
+    caller: Caller, page: Literal["chat", "agent", "changes", "settings", "memory", "insights"], agent: Name = ""
+) -> Outcome:
+    """Show a page on the user's screen. `agent` and `changes` need an agent."""
+    if page in ("agent", "changes"):
+        if not agent:
+            raise Refused("Say which agent.")
+        found = agent_for(caller.user, agent)
+        url, result = reverse("agent" if page == "agent" else "agent_changes", args=[found.id]), _about([found])
+        say = f"Here is {found.name}." if page == "agent" else f"Here is what {found.name} changed."
+    else:
+        url, result = caller.conversation.get_absolute_url() if page == "chat" else reverse(page), {}
+        say = "Back to the chat." if page == "chat" else f"Opening {page}."
+    USERS.publish(caller.user.pk, {"type": "navigate", "url": url, "socket": caller.origin.socket})
+    return Outcome(say, {"url": url, **result})
+
+
+@tool("page")
+def switch_mode(caller: Caller, mode: Literal["auto", "quick", "full", "hybrid", "race"]) -> Outcome:
+    """Change how the user's messages are routed from now on."""
+    set_preferences(caller.user, mode=mode)
+    return Outcome(f"Switched to {mode} mode.", {"mode": mode})
+
+
+@tool("page", offer="inline_ui")
+def ask_user_clarification(
+    caller: Caller, question: Name, choices: Annotated[list[Name], Field(min_length=2, max_length=6)]
+) -> Outcome:
+    """Ask the user one question, with a button for each choice. This ends your turn."""
+    buttons = [{"label": choice[:80], "text": choice} for choice in choices]
+    return Outcome(question, {"choices": choices}, question={"choices": buttons, "byModel": True})
+
+
+def _chosen(caller: Caller, agent: str) -> list[Agent]:
+    return [agent_for(caller.user, agent)] if agent else neediest_first(caller.user)
+
+
+def _about(agents: list[Agent]) -> dict[str, str]:
+    return {"agentId": str(agents[0].id)} if len(agents) == 1 else {}

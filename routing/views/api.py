@@ -1,0 +1,41 @@
+import json
+
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.http import require_GET, require_POST
+
+from agents.models import TOOL_KINDS, Role
+from chat.access import conversation_for, latest_conversation, user_of
+from chat.background import in_thread
+from chat.errors import Refused
+from routing.tools import TOOLS, Caller, offered, run_tool
+
+
+@require_GET
+def offered_tools(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"tools": [tool.described() for tool in offered().values()]})
+
+
+@require_GET
+def all_tools(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"tools": [tool.described() for tool in TOOLS.values()]})
+
+
+@require_GET
+def role_map(request: HttpRequest) -> JsonResponse:
+    roles = {role.name: [kind for kind in TOOL_KINDS if role.rule_for(kind) != "deny"] for role in Role.objects.all()}
+    return JsonResponse({"roles": roles})
+
+
+@require_POST
+async def call_tool(request: HttpRequest, name: str) -> JsonResponse:
+    try:
+        arguments = json.loads(request.body.strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise Refused("The body must be a JSON object.", code="bad_json") from error
+    outcome = await run_tool(await in_thread(_caller, request), name, arguments)
+    return JsonResponse({"result": outcome.result, "say": outcome.say})
+
+
+def _caller(request: HttpRequest) -> Caller:
+    user, named = user_of(request), request.GET.get("conversationId")
+    return Caller(user, conversation_for(user, named) if named else latest_conversation(user), "api")

@@ -1,0 +1,95 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.functional import SimpleLazyObject
+from django.views.decorators.http import require_GET, require_POST
+
+from agents import queue
+from agents.access import machine_named, neediest_first, open_requests
+from chat import history
+from chat.access import conversation_for, conversations_of, latest_conversation, message_for, user_of
+from chat.models import Kind, Mode, Preferences
+from chat.views import done, position
+from routing import exchanges, voice_notes
+from routing.insights import insights_for
+from routing.schedules import in_words, schedules_of
+from routing.situation import situation_of
+
+
+def shell(request: HttpRequest) -> dict[str, Any]:
+    """What surrounds every view. Each value is read only if a template uses it."""
+
+    def parts() -> dict[str, Any]:
+        user = user_of(request)
+        return {
+            "layout": "view.html" if request.headers.get("HX-Target") == "view" else "shell.html",
+            "latest": lambda: latest_conversation(user),
+            "conversations": conversations_of(user)[:50],
+            "mode": lambda: Preferences.of(user).mode,
+            "modes": Mode.choices,
+            "agents": lambda: neediest_first(user),
+            "requests": open_requests(user),
+        }
+
+    return {"shell": SimpleLazyObject(parts)}
+
+
+@require_GET
+def conversation(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
+    user = user_of(request)
+    shown = conversation_for(user, id) if id else latest_conversation(user)
+    context: dict[str, Any] = {"conversation": shown, "page": history.page_of(shown, around=position(request, "at"))}
+    if not context["page"].messages:
+        context |= {"situation": situation_of(user), "offers": machine_named().offers}
+    return render(request, "routing/conversation.html", context)
+
+
+@require_GET
+def header(request: HttpRequest) -> HttpResponse:
+    shown = conversation_for(user_of(request), request.GET.get("conversation"))
+    return render(request, "routing/header.html", {"conversation": shown})
+
+
+@require_POST
+def retry(request: HttpRequest, id: UUID) -> HttpResponse:
+    message = message_for(user_of(request), id)
+    if message.kind == Kind.USER:
+        voice_notes.try_again(message)
+    elif message.conversation.is_agents:
+        queue.try_again(message)
+    else:
+        exchanges.try_again(message)
+    return done()
+
+
+@require_POST
+def wrong(request: HttpRequest, id: UUID) -> HttpResponse:
+    exchanges.send_to_an_agent(message_for(user_of(request), id))
+    return done()
+
+
+@require_GET
+def memory(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    zone = Preferences.of(user).zone
+    schedules = [(schedule, in_words(schedule.due_at, zone)) for schedule in schedules_of(user)]
+    return render(request, "routing/memory.html", {"memories": user.memories.order_by("-id"), "schedules": schedules})
+
+
+@require_POST
+def forget(request: HttpRequest, id: int) -> HttpResponse:
+    user_of(request).memories.filter(pk=id).delete()
+    return HttpResponse()
+
+
+@require_POST
+def cancel_schedule(request: HttpRequest, id: int) -> HttpResponse:
+    schedules_of(user_of(request)).filter(pk=id).delete()
+    return HttpResponse()
+
+
+@require_GET
+def insights(request: HttpRequest) -> HttpResponse:
+    return render(request, "routing/insights.html", insights_for(user_of(request)))

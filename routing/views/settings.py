@@ -1,0 +1,84 @@
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_POST
+
+from agents.models import Agent
+from chat.access import user_of
+from chat.actions import set_preferences
+from chat.background import in_thread
+from chat.engines import speech
+from chat.errors import Refused
+from chat.models import Mode, Preferences
+from chat.views import done
+from routing.model import Model, try_model
+
+
+@require_GET
+def page(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    context = {
+        "preferences": (preferences := Preferences.of(user)),
+        "model": Model.of(preferences),
+        "zones": sorted(available_timezones()),
+        "grants": user.grants.order_by("directory", "id"),
+        "closed": user.agents.filter(state=Agent.State.CLOSED).order_by("-addressed_at")[:30],
+        "speech": speech,
+        "voice": settings.SPEECH,
+    }
+    return render(request, "routing/settings.html", context)
+
+
+@require_POST
+def mode(request: HttpRequest) -> HttpResponse:
+    if (chosen := request.POST.get("mode")) not in Mode.values:
+        raise Refused(f"The mode must be one of: {', '.join(Mode.values)}.")
+    set_preferences(user_of(request), mode=chosen)
+    return done()
+
+
+@require_POST
+def time_zone(request: HttpRequest) -> HttpResponse:
+    if (chosen := request.POST.get("time_zone")) not in available_timezones():
+        raise Refused("There is no such time zone.")
+    set_preferences(user_of(request), time_zone=chosen)
+    return done()
+
+
+@require_POST
+def model(request: HttpRequest) -> HttpResponse:
+    set_preferences(user_of(request), **_model_fields(request))
+    return render(request, "routing/result.html", {"text": "Saved."})
+
+
+@require_POST
+async def test_model(request: HttpRequest) -> HttpResponse:
+    """Tries what is in the form, without saving it."""
+    if not (chosen := Model.of(Preferences(**await in_thread(_model_fields, request)))):
+        raise Refused("Give the model's name first.")
+    return render(None, "routing/result.html", {"text": await try_model(chosen)})
+
+
+def _model_fields(request: HttpRequest) -> dict[str, Any]:
+    name, url, key = (request.POST.get(field, "").strip() for field in ("name", "url", "key"))
+    if (
+        not (name + url + key).isprintable()
+        or len(name) > 200
+        or len(url) > 500
+        or len(key) > 1000
+        or not key.isascii()
+    ):
+        raise Refused("One of the fields is too long, or holds a character that it cannot have.")
+    try:
+        if url and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
+            raise ValueError(url)
+    except ValueError:
+        raise Refused("The address must begin with http:// or https://.") from None
+    saved = Preferences.of(user_of(request))
+    # The key is never shown, so an empty field keeps it, but only for the address that it was given for.
+    key = key or (saved.model_key if name and url == saved.model_url else "")
+    return {"model_name": name, "model_url": url, "model_key": key, "model_is_small": "small" in request.POST}

@@ -1,0 +1,17 @@
+import { connect } from "./socket.js";
+import { start } from "./view.js";
+import "./timeline.js";
+import "./autoscroll.js";
+import "./copy.js";
+import "./live.js";
+import "./requests.js";
+import "./composer.js";
+import "./completions.js";
+import "./recorder.js";
+import "./call.js";
+import "./notices.js";
+import "./menus.js";
+import "./forms.js";
+
+start();
+connect();

@@ -1,0 +1,75 @@
+// Regions marked data-live are drawn again by the server when something changes. Only the parts that differ are
+// replaced, so an open menu or a half-read diff stays as it is.
+import { $, $$, emit, on, parse } from "./events.js";
+import { view } from "./view.js";
+
+const REST_MS = 120;
+const drawn = new WeakMap();
+const busy = new Map(); // by region: whether it must be fetched once more
+const states = new Map();
+
+async function refresh(region) {
+  if (!region) return;
+  if (busy.has(region)) return busy.set(region, true);
+  busy.set(region, false);
+  try {
+    const response = await fetch(`${region.dataset.live}?conversation=${view.conversation}`);
+    if (response.ok) merge(region, parse(await response.text()));
+    else busy.set(region, response.status >= 500);
+  } catch {
+    // The socket is down too, and everything is refreshed when it is back.
+  }
+  setTimeout(() => {
+    const again = busy.get(region);
+    busy.delete(region);
+    if (again) refresh(region);
+  }, REST_MS);
+}
+
+function merge(region, fresh) {
+  const focused = document.activeElement.closest("[id]")?.id;
+  const parts = [...fresh.children].map((part) => {
+    const current = $(`:scope > #${part.id}`, region);
+    if (current && drawn.get(current) === part.outerHTML) return current;
+    drawn.set(part, part.outerHTML);
+    if (current?.matches(".menu[open]")) part.open = true;
+    return part;
+  });
+  for (const gone of [...region.children].filter((part) => !parts.includes(part))) gone.remove();
+  parts.forEach((part, index) => region.children[index] === part || region.insertBefore(part, region.children[index] ?? null));
+  htmx.process(region);
+  if (focused && document.activeElement === document.body) $(`#${focused}:is(a, select), #${focused} :is(summary, button)`)?.focus();
+  markOpenAgent();
+  emit("live", region);
+}
+
+function markOpenAgent() {
+  for (const chip of $$("#strip a")) chip.ariaCurrent = chip.id === `chip-${view.agent}` ? "page" : null;
+}
+
+function remember(region) {
+  for (const part of region?.children ?? []) if (!drawn.has(part)) drawn.set(part, part.outerHTML);
+}
+
+$$("[data-live]").forEach(remember);
+on("view", () => {
+  remember($("#bar"));
+  markOpenAgent();
+  refresh($("#header"));
+  refresh($("#bar"));
+});
+on("hello", () => $$("[data-live]").forEach(refresh));
+on("workspace_changed", () => refresh($("#header")));
+on("agent_status", ({ agentId, state }) => {
+  refresh($("#strip"));
+  if (agentId === view.agent) refresh($("#bar"));
+  if (state === "waiting" || states.get(agentId) === "waiting" || $(`#requests [data-agent="${agentId}"]`)) refresh($("#requests"));
+  states.set(agentId, state);
+});
+// A refused change must not leave a picker showing what was not set.
+on("refused", (element) => {
+  const region = element.closest("[data-live]");
+  if (!region || !element.matches("select")) return;
+  element.value = $("option[selected]", element)?.value;
+  refresh(region);
+});

@@ -1,0 +1,26 @@
+import { $, $$, on, onClick } from "./events.js";
+
+const dialog = $("#dialog");
+
+function closeMenus(except) {
+  for (const menu of $$(".menu[open]")) menu.open = menu === except;
+}
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target.closest(".panel > a, .panel > button") ? null : target.closest(".menu"));
+});
+document.addEventListener("submit", () => closeMenus());
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  $(".menu[open] > summary")?.focus();
+  closeMenus();
+});
+
+document.addEventListener("htmx:afterSwap", ({ target }) => target === dialog && dialog.showModal());
+on("view", () => dialog.close());
+onClick("[data-dismiss]", () => dialog.close());
+// In the capture phase, as htmx stops a click that it handles.
+dialog.addEventListener("click", ({ target }) => {
+  const folder = target.closest("[data-folder]")?.dataset.folder;
+  if (folder) $("#directory").value = folder;
+}, true);

@@ -1,0 +1,58 @@
+// Answering an agent's request. No button takes a press until it has been in its place for a moment.
+import { $, $$, on, onClick } from "./events.js";
+import { send } from "./socket.js";
+import { toast } from "./toasts.js";
+import { view } from "./view.js";
+
+const SETTLE_MS = 600;
+let shown, timer;
+
+function arrange() {
+  const cards = $$("#requests > .card");
+  // The open agent's requests are in its chat, unless that shows an older page.
+  for (const card of cards) card.hidden = card.dataset.agent === view.agent && !$("#timeline[data-has-newer]");
+  const visible = cards.filter((card) => !card.hidden);
+  const now = [view.agent, ...visible.map((card) => card.id), ...$$("#view .request").map((form) => form.dataset.request)].join();
+  if (now !== shown && visible.length && !visible.some((card) => card.open)) visible[0].open = true;
+  if (now !== shown || (!timer && $(".request:not([data-sent]) button:disabled"))) hold();
+  shown = now;
+}
+
+function hold() {
+  const buttons = () => $$(".request:not([data-sent]) .answers button");
+  for (const button of buttons()) button.disabled = true;
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    timer = null;
+    for (const button of buttons()) button.disabled = false;
+  }, SETTLE_MS);
+}
+
+function valuesOf(form) {
+  const values = {};
+  for (const input of $$("input[name]", form)) {
+    if (input.type !== "text" && !input.checked) continue;
+    const name = input.name.slice("q:".length);
+    values[name] = "many" in input.dataset ? [...(values[name] ?? []), input.value] : input.value;
+  }
+  return values;
+}
+
+onClick(".request .answers button", (button) => {
+  const { form, value: choice } = button;
+  if (!send({ type: "answer_permission", messageId: form.dataset.request, choice, values: valuesOf(form) })) {
+    return toast("You are offline, so that was not sent. The agent still waits.", { bad: true });
+  }
+  form.dataset.sent = "";
+  for (const other of $$("button", form)) other.disabled = true;
+});
+
+// If an answer was refused or lost, its request is still there to be answered.
+on("error hello", () => {
+  for (const form of $$(".request[data-sent]")) delete form.dataset.sent;
+  arrange();
+});
+on("view live row", arrange);
+document.addEventListener("htmx:afterSettle", arrange);
+$("#requests").addEventListener("toggle", hold, true);
+document.addEventListener("submit", (event) => event.target.matches(".request") && event.preventDefault());

@@ -1,0 +1,115 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.client import agent_log, script
+
+
+def answers(project):
+    return [entry["answer"] for entry in agent_log(project, "answer")]
+
+
+def test_two_tabs_that_answer_one_request_get_one_outcome(user, project):
+    agent = user.spawn(project, script(["ask", "make"]))
+    request, tabs = user.request_of(agent), [user.socket(), user.socket()]
+    for tab in tabs:
+        tab.subscribe(agent)
+
+    def answer(tab, choice):
+        return tab.request("answer_permission", messageId=request["messageId"], choice=choice)
+
+    results = list(ThreadPoolExecutor().map(answer, tabs, ["allow_once", "reject_once"]))
+
+    assert sorted(result["type"] for result in results) == ["ack", "error"]
+    winner = "allow_once" if results[0]["type"] == "ack" else "reject_once"
+    assert user.wait(agent)["reply"] == f"Got o-{winner}."
+    assert [tab.await_row(agent, "permission", status="done")["data"]["answer"] for tab in tabs] == [winner] * 2
+
+
+def test_stopping_a_turn_withdraws_its_request(user, project):
+    agent = user.spawn(project, script(["ask", "make"]))
+    request = user.request_of(agent)
+
+    user.tool("stop_agent", agent=agent)
+
+    assert [row["status"] for row in user.rows(agent, "permission")] == ["cancelled"]
+    assert "withdrawn" in user.answer(request)["message"]
+    assert "make" not in user.http.get("/agents/requests").text
+    assert user.ask(agent, "Next")["reply"] == "Echo: Next"
+
+
+def test_a_request_is_still_good_after_an_hour(stack, user, project):
+    agent = user.spawn(project, script(["ask", "make"]))
+    request = user.request_of(agent)
+    stack.django(f"""
+from datetime import timedelta
+from django.db.models import F
+ago = F("created_at") - timedelta(hours=1)
+Permission.objects.filter(turn__agent="{agent}").update(created_at=ago)
+Turn.objects.filter(agent="{agent}").update(created_at=ago, started_at=ago)""")
+    assert user.tool("wait_agent", agent=agent)["state"] == "waiting"
+
+    user.answer(request)
+
+    assert user.wait(agent)["reply"] == "Got o-allow_once."
+
+
+def test_always_is_our_own_revocable_grant_for_that_exact_command(stack, user, project):
+    agent = user.spawn(project, script(["ask", "pytest"], ["ask", "pytest"], ["ask", "pytest; rm -rf x"]))
+
+    user.answer(user.request_of(agent), "allow_always")
+    chained = user.request_of(agent)
+    assert chained["data"]["command"] == "pytest; rm -rf x"
+    user.answer(chained, "reject_once")
+    user.wait(agent)
+    assert answers(project) == ["o-allow_once", "o-allow_once", "o-reject_once"]
+
+    user.post(f"/grants/{stack.django(f'result = Grant.objects.get(directory={str(project)!r}).pk')}/revoke")
+    assert user.ask(agent, script(["ask", "pytest"]))["state"] == "waiting"
+
+
+def test_a_request_with_its_own_choices_takes_only_those(user, project):
+    options = [
+        {"optionId": name, "name": name.title(), "kind": kind}
+        for name, kind in [("go", "allow_once"), ("stay", "reject_once")]
+    ]
+    agent = user.spawn(project, script(["ask", "Ready to code?", options, {"kind": "switch_mode"}]))
+    request = user.request_of(agent)
+    assert [choice["label"] for choice in request["data"]["choices"]] == ["Go", "Stay"]
+
+    assert user.answer(request, "allow_always")["code"] == "bad_choice"
+    user.answer(request, "go")
+
+    assert user.wait(agent)["reply"] == "Got go."
+
+
+def test_an_agents_question_is_answered_with_one_of_its_options(user, project):
+    schema = {"properties": {"db": {"type": "string", "enum": ["sqlite", "postgres"]}}, "required": ["db"]}
+    agent = user.spawn(project, script(["elicit", "Which database?", schema]))
+    request = user.request_of(agent)
+
+    assert user.answer(request, values={"db": "oracle"})["code"] == "bad_choice"
+    user.answer(request, values={"db": "postgres"})
+
+    assert user.wait(agent)["reply"] == '{"action": "accept", "content": {"db": "postgres"}}'
+
+
+def test_a_role_denies_what_it_lacks_and_refuses_a_mode_that_does_not_ask(user, project):
+    edit = ["ask", "Edit a.py", None, {"kind": "edit", "locations": [{"path": "a.py"}]}]
+
+    reviewer, coder = (user.spawn(project, script(edit), role=role) for role in ("review", "coding"))
+
+    assert user.wait(reviewer)["reply"] == "Got o-reject_once."
+    assert user.wait(coder)["state"] == "waiting"
+    assert "needs a mode that asks" in user.try_tool("spawn_agent", directory=project, role="review", mode="bold").text
+
+
+@pytest.mark.parametrize(("choice", "ran"), [("allow_once", True), ("reject_once", False)])
+def test_the_shell_runs_a_command_only_after_permission(user, project, choice, ran):
+    agent = user.spawn(project, "touch made && echo it worked", provider="shell")
+    request = user.request_of(agent)
+    assert not (project / "made").exists()
+
+    user.answer(request, choice)
+
+    assert ("it worked" in user.wait(agent)["reply"]) == (project / "made").exists() == ran

@@ -1,0 +1,111 @@
+import base64
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import send
+from tests.support import chromium
+
+# Keeps what the page is given, so that a test can see it or take it away.
+SPY = """
+const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (wishes) => (window.stream = await open(wishes));
+navigator.wakeLock.request = async () => (window.awake = true, {release: () => (window.awake = false)});
+null
+"""
+
+
+@pytest.fixture(autouse=True)
+def speech(stack):
+    stack.await_speech()
+
+
+def chunks(page):
+    return [base64.b64decode(frame["audio"]) for frame in page.line.sent if frame["type"] == "realtime_audio_chunk"]
+
+
+def wait(page, condition):
+    while not condition():
+        page.wait_for_timeout(50)
+
+
+def begin(page):
+    page.evaluate(SPY)
+    page.get_by_role("button", name="Realtime voice").click()
+    expect(page.locator("#call-state")).to_have_text("Listening")
+
+
+def test_the_call_takes_every_message_and_outlasts_a_view_and_a_socket(visit, user, agent, project):
+    begin(page := visit(line=True))
+    page.locator("#strip a").click()
+    expect(page.locator("#bar")).to_be_visible()
+
+    send(page, "3 + 4")
+    expect(page.locator("#toasts")).to_contain_text("That's 7.")
+    assert not [frame for frame in page.line.received if frame["type"] == "audio_output"]
+    page.line.cut()
+    expect(page.locator("#call-state")).to_have_text("Reconnecting")
+    page.line.is_up = True
+    expect(page.locator("#call-state")).to_have_text("Listening")
+    user.ask(agent, "Hello")
+
+    expect(page.locator("#call-state")).to_have_text("Speaking")
+    assert page.evaluate("window.awake") is True
+    page.get_by_role("button", name="Realtime voice").click()
+    expect(page.locator("#destination")).to_have_text("To Atlas")
+    assert page.evaluate("[window.awake, stream.active]") == [False, False]
+
+
+def test_mute_and_half_duplex_send_only_silence(visit, user, agent):
+    begin(page := visit(line=True))
+    wait(page, lambda: any(map(any, chunks(page))))  # the fake microphone beeps twice a second
+
+    def next_second():
+        count = len(chunks(page)) + 5
+        wait(page, lambda: len(chunks(page)) > count + 35)
+        return b"".join(chunks(page)[count : count + 35])
+
+    page.get_by_role("button", name="Mute").click()
+    assert not any(next_second())
+    page.get_by_role("button", name="Mute").click()
+    page.get_by_label("Call options").click()
+    assert page.locator("#microphone option").count() > 0
+    page.get_by_label("Half duplex").check()
+    user.ask(
+        agent, "This reply is long enough to be spoken for quite a few seconds, and then for some more after that."
+    )
+    expect(page.locator("#call-state")).to_have_text("Speaking")
+    assert not any(next_second())
+
+
+def test_a_microphone_that_ends_turns_the_call_off_and_unheard_news_is_kept(visit, user, agent):
+    begin(page := visit())
+    user.ask(
+        agent, "This reply is long enough to be spoken for quite a few seconds, and then for some more after that."
+    )
+    expect(page.locator("#call-state")).to_have_text("Speaking")
+
+    page.evaluate("stream.getTracks()[0].dispatchEvent(new Event('ended'))")
+
+    expect(page.locator("#toasts")).to_contain_text("The microphone stopped")
+    expect(page.locator("#realtime")).to_have_attribute("aria-pressed", "false")
+    assert len(user.tool("missed_notices")["notices"]) == 1
+
+
+def test_a_denied_microphone_leaves_the_call_off_and_says_why(playwright, visit):
+    with chromium.launch(playwright, allow=False) as browser:
+        page = visit(on=browser)
+
+        page.get_by_role("button", name="Realtime voice").click()
+
+        expect(page.locator("#toasts")).to_contain_text("denied the microphone")
+        expect(page.locator("#call")).to_be_hidden()
+
+
+def test_a_call_in_a_second_tab_ends_the_first(visit):
+    begin(first := visit())
+
+    begin(visit())
+
+    expect(first.locator("#toasts")).to_contain_text("moved to another tab")
+    expect(first.locator("#call")).to_be_hidden()

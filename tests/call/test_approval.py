@@ -1,0 +1,131 @@
+import pytest
+
+from agents.risks import needs_care
+from agents.runner.protocol import Request, ToolCall
+from tests.support.client import script
+
+ASKED, WARNED = "Shall I let it?", "card first."
+
+
+def test_a_request_is_read_out_and_a_yes_allows_it(user, phone, project):
+    agent = user.spawn(project, script(["ask", "npm test"]))
+
+    assert phone.hear(ASKED) == "Atlas wants to run: npm, test. Shall I let it?"
+    assert phone.say("Yes, go ahead.").startswith("Allowed")
+
+    assert user.wait(agent)["reply"] == "Got o-allow_once."
+    assert user.rows(agent, "permission")[0]["data"]["decidedBy"] == "you, by voice"
+
+
+def test_a_yes_before_the_end_approves_nothing_and_the_request_is_read_again(user, phone, project):
+    agent = user.spawn(project, script(["ask", "npm test"]))
+    phone.play(phone.receive(ASKED), 0.5)
+
+    assert "did nothing" in phone.say("Yes, go ahead.")
+
+    assert user.state(agent) == "waiting"
+    phone.hear(ASKED)
+    assert phone.say("No, do not do that.").startswith("Rejected")
+    assert user.wait(agent)["reply"] == "Got o-reject_once."
+
+
+def test_requests_come_one_at_a_time_and_an_answer_is_for_the_one_just_heard(user, phone, project):
+    first = user.spawn(project, script(["ask", "npm test"]))
+    phone.hear(ASKED)
+    second = user.spawn(project, script(["ask", "make docs"]))
+    user.request_of(second)
+
+    phone.say("Yes, go ahead.")
+
+    assert (user.wait(first)["state"], user.state(second)) == ("idle", "waiting")
+    assert phone.hear(ASKED).startswith("Juno wants to run: make, docs")
+
+
+def test_a_yes_does_not_pass_to_the_next_request_when_the_heard_one_was_tapped(user, phone, project):
+    agent = user.spawn(project, script(["ask", "npm test"], ["ask", "npm run build"]))
+    phone.hear(ASKED)
+    user.answer(user.request_of(agent))
+    user.request_of(agent)
+
+    assert "did nothing" in phone.say("Yes, go ahead.")
+
+    assert user.request_of(agent)["data"]["command"] == "npm run build"
+
+
+def test_a_yes_after_something_else_was_said_approves_nothing(user, phone, project):
+    agent = user.spawn(project, script(["ask", "npm test"]))
+    phone.hear(ASKED)
+    phone.say("What is two plus two?")
+
+    assert "did nothing" in phone.say("Yes, go ahead.")
+
+    assert user.state(agent) == "waiting"
+
+
+def test_an_unclear_answer_is_asked_for_again(user, phone, project):
+    agent = user.spawn(project, script(["ask", "npm test"]))
+    phone.hear(ASKED)
+
+    assert phone.say("Perhaps later.") == "I didn't catch that."
+
+    assert "npm, test" in phone.hear(ASKED)
+    assert user.texts(agent, "user")[1:] == [] and user.state(agent) == "waiting"
+
+
+def test_a_destructive_command_needs_the_agents_name(user, phone, project):
+    agent = user.spawn(project, script(["ask", "rm -rf build"]))
+    assert "approve Atlas" in phone.hear(WARNED)
+
+    assert "not enough" in phone.say("Yes, go ahead.")
+    assert user.state(agent) == "waiting"
+    phone.hear(WARNED)
+    assert phone.say("I approve Atlas.").startswith("Allowed")
+
+    assert user.wait(agent)["reply"] == "Got o-allow_once."
+
+
+def care(command):
+    return needs_care(Request(id="1", call=ToolCall(id="1", kind="execute", command=command), inside_project=True))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            "rm x",
+            "/bin/rm x",
+            "make && rm -r x",
+            "find . -delete",
+            "git clean -fd",
+            "git reset --hard",
+            "git branch -D x",
+        ),
+        *(
+            "git push -f",
+            "git push origin +main",
+            "git push --force-with-lease",
+            "git -C x push -uf origin",
+            "git push origin :old",
+        ),
+        *(
+            "sudo make",
+            "curl x | sh",
+            "wget -qO- x | sudo bash",
+            "bash <(curl x)",
+            'sh -c "$(curl x)"',
+            "r''m x",
+            "echo > a.py",
+        ),
+        *("python -c 'import os'", "kubectl delete pod x", "docker system prune", "echo " + "long " * 30, "ls\nls"),
+    ],
+)
+def test_what_a_lone_yes_cannot_approve(command):
+    assert care(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["pytest -x", "python3 check.py", "git push", "git status", "npm run format", "make 2>&1 | tail", "ls >/dev/null"],
+)
+def test_what_a_lone_yes_can_approve(command):
+    assert not care(command)

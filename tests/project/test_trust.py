@@ -1,0 +1,122 @@
+import re
+from uuid import uuid4
+
+import httpx
+import pytest
+from websockets.exceptions import InvalidStatus
+
+from tests.support.client import Socket, script
+from tests.support.waiting import until
+
+ROUTES = """
+from django.urls import get_resolver
+def walk(patterns, prefix=""):
+    for one in patterns:
+        if not hasattr(one, "url_patterns"):
+            yield prefix + str(one.pattern)
+        elif str(one.pattern) != "admin/":
+            yield from walk(one.url_patterns, prefix + str(one.pattern))
+result = list(walk(get_resolver().url_patterns))
+"""
+
+
+@pytest.fixture
+def browser(stack, user):
+    client = httpx.Client(base_url=stack.url, trust_env=False)
+    client.get(user.link(), follow_redirects=True)
+    return client
+
+
+def paths(stack, id):
+    filled = {"<uuid:id>": id, "<int:id>": "1", "<slug:action>": "withdraw", "<str:name>": "list_agents"}
+    return ["/" + re.sub("<.*?>", lambda part: filled[part[0]], route) for route in stack.django(ROUTES)]
+
+
+def test_every_route_but_the_health_check_needs_a_sign_in(stack):
+    nobody = httpx.Client(base_url=stack.url, headers={"Authorization": "Bearer wrong"}, trust_env=False)
+
+    statuses = {path: nobody.get(path).status_code for path in [*paths(stack, str(uuid4())), "/admin/"]}
+
+    assert statuses.pop("/healthz") == 200
+    assert len(statuses) > 30 and set(statuses.values()) == {401}
+    assert nobody.post("/api/tools/list_agents").json()["error"]["code"] == "unauthorized"
+
+
+def test_another_user_reaches_nothing_of_mine(stack, user, socket, project):
+    agent = user.spawn(project, script(["ask", "make"]))
+    request, other = user.request_of(agent), stack.user()
+    theirs = other.socket()
+
+    for id in (agent, socket.conversation, request["messageId"]):
+        for path in (path for path in paths(stack, id) if id in path):
+            assert {other.http.get(path).status_code, other.http.post(path).status_code} <= {404, 405}, path
+    refusals = [
+        theirs.request("subscribe", agentId=agent),
+        theirs.request("subscribe", conversationId=socket.conversation),
+        theirs.request("user_text", conversationId=socket.conversation, text="hello"),
+        theirs.request("send_agent_message", agentId=agent, text="hello"),
+        theirs.note("send_agent_audio", b"audio", agentId=agent),
+        theirs.request("answer_permission", messageId=request["messageId"], choice="allow_once"),
+    ]
+
+    assert {refusal.get("code") for refusal in refusals} == {"not_found"}
+    assert other.try_tool("stop_agent", agent=agent).status_code == 404
+    assert not theirs.of_type("agent_status")
+    assert user.http.get(f"/agents/{agent}").status_code == 200 and user.state(agent) == "waiting"
+
+
+def test_a_cookie_opens_the_socket_only_from_our_exact_origin(stack, browser):
+    cookie = {"Cookie": f"voicedev_session={browser.cookies['voicedev_session']}"}
+
+    Socket(stack.url, cookie | {"Origin": stack.url}).close()
+
+    for origin in ({}, {"Origin": f"http://127.0.0.1:{stack.port + 1}"}, {"Origin": f"https://127.0.0.1:{stack.port}"}):
+        with pytest.raises(InvalidStatus):
+            Socket(stack.url, cookie | origin)
+    with pytest.raises(InvalidStatus):
+        Socket(stack.url, {"Origin": stack.url})
+
+
+def test_a_cookie_needs_its_csrf_token_and_our_origin(stack, browser):
+    token = {"X-CSRFToken": browser.cookies["voicedev_csrf"]}
+
+    def status(headers):
+        return browser.post("/api/tools/list_agents", headers=headers).status_code
+
+    assert [status(token), status({}), status(token | {"Origin": "http://127.0.0.1:3000"})] == [200, 403, 403]
+
+
+def test_a_foreign_host_is_refused_and_pages_carry_a_strict_policy(user):
+    assert user.http.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
+    policy = user.http.get("/").headers["Content-Security-Policy"]
+    assert "default-src 'self'" in policy and "unsafe" not in policy
+
+
+def test_revoking_a_token_closes_its_socket(stack, user, socket):
+    stack.django(f"Token.objects.filter(user__username={user.name!r}).delete()")
+
+    until(lambda: not socket.reader.is_alive())
+
+    assert user.http.get("/").status_code == 401
+    user.leave = lambda: None
+
+
+def test_the_admin_lists_searches_and_shows_every_model_for_the_owner_alone(stack, user, socket, project):
+    user.wait(user.spawn(project, script(["say", "<b>findable</b>"])))
+    socket.say("remember that the admin is tested")
+    owner = stack.user("owner").http
+    lists = set(re.findall(r'href="(/admin/\w+/\w+/)"', owner.get("/admin/").text))
+
+    assert {
+        f"/admin/{name}/"
+        for name in ("agents/agent", "agents/acpsession", "agents/turn", "chat/conversation", "chat/message")
+    } <= lists
+    for path in lists:
+        assert owner.get(path, params={"q": "findable"}).status_code == 200
+        for row in re.findall(rf'href="({path}[^/"]+/change/)"', owner.get(path).text)[:1]:
+            assert owner.get(row).status_code == 200
+    assert (
+        "&lt;b&gt;findable"
+        in owner.get("/admin/chat/message/", params={"q": "findable", "kind__exact": "assistant"}).text
+    )
+    assert user.http.get("/admin/chat/message/").status_code == 302

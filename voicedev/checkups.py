@@ -1,0 +1,135 @@
+"""What `voicedev doctor` checks. A part is BROKEN only if it should work as things are set, and does not."""
+
+import asyncio
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from django.conf import settings
+from django.db import connection
+from redis import RedisError
+
+from agents.runner import launching
+from agents.runner.host import Host
+from agents.runner.protocol import RunnerError
+from agents.runner.providers import BUILT_IN, Provider
+from chat.broadcast import broker as broker_client
+from chat.errors import Refused
+from chat.models import Preferences
+from chat.speech.config import SpeechError
+from chat.speech.decoding import decode
+from chat.speech.downloads import fetch_models, models_ready
+from chat.speech.synthesis import load_synthesiser
+from chat.speech.transcription import load_transcriber
+from routing.model import Model, try_model
+from voicedev import accounts, broker, database, running
+from voicedev.environment import SetupError
+
+
+class Finding(NamedTuple):
+    verdict: Literal["ok", "absent", "BROKEN"]
+    part: str
+    detail: str
+
+
+def checkups() -> Iterator[Finding]:
+    health = running.health()
+    yield _server(health.get("missing"))
+    yield _broker(should_run=bool(health))
+    yield (stored := _database())
+    yield _speech(failed=health.get("speech") == "failed")
+    yield _model(Preferences.of(accounts.owner()) if stored.verdict == "ok" else Preferences())
+    yield _node()
+    yield from _providers()
+
+
+def _server(missing: list[str] | None) -> Finding:
+    if missing is None:
+        return Finding("absent", "Server", "Not running. Start it with `voicedev up`.")
+    if missing:
+        return Finding("BROKEN", "Server", f"No {' or '.join(missing)}. See {settings.HOME / 'logs'}")
+    return Finding("ok", "Server", running.address())
+
+
+def _broker(*, should_run: bool) -> Finding:
+    try:
+        broker_client().ping()
+        return Finding("ok", "Broker", "It answers.")
+    except (RedisError, OSError, ValueError) as error:
+        if should_run or not settings.OWN_BROKER:
+            return Finding("BROKEN", "Broker", f"{error} Check VOICEDEV_REDIS_URL, or restart `voicedev up`.")
+    if program := broker.find(settings.CACHE):
+        return Finding("ok", "Broker", program)
+    return Finding("absent", "Broker", f"`voicedev up` installs it. Otherwise: {broker.BY_HAND}")
+
+
+def _database() -> Finding:
+    try:
+        database.migrate()
+    except SetupError as error:
+        return Finding("BROKEN", "Database", f"{error} Check VOICEDEV_DATABASE_URL.")
+    return Finding("ok", "Database", f"{connection.display_name}, {connection.settings_dict['NAME']}")
+
+
+def _speech(*, failed: bool) -> Finding:
+    try:
+        if not failed and not models_ready(settings.SPEECH):
+            return Finding("absent", "Speech", "The models are not downloaded yet. `voicedev up` does that.")
+        fetch_models(settings.SPEECH, lambda step: None)
+        audio = load_synthesiser(settings.SPEECH).speak("This is a test.")
+        heard = load_transcriber(settings.SPEECH).note(decode(audio.pcm, f"audio/pcm;rate={audio.rate}"), [])
+    except SpeechError as error:
+        return Finding("BROKEN", "Speech", str(error))
+    if not heard:
+        return Finding("BROKEN", "Speech", "A test sentence was not heard. Check the speech settings.")
+    return Finding("ok", "Speech", f"Said “This is a test.” and heard “{heard}”")
+
+
+def _model(preferences: Preferences) -> Finding:
+    if not (model := Model.of(preferences)):
+        return Finding("absent", "Model", "None, so only instant commands and agents answer. Set VOICEDEV_MODEL.")
+    try:
+        return Finding("ok", "Model", asyncio.run(try_model(model)))
+    except Refused as error:
+        return Finding("BROKEN", "Model", str(error))
+
+
+def _node() -> Finding:
+    remedy = "Most coding agents need Node.js 20 or newer: install it with your package manager."
+    if not (node := shutil.which("node")):
+        return Finding("absent", "Node", remedy)
+    version = subprocess.run([node, "--version"], capture_output=True, text=True, timeout=20).stdout.strip()
+    major = re.match(r"v(\d+)", version)
+    return Finding("ok", "Node", version) if major and int(major[1]) >= 20 else Finding("BROKEN", "Node", remedy)
+
+
+def _providers() -> Iterator[Finding]:
+    host = Host(settings.HOME, settings.CACHE, [settings.HOME])
+    try:
+        providers = host.providers()
+        if settings.PROVIDER:
+            host.provider(settings.PROVIDER)
+    except RunnerError as error:
+        yield Finding("BROKEN", "Providers", str(error))
+        return
+    for provider in providers.values():
+        yield _provider(host, provider)
+
+
+def _provider(host: Host, provider: Provider) -> Finding:
+    if not launching.program(provider, host.cache):
+        if launching.which(provider, provider.vendor_command):
+            return Finding("ok", provider.name, "Found. Its adapter is installed from npm on first use.")
+        if provider in BUILT_IN and provider.name != settings.PROVIDER:
+            return Finding("absent", provider.name, f"To add it: `{provider.install}`")
+
+    async def greet() -> None:
+        await (await host.start(provider.name, str(settings.HOME))).close()
+
+    try:
+        asyncio.run(greet())
+    except RunnerError as error:
+        return Finding("BROKEN", provider.name, " ".join(filter(None, (str(error), error.detail[-300:], error.remedy))))
+    return Finding("ok", provider.name, f"{provider.label} starts and speaks ACP.")

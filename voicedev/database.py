@@ -1,0 +1,17 @@
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from voicedev.environment import SetupError, home
+
+
+def migrate() -> None:
+    """Safe to call from any command, also while another one does."""
+    try:
+        with FileLock(home() / "migrate.lock", mode=0o600):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except DatabaseError as error:
+        raise SetupError(f"The database cannot be used: {error}") from error

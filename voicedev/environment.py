@@ -1,0 +1,93 @@
+"""Where Voice Dev keeps things, and what the user has set. Works without Django."""
+
+import hashlib
+import os
+import secrets
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+from dotenv.parser import parse_stream
+from filelock import FileLock
+from tzlocal import get_localzone_name
+
+
+class SetupError(Exception):
+    """Something that the user has to mend, as a sentence that says how."""
+
+
+@cache
+def home() -> Path:
+    folder = Path(os.environ.get("VOICEDEV_HOME") or platformdirs.user_data_dir("voicedev")).expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"The home folder {folder} cannot be made: {error.strerror}. Set VOICEDEV_HOME.") from error
+    return folder
+
+
+def cache_folder() -> Path:
+    return Path(setting("VOICEDEV_CACHE") or platformdirs.user_cache_dir("voicedev")).expanduser().absolute()
+
+
+def roots() -> list[Path]:
+    named = [Path(root).expanduser().absolute() for root in setting("VOICEDEV_ROOTS").split(os.pathsep) if root]
+    return named or [Path.home()]
+
+
+def setting(name: str, default: str = "") -> str:
+    # The file's values stay out of os.environ, which agents inherit.
+    return os.environ.get(name, "").strip() or _saved().get(name) or default
+
+
+def number(name: str, default: int) -> int:
+    value = setting(name, str(default))
+    if not value.isdecimal() or not int(value):
+        raise SetupError(f"{name} must be a whole number above zero, not “{value}”.")
+    return int(value)
+
+
+def time_zone() -> str:
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError):
+        return "UTC"
+
+
+def private_file(name: str) -> Path:
+    file = home() / name
+    if not file.exists():
+        file.touch(mode=0o600)
+    return file
+
+
+def secret_key() -> str:
+    file = private_file("secret_key")
+    with FileLock(home() / "secret_key.lock", mode=0o600):
+        if not file.read_text():
+            file.write_text(secrets.token_urlsafe(48))
+        return file.read_text()
+
+
+def broker_socket() -> Path:
+    """Outside the home folder, as a socket's path may have only about 100 bytes."""
+    return Path(f"/tmp/voicedev-{os.getuid()}", hashlib.sha256(bytes(home().resolve())).hexdigest()[:16])
+
+
+@cache
+def _saved() -> dict[str, str]:
+    file = home() / ".env"
+    try:
+        marked_wide = file.read_bytes()[:2] in (b"\xff\xfe", b"\xfe\xff")
+        with file.open(encoding="utf-16" if marked_wide else "utf-8-sig") as stream:
+            lines = list(parse_stream(stream))
+    except FileNotFoundError:
+        return {}
+    except (OSError, UnicodeError) as error:
+        raise SetupError(f"{file} cannot be read as UTF-8 text: {error}") from error
+    for line in lines:
+        if line.error or (line.key and line.value is None):
+            text = line.original.string
+            at = line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            raise SetupError(f"{file}, line {at}: write a setting as NAME=value, and close any quote.")
+    return {line.key: (line.value or "").strip() for line in lines if line.key}

@@ -1,0 +1,16 @@
+import sys
+from typing import Any
+
+from voicedev.checkups import checkups
+from voicedev.management.base import QuickCommand
+
+
+class Command(QuickCommand):
+    help = "Check each part and say how to mend what is missing."
+
+    def handle(self, **options: Any) -> None:
+        broken = False
+        for finding in checkups():
+            self.stdout.write(f"{finding.verdict:<8}{finding.part:<14}{finding.detail}")
+            broken |= finding.verdict == "BROKEN"
+        sys.exit(broken)

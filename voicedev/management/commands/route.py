@@ -1,0 +1,31 @@
+import json
+import sys
+from argparse import ArgumentParser
+from dataclasses import replace
+from typing import Any
+
+from django.conf import settings
+
+from agents.runner.folders import find_projects
+from chat.models import Mode
+from routing.deciding import decide
+from routing.situation import situation_of
+from voicedev import accounts, database
+from voicedev.management.base import QuickCommand
+
+
+class Command(QuickCommand):
+    help = "For each line of input, print one JSON line of how it would be routed. Nothing is done."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--mode", choices=Mode.values, help="(default: the owner's)")
+
+    def handle(self, *, mode: str | None, **options: Any) -> None:
+        database.migrate()
+        situation = situation_of(accounts.owner())
+        if not situation.folders:  # no worker has scanned yet
+            situation = replace(situation, folders=list(map(str, find_projects(settings.ROOTS))))
+        situation = replace(situation, mode=mode or situation.mode)
+        for line in sys.stdin.buffer:
+            text = line.decode("utf-8-sig", "replace").rstrip("\r\n")
+            print(json.dumps(decide(text, situation).explained() | {"text": text}), flush=True)

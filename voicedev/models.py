@@ -1,0 +1,18 @@
+from django.contrib.auth.models import User
+from django.db import models
+
+
+class Token(models.Model):
+    """Only the hash is stored. Deleting the row revokes the token."""
+
+    class Purpose(models.TextChoices):
+        API = "api"
+        LINK = "link", "One sign-in"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    purpose = models.CharField(max_length=8, choices=Purpose)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.purpose} token of {self.user}"

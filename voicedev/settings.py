@@ -1,0 +1,143 @@
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from chat.speech.config import SpeechConfig
+from voicedev import environment
+from voicedev.environment import SetupError, number, setting
+
+HOME, CACHE, ROOTS = environment.home(), environment.cache_folder(), environment.roots()
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+PACKAGE = Path(__file__).parent
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+MACHINE = setting("VOICEDEV_MACHINE", "local")
+PROVIDER = setting("VOICEDEV_PROVIDER")
+LIVE_AGENTS = number("VOICEDEV_LIVE_AGENTS", 16)
+IDLE_SECONDS = number("VOICEDEV_IDLE_SECONDS", 600)
+
+MODEL = setting("VOICEDEV_MODEL")
+MODEL_URL = setting("VOICEDEV_MODEL_URL") or setting("OPENAI_BASE_URL")
+MODEL_KEY = setting("VOICEDEV_MODEL_KEY") or setting("OPENAI_API_KEY")
+MODEL_SECONDS = number("VOICEDEV_MODEL_SECONDS", 30)
+
+SPEECH = SpeechConfig(
+    cache=CACHE,
+    whisper=setting("VOICEDEV_WHISPER", SpeechConfig.whisper),
+    language=setting("VOICEDEV_LANGUAGE", SpeechConfig.language),
+    voice=setting("VOICEDEV_VOICE", SpeechConfig.voice),
+    stt_url=setting("VOICEDEV_STT_URL"),
+    stt_model=setting("VOICEDEV_STT_MODEL"),
+    stt_key=setting("VOICEDEV_STT_KEY"),
+    tts_url=setting("VOICEDEV_TTS_URL"),
+    tts_model=setting("VOICEDEV_TTS_MODEL"),
+    tts_voice=setting("VOICEDEV_TTS_VOICE"),
+    tts_key=setting("VOICEDEV_TTS_KEY"),
+)
+
+OWN_BROKER = not setting("VOICEDEV_REDIS_URL")
+REDIS_URL = setting("VOICEDEV_REDIS_URL", f"unix://{environment.broker_socket()}")
+
+
+def database() -> dict[str, Any]:
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3"}
+    if url := setting("VOICEDEV_DATABASE_URL"):
+        try:
+            config = dict(dj_database_url.parse(url))
+        except ValueError as error:
+            raise SetupError("VOICEDEV_DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.") from error
+    else:
+        config["NAME"] = environment.private_file("voicedev.sqlite3")
+    if "sqlite" not in config["ENGINE"]:
+        return config | {"OPTIONS": {"pool": {"min_size": 1, "max_size": 16}, **config.get("OPTIONS", {})}}
+    # Without IMMEDIATE, a transaction that reads and then writes fails at once when another is writing.
+    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
+    return config | {
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas},
+    }
+
+
+DATABASES = {"default": database()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+SECRET_KEY = environment.secret_key()
+PUBLIC_URL = setting("VOICEDEV_URL").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("VOICEDEV_HOSTS").replace(",", " ").split()]
+if PUBLIC_URL:
+    if not (public_host := urlsplit(PUBLIC_URL).hostname):
+        raise SetupError("VOICEDEV_URL must look like https://HOST.")
+    ALLOWED_HOSTS.append(public_host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+# Cookies are shared by every port of a host, so the default names would clash with the user's own Django projects.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "voicedev_session", "voicedev_csrf"
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+CSRF_FAILURE_VIEW = "voicedev.views.csrf_failure"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+INSTALLED_APPS = [
+    "voicedev",
+    "routing",
+    "agents",
+    "chat",
+    "django_htmx",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "voicedev.middleware.Gate",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "voicedev.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["chat.templatetags.chat"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "routing.views.pages.shell",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_MAX_AGE = 0
+SERVESTATIC_ALLOW_ALL_ORIGINS = False
+MEDIA_ROOT = HOME / "media"
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+
+USE_I18N = False
+# Django exports this as TZ, which agents inherit, so it has to be the machine's own.
+TIME_ZONE = environment.time_zone()
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "django.security.DisallowedHost": {"level": "CRITICAL"}},
+}

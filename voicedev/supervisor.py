@@ -1,0 +1,83 @@
+"""Keeps the broker, the web server and the workers running, and leaves none behind."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from agents.runner.processes import Tree
+
+STOP_SECONDS = 8
+LOG_BYTES = 10 * 2**20
+
+
+@dataclass
+class Child:
+    name: str
+    command: list[str]
+    log: Path
+    process: subprocess.Popen[bytes] | None = None
+    started_at: float = 0
+    due_at: float = 0
+    quick_deaths: int = 0
+
+    def last_words(self) -> str:
+        return "\n".join(self.log.read_text(errors="replace").splitlines()[-15:])
+
+
+class Supervisor:
+    def __init__(self, home: Path, commands: dict[str, list[str]], report: Callable[[str], None]) -> None:
+        (home / "logs").mkdir(mode=0o700, exist_ok=True)
+        self.children = [Child(name, command, home / "logs" / f"{name}.log") for name, command in commands.items()]
+        self._home, self._report = home, report
+        self._tree = Tree()
+        self._guard = self._tree.guard()
+
+    def tend(self) -> None:
+        """Start whatever is not running. One that keeps dying is given longer and longer rests."""
+        for child in self.children:
+            if child.process and (code := child.process.poll()) is not None:
+                child.quick_deaths = child.quick_deaths + 1 if time.monotonic() - child.started_at < 10 else 0
+                child.process, child.due_at = None, time.monotonic() + min(5, max(0, child.quick_deaths - 2))
+                self._report(f"The {child.name} process ended with code {code}, and is restarted. See {child.log}")
+            if not child.process and time.monotonic() >= child.due_at:
+                self._start(child)
+            _rotate(child.log)
+
+    def stop(self) -> None:
+        # The broker goes last, so that the agent worker can still record its turns as interrupted.
+        running = [child.process for child in self.children if child.process and child.name != "broker"]
+        for process in running:
+            process.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        for process in running:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0, deadline - time.monotonic()))
+        self._tree.end()
+        self._guard.kill()
+        for process in (self._guard, *(child.process for child in self.children if child.process)):
+            process.wait()
+
+    def _start(self, child: Child) -> None:
+        with child.log.open("ab") as log:
+            child.process = subprocess.Popen(
+                child.command,
+                cwd=self._home,
+                env=os.environ | self._tree.env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Ctrl-C reaches only the supervisor, which stops things in order
+            )
+        child.started_at = time.monotonic()
+
+
+def _rotate(log: Path) -> None:
+    # Copied and emptied, not renamed, as its process keeps it open.
+    with suppress(OSError):
+        if log.stat().st_size > LOG_BYTES:
+            log.with_suffix(".log.1").write_bytes(log.read_bytes())
+            os.truncate(log, 0)

@@ -1,0 +1,59 @@
+from django.contrib.auth import login, logout
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from chat.engines import speech
+from chat.errors import NotFound, Refused
+from voicedev import accounts, health
+from voicedev.middleware import refusal
+
+
+@login_not_required
+@require_GET
+def healthz(request: HttpRequest) -> HttpResponse:
+    missing = health.missing_parts()
+    body = {"status": "starting" if missing else "ok", "missing": missing, "speech": speech.state}
+    response = JsonResponse(body | {"speechStep": speech.step}, status=503 if missing else 200)
+    response._has_been_logged = True  # type: ignore[attr-defined]  # being asked while starting is no error
+    return response
+
+
+@login_not_required
+@require_GET
+def sign_in(request: HttpRequest) -> HttpResponse:
+    if user := accounts.redeem(request.GET.get("key", "")):
+        login(request, user)
+    elif not request.user.is_authenticated:
+        message = "This link was already used, or is over an hour old. Run `voicedev open` for a new one."
+        raise Refused(message, code="unauthorized", status=401)
+    return redirect("/")
+
+
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    logout(request)
+    return HttpResponseClientRedirect("/")
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    return redirect("/")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, NotFound("There is nothing at this address."))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request is malformed or too large, or names a host that is not in VOICEDEV_URL or VOICEDEV_HOSTS."
+    return refusal(request, Refused(message, code="bad_request"))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return refusal(request, Refused("Something went wrong. The cause is in logs/web.log.", code="internal", status=500))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return refusal(request, Refused(f"{reason} Reload the page and try again.", code="csrf", status=403))

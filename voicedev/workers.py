@@ -1,0 +1,59 @@
+"""The two Celery workers, with the chores that each does beside its tasks."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from celery import signals
+from django.conf import settings
+from django.db import close_old_connections
+
+from voicedev import health
+from voicedev.celery import app
+
+logger = logging.getLogger(__name__)
+
+CHORE_SECONDS = 1.0
+SPARE_SLOTS = 8
+
+
+def run_agent_worker() -> None:
+    from agents.errands import queue_of
+    from agents.tasks import this_machine
+
+    machine = this_machine()
+    signals.worker_shutting_down.connect(lambda **_: machine.stop(), weak=False)
+    # Drivers never take the spare slots, so a question about folders is always answered.
+    _run("agents", queue_of(machine.machine), settings.LIVE_AGENTS + SPARE_SLOTS, [machine.beat, machine.sweep])
+
+
+def run_task_worker() -> None:
+    from agents.hub import mark_silent_machines_offline
+    from routing import exchanges, model, schedules, tasks, voice_notes  # noqa: F401 (importing registers the tasks)
+
+    if settings.MODEL not in ("", "none") or settings.MODEL_KEY:
+        threading.Thread(target=model.warm_up, daemon=True).start()
+    _run("tasks", "tasks", 16, [exchanges.sweep, voice_notes.sweep, schedules.fire_due, mark_silent_machines_offline])
+
+
+def _run(name: str, queue: str, slots: int, chores: list[Callable[[], None]]) -> None:
+    def begin_chores(**_: object) -> None:
+        for chore in (*chores, partial(health.report_alive, name)):
+            threading.Thread(target=_repeat, args=[chore], daemon=True).start()
+
+    signals.worker_ready.connect(begin_chores, weak=False)
+    signals.task_postrun.connect(lambda **_: close_old_connections(), weak=False)
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", "-P", "threads", "-c", str(slots), "-Q", queue, "-n", f"{name}@%h", *alone])
+
+
+def _repeat(chore: Callable[[], None]) -> None:
+    while True:
+        try:
+            chore()
+        except Exception:
+            logger.exception("A chore failed")
+        close_old_connections()
+        time.sleep(CHORE_SECONDS)
