@@ -22,6 +22,7 @@ class Driver:
         self._host, self._on_idle = host, on_idle
         self._outbox = Outbox(post, self._stop)
         self._session: Session | None = None
+        self._described: dict[str, Any] = {}
         self._turns: dict[str, RunningTurn] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._one_turn = asyncio.Lock()
@@ -87,8 +88,6 @@ class Driver:
             del self._turns[turn.work.work_id]
 
     async def _attempt(self, turn: RunningTurn) -> Ending:
-        turn.emit("started")
-        await self._outbox.flush()
         if turn.stopped.done():
             return turn.stopped.result()
         opening = asyncio.ensure_future(self._ready(turn))
@@ -108,9 +107,15 @@ class Driver:
         session = self._session
         session.on_info = lambda: None
         await session.configure(context.mode or session.provider.mode, context.model)
-        session.on_info = lambda: turn.emit("session", session.info.dump())
+        session.on_info = lambda: self._describe(session, turn)
         session.on_info()
         return session
+
+    def _describe(self, session: Session, turn: RunningTurn) -> None:
+        # Saying it again at each turn would hold up the turn's first words.
+        if (info := session.info.dump()) != self._described:
+            self._described = info
+            turn.emit("session", info)
 
     async def _open(self, turn: RunningTurn) -> Session:
         context = turn.work.context
@@ -157,9 +162,10 @@ class Driver:
         try:
             await session.configure(work.context.mode, work.context.model)
         finally:
+            self._described = {}
             session.on_info()
 
     async def _release(self) -> None:
         if session := self._session:
-            self._session = None
+            self._session, self._described = None, {}
             await session.close()

@@ -25,6 +25,7 @@ from bench.call.clips import default_folder, load_clips, make_clips
 from bench.call.hearing import hear
 from bench.call.judging import verdict
 from bench.call.model import scripted_model
+from bench.call.ours import time_voice_dev
 from chat.speech.config import SpeechConfig
 from chat.speech.downloads import fetch_models, voice_file, whisper_folder
 from chat.speech.transcription import load_transcriber
@@ -33,7 +34,6 @@ from tests.support.cache import CACHE
 REPOSITORY = Path(__file__).parents[2]
 SPEECH = SpeechConfig(CACHE)
 ROWS = ["accuracy", "latency"]
-INSTANT_ANSWER = "It's 10:30 AM."
 
 
 def main():
@@ -90,9 +90,13 @@ def hear_all(clips):
 def latency(clips, pipecat):
     with scripted_model() as model_url:
         for group in "instant", "questions":
-            answers = {clip.text: INSTANT_ANSWER for clip in clips(group) if group == "instant"}
+            log(f"Playing {len(clips(group))} clips to Voice Dev: {group}")
+            ours, said = time_voice_dev(clips(group), model_url)
+            log(f"  {ours}")
+            # Pipecat has no commands of its own, so it is handed our answer to say, at no cost.
+            answers = {clip.text: said.get(clip.text, "Okay.") for clip in clips(group) if group == "instant"}
             theirs = pipecat and time_pipecat(pipecat, clips(group), model_url, answers)
-            yield from report.latency_rows(group, None, theirs)
+            yield from report.latency_rows(group, ours, theirs)
 
 
 def time_pipecat(python, clips, model_url, answers):

@@ -59,8 +59,6 @@ def onset_row(heard):
 def latency_rows(group, ours, theirs):
     if theirs:
         yield Row(f"{NAMES[group]}: Pipecat", _summary(theirs))
-    if not ours:
-        return
     median, tail = _percentiles(ours)
     yield Row(f"{NAMES[group]}: Voice Dev", _summary(ours))
     yield _ratio(f"{NAMES[group]}: 95th percentile to median", tail / median, TAIL)

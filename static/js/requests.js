@@ -55,4 +55,6 @@ on("error hello", () => {
 on("view live row", arrange);
 document.addEventListener("htmx:afterSettle", arrange);
 $("#requests").addEventListener("toggle", hold, true);
+// When the call bar goes, the requests drop to where its buttons were.
+new ResizeObserver(hold).observe($(".dock"));
 document.addEventListener("submit", (event) => event.target.matches(".request") && event.preventDefault());
