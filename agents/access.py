@@ -2,15 +2,19 @@
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from agents.models import Agent, Machine, Permission, Role
 from chat.access import as_uuid
 from chat.errors import NotFound
 
 
+def agents_of(user: User) -> QuerySet[Agent]:
+    return user.agents.filter(hidden=False)
+
+
 def open_agents(user: User) -> QuerySet[Agent]:
-    return user.agents.exclude(state=Agent.State.CLOSED).select_related("machine").order_by("created_at")
+    return agents_of(user).exclude(state=Agent.State.CLOSED).select_related("machine").order_by("created_at")
 
 
 def neediest_first(user: User) -> list[Agent]:
@@ -25,7 +29,7 @@ def open_requests(user: User) -> QuerySet[Permission]:
 
 
 def agent_for(user: User, name_or_id: object) -> Agent:
-    mine = user.agents.select_related("machine", "role")
+    mine = agents_of(user).select_related("machine", "role")
     if id := as_uuid(name_or_id):
         found = mine.filter(pk=id).first()
     else:
@@ -38,17 +42,31 @@ def agent_for(user: User, name_or_id: object) -> Agent:
     return found
 
 
+def lockable() -> QuerySet[Agent]:
+    return Agent.objects.select_for_update(no_key=True, of=["self"]).select_related("machine")
+
+
 def locked(agent_id: object) -> Agent:
     """The agent as it is now. Every change to an agent or its turns starts here, inside a transaction."""
-    return Agent.objects.select_for_update(of=["self"]).select_related("machine").get(pk=str(agent_id))
+    return lockable().get(pk=str(agent_id))
 
 
-def machine_named(name: str = "") -> Machine:
-    if not name or name == settings.MACHINE:
-        return Machine.objects.get_or_create(name=settings.MACHINE)[0]
-    if machine := Machine.objects.filter(name=name).first():
-        return machine
-    raise NotFound(f"There is no machine “{name}”.")
+def machines_of(user: User) -> list[Machine]:
+    """Those that the user is allowed on, the default first."""
+    allowed = Machine.objects.filter(Q(open_to_all=True) | Q(users=user)).distinct()
+    return sorted(allowed, key=lambda machine: (machine.name != settings.MACHINE, not machine.online, machine.name))
+
+
+def default_machine(user: User) -> Machine:
+    """With none allowed, an unsaved one that offers nothing."""
+    return next(iter(machines_of(user)), Machine(name=settings.MACHINE, online=False))
+
+
+def machine_for(user: User, name: str) -> Machine:
+    machines = machines_of(user)
+    if found := next((machine for machine in machines if machine.name.casefold() == name.strip().casefold()), None):
+        return found
+    raise NotFound(f"There is no machine “{name[:60]}”. Machines: {', '.join(map(str, machines)) or 'none'}.")
 
 
 def role_named(name: str = "") -> Role:

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from agents import actions
-from agents.models import AcpSession, Agent, Grant, Machine, Permission, Role, Turn
+from agents.models import AcpSession, Agent, Grant, Lane, Machine, Permission, Role, Turn
 from chat.admin import RecordAdmin
 
 
@@ -67,11 +67,21 @@ class GrantAdmin(RecordAdmin):
 
 
 @admin.register(Machine)
-class MachineAdmin(RecordAdmin):
-    list_display = ["name", "online", "last_seen"]
+class MachineAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "online", "dials_in", "open_to_all", "last_seen"]
+    readonly_fields = ["name", "online", "dials_in", "owner", "last_seen", "capabilities"]
+    filter_horizontal = ["users"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
 
 
 @admin.register(Role)
 class RoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["name", "description"]
+    list_display = ["name", "description", "lane"]
     search_fields = ["name", "description", "prompt"]
+
+
+@admin.register(Lane)
+class LaneAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "primary", "executor", "backup"]

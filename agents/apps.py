@@ -11,7 +11,8 @@ class AgentsConfig(AppConfig):
         post_migrate.connect(after_migrating, sender=self)
 
 
-def after_migrating(**kwargs: Any) -> None:
-    from agents.roles import create_missing_roles
+def after_migrating(plan: list[tuple[object, bool]], **kwargs: Any) -> None:
+    from agents.roles import install_roles
 
-    create_missing_roles()
+    if not any(backwards for _, backwards in plan):
+        install_roles()

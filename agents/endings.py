@@ -18,6 +18,8 @@ EXCERPT = 600
 
 
 def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
+    if ending.outcome == "failed" and _falls_back(agent, turn, ending):
+        return
     turn.state, turn.ended_at = ending.outcome, timezone.now()
     for permission in turn.permissions.filter(answer=""):
         withdraw_request(permission)
@@ -36,7 +38,7 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
         timeline.update(rows.order_by("position").last() or turn.message, data={"stats": _stats(turn)})
     _notify(agent, turn, ending)
     refresh(agent, activity="")
-    errands.WORK.publish(agent.id)
+    errands.ring(agent)
 
 
 def stop_turn(agent: Agent, turn: Turn) -> None:
@@ -69,8 +71,23 @@ def report(agent: Agent, turn: Turn) -> str:
     return f"{agent.name} {'failed' if turn.state == Turn.State.FAILED else f'was {turn.state}'}.{cause}"
 
 
+def _falls_back(agent: Agent, turn: Turn, ending: Ending) -> bool:
+    """A provider that has done nothing yet can be swapped for its lane's backup, with no risk of work done twice."""
+    if not agent.backups or agent.turns.filter(first_output_at__isnull=False).exists():
+        return False
+    failed, ((agent.provider, agent.model), *agent.backups) = agent.provider_info, agent.backups
+    agent.mode, agent.session_id, agent.session = agent.provider_info.mode, "", {}
+    text = f"{failed.label} could not start, so {agent.provider_info.label} takes over. {ending.message}"
+    timeline.add(agent.id, Kind.NOTICE, text)
+    Turn.objects.filter(pk=turn.pk).update(state=Turn.State.QUEUED, work_id=None)
+    turn.state = Turn.State.QUEUED
+    refresh(agent, activity="")
+    errands.wake(agent)
+    return True
+
+
 def _notify(agent: Agent, turn: Turn, ending: Ending) -> None:
-    if ending.outcome == "stopped" or not (turn.message or ending.outcome == "failed"):
+    if agent.hidden or ending.outcome == "stopped" or not (turn.message or ending.outcome == "failed"):
         return
     post_notice(
         turn.asked_in or agent.parent,

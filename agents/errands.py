@@ -4,13 +4,15 @@ import time
 from typing import Any
 from uuid import uuid4
 
+from django.db import close_old_connections
+
 from agents.models import Agent, Errand, Machine
 from agents.runner.protocol import Context, Work
 from chat.background import enqueue
 from chat.broadcast import Channel
 from chat.errors import Refused
 
-WORK = Channel("work")  # keyed by agent
+WORK = Channel("work")  # keyed by agent, or by the name of a machine that dials in
 
 
 def queue_of(machine: Machine) -> str:
@@ -18,39 +20,64 @@ def queue_of(machine: Machine) -> str:
 
 
 def wake(agent: Agent) -> None:
-    WORK.publish(agent.id)
-    if not agent.live:
+    ring(agent)
+    if not (agent.live or agent.machine.dials_in):
         enqueue("drive_agent", agent.id, queue=queue_of(agent.machine))
 
 
+def ring(agent: Agent) -> None:
+    WORK.publish(agent.machine.name if agent.machine.dials_in else agent.id)
+
+
 def tell(agent: Agent, type: str, context: Context | None = None, prompt: str = "") -> None:
-    _file(agent.machine, agent, type, context or Context(), prompt)
-    WORK.publish(agent.id)
+    """A plain client takes no errands. It learns that work has ended when its events are refused."""
+    if agent.machine.offers.full:
+        _file(agent.machine, type, context or Context(), agent=agent, prompt=prompt)
+        ring(agent)
+
+
+def order(machine: Machine, type: str, context: Context, *, awaited: bool = False) -> Errand:
+    """For the machine itself. It waits there for as long as the machine is offline."""
+    errand = _file(machine, type, context, awaited=awaited)
+    if machine.dials_in:
+        WORK.publish(machine.name)
+    else:
+        enqueue("run_errand", errand.work_id, queue=queue_of(machine))
+    return errand
 
 
 def ask(machine: Machine, type: str, *, timeout: float = 15, **context: Any) -> dict[str, Any]:
     """Blocks until the machine answers, so it cannot be called inside a transaction."""
-    errand = _file(machine, None, type, Context(**context), "")
-    row = Errand.objects.filter(pk=errand.pk)
-    enqueue("run_errand", errand.work_id, queue=queue_of(machine))
+    if machine.dials_in and not machine.offers.full:
+        raise Refused(f"{machine} only takes prompts, and cannot answer that.")
+    if not machine.pk or (machine.dials_in and not machine.online):
+        raise Refused(f"{machine} is offline.", code="offline", status=409)
+    row = Errand.objects.filter(pk=order(machine, type, Context(**context), awaited=True).pk)
     began = time.monotonic()
     try:
         while (result := row.values_list("result", flat=True).first()) is None:
+            close_old_connections()
             if (waited := time.monotonic() - began) > timeout:
-                raise Refused(
-                    f"The machine “{machine}” did not answer. Is its worker running?", code="offline", status=409
-                )
+                raise Refused(f"The machine “{machine}” did not answer in time.", code="offline", status=409)
             time.sleep(min(0.1, 0.005 + waited / 10))
     finally:
         row.delete()
     if "error" in result:
-        raise Refused(result["error"])
+        raise Refused(str(result["error"]))
     return result
 
 
-def _file(machine: Machine, agent: Agent | None, type: str, context: Context, prompt: str) -> Errand:
+def _file(
+    machine: Machine,
+    type: str,
+    context: Context,
+    *,
+    agent: Agent | None = None,
+    prompt: str = "",
+    awaited: bool = False,
+) -> Errand:
     work_id = uuid4()
     work = Work(
         work_id=str(work_id), type=type, session_id=str(agent.id) if agent else "", prompt=prompt, context=context
     )
-    return Errand.objects.create(work_id=work_id, machine=machine, agent=agent, work=work.dump())
+    return Errand.objects.create(work_id=work_id, machine=machine, agent=agent, work=work.dump(), awaited=awaited)

@@ -1,9 +1,10 @@
 """What a machine reports about a turn, written into the agent's timeline."""
 
 from typing import Any
-from uuid import uuid5
+from uuid import uuid4, uuid5
 
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from agents.endings import end_turn
 from agents.models import Agent, Turn
@@ -11,6 +12,7 @@ from agents.permissions import open_request, withdraw_request
 from agents.runner.protocol import Ending, Event, PlanEntry, Request, SessionInfo, ToolCall, Usage
 from agents.states import as_activity, refresh
 from chat import timeline
+from chat.errors import Refused
 from chat.models import Kind, Message, Status
 
 TOOL_STATUS = {
@@ -24,6 +26,44 @@ TEXTS = {
     "thought": (Kind.THOUGHT, "Thinking"),
     "user_text": (Kind.USER, "Loading history"),
 }
+LOOSE_STATUS = {
+    "done": "completed",
+    "streaming": "in_progress",
+    "running": "in_progress",
+    "error": "failed",
+    "cancelled": "failed",
+}
+SHAPES: dict[str, TypeAdapter[Any]] = {
+    type: TypeAdapter(shape)
+    for shape, types in (
+        (str, "text thought user_text aside progress notice permission_withdrawn"),
+        (Any, "started break"),
+        (dict[str, Any], "result"),
+        (SessionInfo, "session"),
+        (Usage, "usage"),
+        (ToolCall, "tool_call"),
+        (list[PlanEntry], "plan"),
+        (Request, "permission"),
+        (Ending, "done"),
+    )
+    for type in types.split()
+}
+
+
+def normalised(event: Event) -> Event:
+    """An event from a machine that dials in, in its full form. Raises Refused or ValidationError if it has none."""
+    content = event.content
+    if event.type not in SHAPES:
+        raise Refused(f"There is no event type “{event.type[:40]}”.", code="bad_request")
+    if event.type == "tool_call":
+        content = {"title": content} if isinstance(content, str) else content
+        if isinstance(content, dict):
+            status = LOOSE_STATUS.get(given := str(content.get("status") or "completed"), given)
+            content = content | {"id": str(content.get("id") or uuid4()), "status": status}
+    elif event.type == "done" and not isinstance(content, dict):
+        content = {"reply": content if isinstance(content, str) else ""}
+    SHAPES[event.type].validate_python(content)
+    return event.model_copy(update={"content": content})
 
 
 def apply(agent: Agent, turn: Turn, event: Event) -> bool:
@@ -56,6 +96,9 @@ def _during_turn(agent: Agent, turn: Turn, type: str, content: Any) -> None:
             kind, activity = TEXTS[type]
             timeline.stream(agent.id, turn.id, kind, str(content))
             _doing(agent, activity)
+        case "started":
+            turn.confirmed, turn.misses = True, 0
+            turn.save(update_fields=["confirmed", "misses"])
         case "break":
             timeline.close_text(turn.id)
         case "tool_call":
@@ -77,7 +120,10 @@ def _during_turn(agent: Agent, turn: Turn, type: str, content: Any) -> None:
                 withdraw_request(permission)
             refresh(agent, activity="")
         case "done":
-            end_turn(agent, turn, Ending.model_validate(content))
+            ending = Ending.model_validate(content)
+            if ending.reply and not Message.objects.filter(turn_id=turn.id, kind=Kind.ASSISTANT).exists():
+                timeline.stream(agent.id, turn.id, Kind.ASSISTANT, ending.reply)
+            end_turn(agent, turn, ending)
 
 
 def _session(agent: Agent, info: SessionInfo) -> None:

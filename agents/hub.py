@@ -1,38 +1,39 @@
 """The four things that a machine can do: register, take work, post events, and send a heartbeat."""
 
-import logging
 from datetime import timedelta
 from itertools import groupby
 from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.utils import timezone
-from pydantic import ValidationError
 
 from agents import events, queue
-from agents.access import locked
+from agents.access import lockable, locked
 from agents.endings import end_turn
 from agents.models import Agent, Errand, Machine, Turn
 from agents.prompts import work_for
 from agents.runner.protocol import Capabilities, Ending, Event, Work
 from agents.states import refresh
 from chat import timeline
+from chat.access import as_uuid
 from chat.models import Kind, Status
 
-logger = logging.getLogger(__name__)
-
-OFFLINE_AFTER = timedelta(seconds=20)
+OFFLINE_AFTER = timedelta(seconds=15)
 
 
 def register(name: str, capabilities: Capabilities) -> Machine:
-    machine, _ = Machine.objects.update_or_create(name=name, defaults={"capabilities": capabilities.dump()})
+    declared = {"capabilities": timeline.storable(capabilities.dump())}
+    # One that dials in was added beforehand. A new one is a worker of the hub's own, which every user may use.
+    machine, _ = Machine.objects.update_or_create(
+        name=name, defaults=declared, create_defaults=declared | {"open_to_all": True}
+    )
     heartbeat(machine)
     return machine
 
 
 def heartbeat(machine: Machine) -> None:
     Machine.objects.filter(pk=machine.pk).update(last_seen=timezone.now())
-    _set_online(machine, True)
+    set_online(machine, True)
 
 
 def take_work(machine: Machine, agent_id: UUID) -> list[Work]:
@@ -45,16 +46,20 @@ def take_work(machine: Machine, agent_id: UUID) -> list[Work]:
         agent = locked(agent_id)
         work = [Work.model_validate(errand.work) for errand in errands]
         errands.update(taken=True)
-        open_turns = list(turns.filter(state__in=Turn.OPEN).select_related("message").order_by("-urgent", "created_at"))
-        if open_turns and open_turns[0].state == Turn.State.QUEUED and not _any_out(open_turns):
-            work.append(_begin(agent, open_turns[0]))
-        return work
+        return [*work, *filter(None, [take_turn(agent)])]
 
 
-def take_question(machine: Machine, work_id: str) -> Work | None:
-    errand = machine.errands.filter(work_id=work_id).first()
-    claimed = machine.errands.filter(work_id=work_id, taken=False).update(taken=True)
-    return Work.model_validate(errand.work) if errand and claimed else None
+def take_turn(agent: Agent) -> Work | None:
+    """The locked agent's next turn, unless one is out."""
+    turns = list(agent.turns.filter(state__in=Turn.OPEN).select_related("message").order_by("-urgent", "created_at"))
+    return _begin(agent, turns[0]) if turns and turns[0].state == Turn.State.QUEUED and not _any_out(turns) else None
+
+
+def take_errand(machine: Machine, **which: str) -> Work | None:
+    for errand in machine.errands.filter(taken=False, **which).order_by("id"):
+        if machine.errands.filter(pk=errand.pk, taken=False).update(taken=True):
+            return Work.model_validate(errand.work)
+    return None
 
 
 @transaction.atomic(savepoint=False)
@@ -63,13 +68,11 @@ def post_events(machine: Machine, batch: list[Event]) -> set[str]:
     ended = set()
     for work_id, group in groupby(batch, lambda event: event.work_id):
         reports = list(group)
-        if reports[0].type == "result":
-            _result(machine, work_id, reports[0])
-            continue
-        turns = Turn.objects.filter(work_id=work_id, agent__machine=machine)
-        # Locks the agent as `locked` does, in the same query.
-        turn = turns.select_for_update(of=["self", "agent"]).select_related("agent__machine").first()
-        if not (turn and all([_apply(turn, event) for event in reports])):  # noqa: C419 (every event is applied)
+        if not (id := as_uuid(work_id)):
+            ended.add(work_id)
+        elif reports[0].type == "result":
+            _result(machine, id, reports[0])
+        elif not _for_turn(machine, id, reports):
             ended.add(work_id)
     return ended
 
@@ -90,7 +93,7 @@ def driver_gone(agent_id: UUID) -> None:
 
 def mark_silent_machines_offline() -> None:
     for machine in Machine.objects.filter(online=True, last_seen__lt=timezone.now() - OFFLINE_AFTER):
-        _set_online(machine, False)
+        set_online(machine, False)
 
 
 def _any_out(turns: list[Turn]) -> bool:
@@ -99,25 +102,37 @@ def _any_out(turns: list[Turn]) -> bool:
 
 def _begin(agent: Agent, turn: Turn) -> Work:
     turn.state, turn.work_id, turn.started_at = Turn.State.RUNNING, uuid4(), timezone.now()
-    turn.save(update_fields=["state", "work_id", "started_at"])
+    turn.confirmed, turn.misses, turn.last_seq = False, 0, None
+    turn.save(update_fields=["state", "work_id", "started_at", "confirmed", "misses", "last_seq"])
     if turn.message:
         timeline.update(turn.message, status=Status.DONE, data={"turnId": str(turn.id)})
     return work_for(agent, turn)
 
 
-def _apply(turn: Turn, event: Event) -> bool:
-    try:
-        return events.apply(turn.agent, turn, event)
-    except ValidationError:
-        logger.exception("Dropped a malformed %s event", event.type)
-        return True
+def _for_turn(machine: Machine, work_id: UUID, reports: list[Event]) -> bool:
+    turns = Turn.objects.filter(work_id=work_id, agent__machine=machine)
+    # The agent is locked before its turn is read, as everywhere.
+    if not (agent := lockable().filter(turns__in=turns).first()) or not (turn := turns.first()):
+        return False
+    turn.agent, accepted, stored_seq = agent, True, turn.last_seq
+    for event in reports:
+        if event.seq is None or turn.last_seq is None or event.seq > turn.last_seq:
+            accepted &= events.apply(agent, turn, event)
+            turn.last_seq = event.seq if accepted and event.seq is not None else turn.last_seq
+    if turn.last_seq != stored_seq:
+        turns.update(last_seq=turn.last_seq)
+    return accepted
 
 
-def _result(machine: Machine, work_id: str, event: Event) -> None:
+def _result(machine: Machine, work_id: UUID, event: Event) -> None:
     if not (errand := machine.errands.filter(work_id=work_id).first()):
         return
     if not errand.agent_id:
-        machine.errands.filter(pk=errand.pk).update(result=timeline.storable(event.content))
+        row = machine.errands.filter(pk=errand.pk)
+        if errand.awaited:
+            row.update(result=timeline.storable(event.content))
+        else:
+            row.delete()
         return
     agent, work = locked(errand.agent_id), Work.model_validate(errand.work)
     errand.delete()
@@ -133,7 +148,7 @@ def _result(machine: Machine, work_id: str, event: Event) -> None:
 
 
 @transaction.atomic
-def _set_online(machine: Machine, online: bool) -> None:
+def set_online(machine: Machine, online: bool) -> None:
     if Machine.objects.filter(pk=machine.pk, online=not online).update(online=online):
         for agent_id in machine.agents.exclude(state=Agent.State.CLOSED).values_list("id", flat=True):
             refresh(locked(agent_id))

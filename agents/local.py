@@ -9,6 +9,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
+from django.db import close_old_connections
 from django.db.models import Q
 from django.utils import timezone
 
@@ -42,6 +43,7 @@ class LocalMachine:
                 return
             try:
                 hub.driver_gone(agent_id)  # whoever held the lock before us
+                close_old_connections()  # this thread needs none for as long as the agent lives
                 asyncio.run(self._serve(agent_id))
             finally:
                 self._slots.release()
@@ -50,7 +52,7 @@ class LocalMachine:
         self._wake_the_waiting()
 
     def answer(self, work_id: str) -> None:
-        if work := hub.take_question(self.machine, work_id):
+        if work := hub.take_errand(self.machine, work_id=work_id):
             hub.post_events(self.machine, [Event(work_id=work_id, type="result", content=self.host.answer(work))])
 
     def beat(self) -> None:

@@ -17,13 +17,22 @@ class Machine(models.Model):
     capabilities = models.JSONField(default=dict)
     online = models.BooleanField(default=True)
     last_seen = models.DateTimeField(null=True)
+    dials_in = models.BooleanField(default=False)
+    token_digest = models.CharField(max_length=64, blank=True, editable=False)
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    users = models.ManyToManyField(User, blank=True, related_name="machines", help_text="Who may run work on it.")
+    open_to_all = models.BooleanField(default=False)
+
+    _parsed: tuple[object, Capabilities] = (None, Capabilities())
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def offers(self) -> Capabilities:
-        return Capabilities.model_validate(self.capabilities)
+        if self._parsed[0] is not self.capabilities:
+            self._parsed = self.capabilities, Capabilities.model_validate(self.capabilities)
+        return self._parsed[1]
 
     def provider(self, name: str) -> ProviderInfo:
         unknown = ProviderInfo(name=name, label=name, found=False, asking_modes=[])
@@ -42,10 +51,24 @@ def validate_words(words: object) -> None:
         raise ValidationError("Give a list of strings.")
 
 
+class Lane(models.Model):
+    FORM = "A provider, or `default`, with `:MODEL` after it if wanted."
+
+    name = models.SlugField(primary_key=True)
+    description = models.CharField(max_length=200, blank=True)
+    primary = models.CharField(max_length=300, default="default", blank=True, help_text=FORM)
+    executor = models.CharField(max_length=300, blank=True, help_text="Tried first for work that comes with a plan.")
+    backup = models.CharField(max_length=300, blank=True, help_text="Used when the first cannot start.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Role(models.Model):
     name = models.SlugField(primary_key=True)
     description = models.CharField(max_length=200)
     prompt = models.TextField(blank=True)
+    rules = models.TextField("critical rules", blank=True, help_text="One on each line.")
     keywords = models.JSONField(default=list, blank=True, validators=[validate_words])
     policy = models.JSONField(
         default=dict,
@@ -53,9 +76,20 @@ class Role(models.Model):
         validators=[validate_policy],
         help_text="allow, ask or deny for each tool kind. A kind that is left out is denied.",
     )
+    connections = models.JSONField(default=list, blank=True, validators=[validate_words], help_text='Names, or "*".')
+    lane = models.ForeignKey(Lane, models.PROTECT, related_name="roles")
+    as_shipped = models.JSONField(default=dict, editable=False)
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def briefing(self) -> str:
+        rules = "".join(f"\n- {rule.strip()}" for rule in self.rules.splitlines() if rule.strip())
+        return f"{self.prompt}\nCritical rules:{rules}".strip() if rules else self.prompt
+
+    def may_use(self, connection: str) -> bool:
+        return connection in self.connections or "*" in self.connections
 
     def rule_for(self, kind: str) -> str:
         return self.policy.get(kind, "deny") if kind in TOOL_KINDS else "ask"
@@ -88,7 +122,9 @@ class Agent(models.Model):
     mode = models.CharField(max_length=200, blank=True)
     model = models.CharField(max_length=200, blank=True, help_text="Empty for the provider's own choice.")
     task_key = models.CharField(max_length=200, blank=True)
+    backups = models.JSONField(default=list, help_text="Providers and models to try if this one cannot start.")
     read_only = models.BooleanField(default=False)
+    hidden = models.BooleanField(default=False, help_text="It stands in for the orchestrator's model.")
 
     session_id = models.CharField("ACP session", max_length=200, blank=True)
     session = models.JSONField(default=dict, help_text="What the agent offers: modes, models and commands.")
@@ -168,6 +204,9 @@ class Turn(models.Model):
 
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED, db_index=True)
     work_id = models.UUIDField(null=True, unique=True)
+    confirmed = models.BooleanField(default=False, help_text="A runner has said that it begins this attempt.")
+    misses = models.PositiveSmallIntegerField(default=0, help_text="Heartbeats in a row that left it out.")
+    last_seq = models.BigIntegerField(null=True, help_text="The last numbered event that was stored.")
     reply = models.TextField(blank=True)
     tool_spans = models.JSONField(default=dict, help_text="When each tool call began and ended, in seconds.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -223,6 +262,8 @@ class Errand(models.Model):
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="errands")
     work = models.JSONField()
     taken = models.BooleanField(default=False)
+    misses = models.PositiveSmallIntegerField(default=0)
+    awaited = models.BooleanField(default=False)
     result = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

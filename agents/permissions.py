@@ -12,6 +12,7 @@ from agents import errands, grants
 from agents.access import locked
 from agents.models import Agent, Grant, Permission, Turn
 from agents.runner.protocol import Context, Question, Request, ToolCall
+from agents.stand_ins import is_for_our_tool
 from agents.states import refresh
 from chat import timeline
 from chat.actions import post_notice
@@ -102,6 +103,8 @@ def _code(text: str) -> str:
 def _ruling(agent: Agent, turn: Turn, request: Request) -> tuple[str, str] | None:
     kind = request.call.kind
     rule = agent.role.rule_for(kind)
+    if agent.hidden:
+        return "allow_once" if is_for_our_tool(request) else "reject_once", "orchestrator"
     if agent.read_only and kind not in ("read", "search"):
         return "reject_once", "read-only agent"
     if rule == "deny" or (kind == "switch_mode" and agent.role.denies_anything):

@@ -2,8 +2,12 @@
 
 import base64
 
+from django.conf import settings
+
 from agents.models import Agent, Turn
 from agents.runner.protocol import Context, Image, Work
+from agents.stand_ins import token_of
+from chat.models import Attachment
 
 
 def work_for(agent: Agent, turn: Turn) -> Work:
@@ -11,7 +15,7 @@ def work_for(agent: Agent, turn: Turn) -> Work:
         work_id=str(turn.work_id),
         type="prompt" if turn.message else "open",
         session_id=str(agent.id),
-        prompt="\n\n".join(filter(None, (turn.preamble, turn.task))),
+        prompt="\n\n".join(filter(None, (turn.preamble, turn.preamble and "The message:", turn.task))),
         context=Context(
             provider=agent.provider,
             directory=agent.directory,
@@ -19,17 +23,14 @@ def work_for(agent: Agent, turn: Turn) -> Work:
             model=agent.model,
             resume=agent.session_id,
             history=turn.imports_history,
-            images=_images(turn),
+            images=[
+                Image(mime_type=one.media_type, data=base64.b64encode(one.content).decode()) for one in images_of(turn)
+            ],
+            connections=[] if agent.read_only else agent.role.connections,
+            stands_in={"url": f"{settings.LOCAL_URL}/mcp", "token": token_of(agent)} if agent.hidden else {},
         ),
     )
 
 
-def _images(turn: Turn) -> list[Image]:
-    images = []
-    for id in turn.message.data.get("images", []) if turn.message else []:
-        assert turn.message
-        attachment = turn.message.attachments.get(pk=id)
-        if attachment.file.storage.exists(str(attachment.file.name)):
-            with attachment.file.open("rb") as file:
-                images.append(Image(mime_type=attachment.media_type, data=base64.b64encode(file.read()).decode()))
-    return images
+def images_of(turn: Turn) -> list[Attachment]:
+    return [turn.message.attachments.get(pk=id) for id in turn.message.data.get("images", [])] if turn.message else []

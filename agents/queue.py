@@ -10,7 +10,7 @@ from agents import errands
 from agents.access import locked
 from agents.endings import stop_turn
 from agents.models import Agent, Turn
-from agents.prompts import work_for
+from agents.prompts import images_of, work_for
 from agents.states import refresh
 from chat import limits, timeline
 from chat.actions import check_text, post_user_message
@@ -28,13 +28,19 @@ def message_agent(
     client_id: str | None = None,
     images: Sequence[bytes] = (),
     steer: bool = False,
+    preamble: str = "",
     **turn_fields: Any,
 ) -> Turn:
     """With `steer`, the message joins a running turn if the agent can take it there."""
-    data = {"context": turn_fields["preamble"]} if turn_fields.get("preamble") else {}
     agent = accepting(agent)
-    message = post_user_message(agent.id, text, client_id=client_id, images=images, data=data)
-    turn = queue_turn(agent, message, **turn_fields)
+    # The role comes with the first task. A slash command must stay at the start of its prompt.
+    briefed = agent.provider == "shell" or agent.hidden or text[:1] == "/"
+    if not briefed and not agent.turns.filter(message__isnull=False).exclude(state=Turn.State.WITHDRAWN).exists():
+        preamble = f"{agent.role.briefing}\n\n{preamble}".strip()
+    message = post_user_message(
+        agent.id, text, client_id=client_id, images=images, data={"context": preamble} if preamble else {}
+    )
+    turn = queue_turn(agent, message, preamble=preamble, **turn_fields)
     if steer and agent.turns.filter(state__in=Turn.WAITING).count() == 1:
         _steer_natively(agent, turn)
     return turn
@@ -45,6 +51,8 @@ def accepting(agent: Agent) -> Agent:
     agent = locked(agent.pk)
     if agent.closed:
         raise Conflict(f"{agent.name} is closed. Reopen it to go on.")
+    if not (agent.machine.open_to_all or agent.machine.users.filter(pk=agent.owner_id).exists()):
+        raise Refused(f"You are no longer allowed on {agent.machine}.", code="forbidden", status=403)
     if agent.turns.filter(state__in=Turn.WAITING).count() >= limits.QUEUED_TURNS:
         raise Refused(f"{agent.name} already has {limits.QUEUED_TURNS} messages waiting.", code="too_many", status=429)
     return agent
@@ -119,9 +127,7 @@ def try_again(error: Message) -> None:
         preamble = f"{INTERRUPTED}\n\n{work_for(agent, turn).prompt}"
         message_agent(agent, "Check what is already done, then continue.", preamble=preamble, asked_in=turn.asked_in)
     else:
-        images = [
-            image.file.read() for image in turn.message.attachments.filter(pk__in=turn.message.data.get("images", []))
-        ]
+        images = [bytes(image.content) for image in images_of(turn)]
         message_agent(agent, turn.task, images=images, preamble=turn.preamble, asked_in=turn.asked_in)
 
 

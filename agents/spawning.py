@@ -8,13 +8,15 @@ from typing import Literal
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from agents import errands
-from agents.access import machine_named, open_agents, role_named
+from agents import placement
+from agents.access import locked, open_agents, role_named
 from agents.actions import check_mode, checked_name, free_name
+from agents.lanes import Binding, holds_a_plan, lane_named, resolve
 from agents.models import Agent, Machine, Role, Turn
-from agents.projects import default_provider, how_to_install
+from agents.projects import how_to_install
 from agents.queue import message_agent, queue_turn
-from agents.runner.protocol import ProviderInfo
+from agents.runner.protocol import ProviderInfo, Site
+from agents.states import refresh
 from chat.actions import check_text
 from chat.errors import Refused
 from chat.models import Conversation
@@ -29,8 +31,9 @@ class Order:
     provider: str = ""
     name: str = ""
     mode: str = ""
-    model: str = ""
     role: str = ""
+    lane: str = ""
+    plan: str = ""
     machine: str = ""
     task_key: str = ""
     fresh: bool = False
@@ -56,23 +59,25 @@ class Checked:
     machine: Machine
     role: Role
     provider: ProviderInfo
-    directory: str
+    bindings: list[Binding]  # the provider and model, then the backups
+    site: Site
 
 
 def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
-    return place_order(user, parent, check_order(order))
+    return place_order(user, parent, check_order(user, order))
 
 
-def check_order(order: Order) -> Checked:
+def check_order(user: User, order: Order) -> Checked:
     """Asks the machine, so it cannot be called inside a transaction."""
-    machine, role = machine_named(order.machine), role_named(order.role)
-    provider_name = order.provider.strip() or default_provider(machine)
+    machine, role = placement.machine_with(user, order.directory, order.machine), role_named(order.role)
+    lane, planned = lane_named(order.lane) if order.lane else role.lane, bool(order.plan) or holds_a_plan(order.task)
+    bindings = [Binding(order.provider.strip())] if order.provider.strip() else resolve(lane, machine, planned=planned)
+    provider_name = bindings[0].provider
     if provider_name == "shell" and order.in_words and not order.provider:
         raise Refused(how_to_install(machine), code="no_agent")
     if order.task:
         check_text(order.task)
-    answer = errands.ask(machine, "check", provider=provider_name, directory=order.directory)
-    provider = ProviderInfo.model_validate(answer["provider"])
+    provider, site = placement.inspect(machine, provider_name, order.directory)
     if order.mode or order.read_only or role.denies_anything:
         check_mode(provider, role, order.mode or provider.mode, read_only=order.read_only)
     if not order.by_person and not provider.asks(order.mode):
@@ -80,7 +85,9 @@ def check_order(order: Order) -> Checked:
             f"Only a person can start an agent in “{order.mode or provider.mode}”, which does not ask. Use New Agent."
         )
         raise Refused(message, status=403)
-    return Checked(order, machine, role, provider, answer["directory"])
+    # A backup is taken with nobody looking, so it must be one that asks and that understands a task.
+    backups = [one for one in bindings[1:] if one.provider != "shell" and machine.provider(one.provider).asks("")]
+    return Checked(order, machine, role, provider, [bindings[0], *backups], site)
 
 
 @transaction.atomic
@@ -91,16 +98,14 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
         "parent": parent,
         "machine": checked.machine,
         "role": checked.role,
-        "provider": provider.name,
-        "directory": checked.directory,
-        "model": order.model,
+        "directory": checked.site.directory,
         "read_only": order.read_only,
         "task_key": task_key(order.task_key or ("shell" if provider.name == "shell" else order.task)),
     }
-    User.objects.select_for_update().get(pk=user.pk)  # two spawns that race must find each other
-    if not order.fresh and (agent := _reusable(user, traits, mode, order)):
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two spawns that race must find each other
+    if not order.fresh and (agent := _reusable(user, traits, checked)):
         outcome: Literal["steered", "resumed"] = "steered" if agent.busy else "resumed"
-        return Spawned(agent, _give_task(agent, order, parent, first=False), outcome)
+        return Spawned(agent, _give_task(agent, order, parent), outcome)
     name = checked_name(user, order.name) if order.name else free_name(user)
     conversation = Conversation.objects.create(owner=user, title=name, is_agents=True)
     agent = Agent.objects.create(
@@ -108,14 +113,17 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
         conversation=conversation,
         owner=user,
         name=name,
+        provider=provider.name,
+        model=checked.bindings[0].model,
+        backups=checked.bindings[1:],
         mode=mode,
         session_id=order.session_id,
         **traits,
     )
-    if order.session_id or not order.task:
+    if checked.machine.offers.full and (order.session_id or not order.task):
         queue_turn(agent, None, imports_history=bool(order.session_id))
-    turn = _give_task(agent, order, parent, first=True)
-    agent.refresh_from_db()
+    turn = _give_task(agent, order, parent)
+    refresh(agent := locked(agent.pk))
     return Spawned(agent, turn, "created")
 
 
@@ -124,27 +132,34 @@ def task_key(task: str) -> str:
     return key if len(key) <= 80 else f"{key[:71]}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
 
 
-def _reusable(user: User, traits: dict[str, object], mode: str, order: Order) -> Agent | None:
+def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent | None:
+    order = checked.order
     # With neither a task nor a key, nothing says that this is the same work: “start an agent” means a new one.
     if not (order.task or order.task_key):
         return None
     for agent in open_agents(user).filter(**traits).order_by("-addressed_at"):
+        if (agent.provider, agent.model) not in checked.bindings:
+            continue
+        mode = order.mode or agent.provider_info.mode
         same_mode = agent.mode == mode or (not mode and not agent.provider_info.modes and agent.asks)
         if same_mode and (not order.name or agent.name.casefold() == order.name.strip().casefold()):
             return agent
     return None
 
 
-def _give_task(agent: Agent, order: Order, parent: Conversation, *, first: bool) -> Turn | None:
+def _give_task(agent: Agent, order: Order, parent: Conversation) -> Turn | None:
     if not order.task:
         return None
-    parts = [agent.role.prompt if first else "", order.context] if agent.provider != "shell" else []
-    preamble = "\n\n".join(filter(None, parts))
+    preamble = (
+        "\n\n".join(filter(None, (order.context, order.plan and f"The plan:\n{order.plan}")))
+        if agent.provider != "shell"
+        else ""
+    )
     return message_agent(
         agent,
         order.task,
         steer=not (order.unattended or order.own_turn),
-        preamble=preamble and f"{preamble}\n\nYour task:",
+        preamble=preamble,
         asked_in=parent,
         unattended=order.unattended,
     )

@@ -17,7 +17,8 @@ def refresh(agent: Agent, *, activity: str | None = None) -> None:
         agent.activity = as_activity(activity)
     agent.version += 1
     agent.save()
-    USERS.publish(agent.owner_id, status(agent))
+    if not agent.hidden:
+        USERS.publish(agent.owner_id, status(agent))
 
 
 def as_activity(text: str) -> str:
@@ -42,6 +43,6 @@ def _state(agent: Agent) -> str:
     if agent.turns.filter(state__in=(Turn.State.QUEUED, Turn.State.STEERING, Turn.State.RUNNING)).exists():
         if Permission.objects.filter(turn__agent=agent, answer="").exists():
             return Agent.State.WAITING
-        return Agent.State.WORKING if agent.live else Agent.State.STARTING
+        return Agent.State.WORKING if agent.live or not agent.machine.offers.full else Agent.State.STARTING
     last = agent.turns.filter(ended_at__isnull=False).order_by("-ended_at").values_list("state", flat=True).first()
     return last if last in (Turn.State.FAILED, Turn.State.INTERRUPTED) else Agent.State.IDLE

@@ -3,7 +3,6 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
-from django.core.files.base import ContentFile
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -56,7 +55,7 @@ def post_user_message(
 
 
 def attach(message: Message, id: UUID, content: bytes, media_type: str) -> None:
-    Attachment.objects.create(id=id, message=message, media_type=media_type, file=ContentFile(content, name=id.hex))
+    Attachment.objects.create(id=id, message=message, media_type=media_type, content=content)
 
 
 def _image_type(image: bytes) -> str:

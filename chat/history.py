@@ -38,7 +38,7 @@ def search(user: User, query: str) -> list[tuple[Message, str, str, str]]:
     """The newest messages with every word, each with the text before, of and after its first match."""
     if not (words := query.replace("\0", "").split()[:10]):
         return []
-    rows = Message.objects.filter(conversation__owner=user).select_related("conversation")
+    rows = Message.objects.filter(conversation__owner=user, conversation__hidden=False).select_related("conversation")
     for word in words:
         # SQLite folds the case of ASCII alone in LIKE.
         rows = rows.filter(text__icontains=word) if word.isascii() else rows.filter(text__iregex=re.escape(word))

@@ -12,6 +12,7 @@ class Conversation(models.Model):
     owner = models.ForeignKey(User, models.CASCADE, related_name="conversations")
     title = models.CharField(max_length=100, blank=True)
     is_agents = models.BooleanField("belongs to an agent", default=False)
+    hidden = models.BooleanField(default=False)
     seq = models.BigIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -74,7 +75,7 @@ class Attachment(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     message = models.ForeignKey(Message, models.CASCADE, related_name="attachments")
-    file = models.FileField(upload_to="attachments")
+    content = models.BinaryField()
     media_type = models.CharField(max_length=100)
 
     def __str__(self) -> str:

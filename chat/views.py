@@ -1,6 +1,6 @@
 from uuid import UUID
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -58,11 +58,8 @@ def search(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
-def attachment(request: HttpRequest, id: UUID) -> FileResponse:
+def attachment(request: HttpRequest, id: UUID) -> HttpResponse:
     found = get_object_or_404(Attachment, pk=id, message__conversation__owner=user_of(request))
-    file = found.file.open("rb")
     # An image's type was read from its bytes. A note's is only the sender's label, and must not reach a header.
-    is_image = str(found.id) in found.message.data.get("images", [])
-    media_type = found.media_type if is_image else sniff(file.read(64)) or "application/octet-stream"
-    file.seek(0)
-    return FileResponse(file, content_type=media_type)
+    content, is_image = bytes(found.content), str(found.id) in found.message.data.get("images", [])
+    return HttpResponse(content, found.media_type if is_image else sniff(content[:64]) or "application/octet-stream")

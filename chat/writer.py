@@ -9,7 +9,7 @@ from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import close_old_connections, transaction
+from django.db import OperationalError, close_old_connections, connection, transaction
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,17 +55,24 @@ def _commit(batch: list[Job]) -> None:
     try:
         close_old_connections()
         with transaction.atomic():
-            settlements = [_attempt(job) for job in batch]
+            if batch[1:] and connection.vendor == "postgresql":
+                # A batch gathers locks in no fixed order. It gives way before a deadlock can fail someone's request.
+                connection.cursor().execute("SET LOCAL lock_timeout = '200ms'")
+            settlements = [_attempt(job, alone=not batch[1:]) for job in batch]
     except Exception as error:
         settlements = [partial(done.set_exception, error) for _, done in batch]
     for settle in settlements:
         settle()
 
 
-def _attempt(job: Job) -> Callable[[], None]:
+def _attempt(job: Job, *, alone: bool) -> Callable[[], None]:
     function, done = job
     try:
         with transaction.atomic():
             return partial(done.set_result, function())
     except Exception as error:
-        return partial(done.set_exception, error)
+        return (
+            partial(_commit, [job])
+            if isinstance(error, OperationalError) and not alone
+            else partial(done.set_exception, error)
+        )

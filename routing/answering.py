@@ -10,7 +10,7 @@ from chat.background import Tasks, in_thread
 from chat.broadcast import Alarm
 from chat.errors import Refused
 from chat.models import Mode
-from routing import commands, delegation, exchanges, modes, orchestrator
+from routing import agent_model, commands, delegation, exchanges, modes, orchestrator
 from routing.deciding import Decision, decide
 from routing.model import Completion
 from routing.models import Exchange
@@ -76,6 +76,8 @@ async def _serve(reply: Reply, plan: Plan) -> None:
         await modes.race(reply)
     elif decision.mode == Mode.HYBRID:
         await modes.hybrid(reply)
+    elif plan.situation.model.is_agent:
+        await agent_model.converse(reply)
     else:
         await orchestrator.converse(reply, plan.head_start)
 

@@ -1,5 +1,6 @@
 """Choosing the cheapest path that can serve a message. Nothing here has an effect."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -80,7 +81,11 @@ def decide(text: str, situation: Situation) -> Decision:
 def _command(text: str, situation: Situation, mode: str) -> Command | None:
     if not text.strip():
         return Command("empty", 1, "The message is empty.", read_only=True)
-    command, origin, question = understand(text, situation.scene), situation.origin, situation.question
+    command, origin, question = (
+        _placed(text, situation) or understand(text, situation.scene),
+        situation.origin,
+        situation.question,
+    )
     if not command:
         # Single words are often misheard, and a guess at one must not become a task.
         return Command("unclear", 4, control=True) if origin.heard and len(text.split()) <= LONGEST_MUMBLE else None
@@ -94,6 +99,23 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
     # With no model, an agent is the only way to start one, so these stay instant in full mode too.
     managing = command.control or command.intent in ("start", "run", "tell")
     return command if managing or mode != Mode.FULL else None
+
+
+def _placed(text: str, situation: Situation) -> Command | None:
+    """A command that starts an agent, with “on the desktop” in it."""
+    for machine in situation.machines if situation.machines[1:] else ():
+        name = "[-_ ]?".join(re.split("[-_]", machine.name))
+        if not (found := re.search(rf"\bon (?:the |my )?{name}(?: machine)?\b,? ?", text[:500], re.IGNORECASE)):
+            continue
+        after = text[found.end() :]
+        command = understand(f"{text[: found.start()]}{after}".strip(), situation.scene)
+        if command and command.calls and command.intent in ("start", "run"):
+            # Inside a task, as in “fix the layout on the desktop”, it belongs to the task.
+            is_outside = all((call.arguments.get("task") or "") in after for call in command.calls)
+            if is_outside or (command.intent == "run" and " in " in text[: found.start()]):
+                calls = tuple(Call(call.tool, call.arguments | {"machine": machine.name}) for call in command.calls)
+                return replace(command, calls=calls)
+    return None
 
 
 def _picked_choice(text: str, situation: Situation) -> str | None:

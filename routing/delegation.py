@@ -17,6 +17,7 @@ from routing.tools import Outcome, run_tool
 
 SHORT_WAIT = 3.0
 MOST_CHOICES = 6
+ANSWER_KEY = "finished, and its answer for the user is"
 NEEDED_KINDS = {"file_system": "edit", "shell": "execute", "web": "fetch"}
 
 

@@ -61,7 +61,7 @@ def release(message: Message, origin: Origin, *, at_once: bool) -> Exchange | No
 @transaction.atomic
 def claim_next(conversation_id: UUID, own: Exchange | None = None) -> Exchange | None:
     """The conversation's next exchange, if it is due and is `own`, or is nobody's."""
-    Conversation.objects.select_for_update().filter(pk=conversation_id).first()
+    Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id).first()
     due = _due(conversation_id)
     if not due or (due != own if own else due.holder):
         return None

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import DatabaseError
 
+from agents.access import agents_of
 from agents.models import Agent
 from agents.states import status
 from chat.background import Tasks, in_thread
@@ -83,7 +84,7 @@ class Following:
             await self.report(state)
 
     def _unreported(self, known: dict[str, int]) -> list[Payload]:
-        agents = self._user.agents.defer("session", "usage")
+        agents = agents_of(self._user).defer("session", "usage")
         relevant = agents.exclude(state=Agent.State.CLOSED) | agents.filter(pk__in=list(known))
         return [status(agent) for agent in relevant if agent.version > known.get(str(agent.id), -1)]
 

@@ -1,7 +1,6 @@
 """The frames that a client may send. docs/api.md describes them."""
 
 import base64
-import json
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationError
@@ -9,8 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from agents.runner.protocol import Wire
 from chat import limits
 from chat.errors import Refused, TooLarge
-from chat.timeline import storable
-from routing.tools.registry import problems
+from chat.parsing import json_of, problems
 
 
 def _decoded(value: object) -> bytes:
@@ -107,11 +105,8 @@ FRAMES: dict[str, type[Frame]] = {
 def load(text: str | None) -> dict[str, Any]:
     if text and len(text) > limits.FRAME_BYTES:
         raise TooLarge(f"The frame is larger than {limits.FRAME_BYTES // 2**20} MB.")
-    try:
-        if isinstance(fields := json.loads(text or ""), dict):
-            return {name: storable(value) for name, value in fields.items() if value is not None}
-    except (ValueError, RecursionError):
-        pass
+    if text and isinstance(fields := json_of(text), dict):
+        return {name: value for name, value in fields.items() if value is not None}
     raise Refused("A frame must be a JSON object, sent as text.", code="bad_json")
 
 

@@ -81,7 +81,7 @@ def _utilisation(user: User, since: datetime) -> list[Bar]:
     now = timezone.now()
     spans: dict[Agent, list[tuple[datetime, datetime]]] = defaultdict(list)
     for turn in (
-        Turn.objects.filter(agent__owner=user, started_at__gt=since)
+        Turn.objects.filter(agent__owner=user, agent__hidden=False, started_at__gt=since)
         .select_related("agent")
         .order_by("-started_at")[:MOST]
     ):

@@ -29,6 +29,14 @@ class Model:
     key: str = field(default="", repr=False)
     small: bool = False
 
+    @property
+    def is_agent(self) -> bool:
+        return self.name.startswith("agent:")
+
+    @property
+    def agent(self) -> str:
+        return self.name.removeprefix("agent:")
+
     @classmethod
     def of(cls, preferences: Preferences) -> "Model | None":
         """The settings page outranks the environment."""
@@ -124,7 +132,7 @@ async def try_model(model: Model) -> str:
     raise Refused(f"{model.name} sent no text. Check that the address is that of a chat endpoint, such as …/v1.")
 
 
-def warm_up() -> None:
+def load_client() -> None:
     """Importing the package takes a second, which the first message should not pay."""
     import_module("openai.resources.chat")
 
@@ -133,7 +141,7 @@ def warm_up() -> None:
 def _client(url: str, key: str, loop: asyncio.AbstractEventLoop) -> "AsyncOpenAI":
     from openai import AsyncOpenAI
 
-    warm_up()
+    load_client()
     address = url or "https://api.openai.com/v1"
     return AsyncOpenAI(base_url=address, api_key=key or "none", timeout=settings.MODEL_SECONDS, max_retries=0)
 

@@ -9,8 +9,9 @@ from chat import timeline
 from chat.background import in_thread
 from chat.errors import Refused
 from chat.models import Kind, Message, Status
+from chat.parsing import json_of
 from chat.writer import write
-from routing import delegation
+from routing import agent_model, delegation
 from routing.deciding import Decision
 from routing.model import Completion, Json, ToolRequest
 from routing.prompt import messages_for
@@ -71,6 +72,10 @@ async def answer_directly(reply: Reply, *, read_only: bool) -> str:
     reply.used_model = True
     direct = {name: tool for name, tool in _tools(situation).items() if tool.tier == 2}
     tools = {name: tool for name, tool in direct.items() if tool.read_only or not read_only}
+    if situation.model.is_agent:
+        return await agent_model.answer_directly(
+            reply, {name: tool for name, tool in tools.items() if name in offered()}
+        )
     about = (exchange.conversation_id, exchange.message_id, set(tools))
     messages = await in_thread(messages_for, situation, reply.decision, *about)
     for _ in range(MOST_STEPS):
@@ -132,19 +137,12 @@ async def _call(reply: Reply, call: ToolRequest, tools: dict[str, Tool], row_id:
         if call.name not in tools:
             raise Refused(f"There is no tool “{call.name[:100]}”. There are: {', '.join(tools)}.")
         reply.tier = max(reply.tier, tools[call.name].tier)
-        outcome = await run_tool(reply.caller("model"), call.name, _parsed(call.arguments))
+        outcome = await run_tool(reply.caller("model"), call.name, json_of(call.arguments))
     except Refused as error:
         outcome = Outcome(str(error), {"error": str(error)})
     reply.note(outcome)
     await write(_show_result, row_id, outcome)
     return outcome
-
-
-def _parsed(arguments: str) -> object:
-    try:
-        return json.loads(arguments.strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise Refused("The arguments are not valid JSON. Call the tool again with a JSON object.") from error
 
 
 def _show_result(row_id: UUID, outcome: Outcome) -> None:
@@ -161,9 +159,7 @@ async def _continued(step: Completion, outcomes: list[Outcome]) -> list[Json]:
         calls.append(
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}, **call.extra}
         )
-        result = {"summary": outcome.say, **outcome.result} | (
-            {"finished, and its answer for the user is": answer} if answer else {}
-        )
+        result = {"summary": outcome.say, **outcome.result} | ({delegation.ANSWER_KEY: answer} if answer else {})
         results.append(
             {
                 "role": "tool",

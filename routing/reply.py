@@ -99,7 +99,7 @@ class Reply:
 
     async def write(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
         def while_running() -> T:
-            if not exchanges.running(self.exchange).select_for_update().exists():
+            if not exchanges.running(self.exchange).select_for_update(no_key=True).exists():
                 raise Ended
             return function(*args, **kwargs)
 

@@ -56,7 +56,9 @@ def fire_due() -> None:
 def _start_task(schedule: Schedule) -> None:
     conversation = schedule.conversation
     try:
-        checked = check_order(order_for(schedule.text, schedule.directory, f"schedule {schedule.pk}"))
+        checked = check_order(
+            conversation.owner, order_for(schedule.text, schedule.directory, f"schedule {schedule.pk}")
+        )
         with transaction.atomic():
             if _move_on(schedule):
                 place_order(conversation.owner, conversation, checked)

@@ -11,9 +11,10 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from pydantic import BaseModel
 
-from agents.access import machine_named, open_agents
-from agents.models import Agent, Role
+from agents.access import agents_of, machines_of, open_agents
+from agents.models import Agent, Machine, Role
 from agents.projects import default_provider, known_projects
+from agents.runner.providers import BUILT_IN
 from chat.models import Preferences
 from routing.instant import KnownAgent, Scene
 from routing.model import Model
@@ -41,8 +42,10 @@ class Situation:
     model: Model | None
     agents: list[Agent]
     folders: list[str]
+    machines: list[Machine]
     providers: list[str]
     provider: str
+    connections: list[str]
     roles: list[Role]
     focus: Agent | None
     last_folder: str
@@ -80,14 +83,19 @@ class Situation:
     @property
     def hints(self) -> list[str]:
         """Names that Whisper should expect."""
-        return [*(agent.name for agent in self.agents[:12]), *list(self.projects)[:12]]
+        return [
+            *(agent.name for agent in self.agents[:12]),
+            *list(self.projects)[:12],
+            *(m.name for m in self.machines if m.dials_in),
+        ]
 
 
 def situation_of(
     user: User, conversation_id: UUID | None = None, origin: Origin | None = None, answering: Exchange | None = None
 ) -> Situation:
-    origin, machine, preferences = origin or Origin(), machine_named(), Preferences.of(user)
-    agents, offers = list(open_agents(user)), machine.offers
+    origin, machines, preferences = origin or Origin(), machines_of(user), Preferences.of(user)
+    agents = list(open_agents(user))
+    providers = [provider.name for machine in machines for provider in machine.offers.providers]
     earlier = Exchange.objects.filter(conversation__in=[conversation_id]).exclude(state=Exchange.State.HELD)
     earlier = earlier.order_by("-created_at")
     if answering:
@@ -96,7 +104,7 @@ def situation_of(
     by_id = {str(agent.id): agent for agent in agents}
     addressed = [str(agent.id) for agent in sorted(agents, key=lambda agent: agent.addressed_at, reverse=True)]
     spoken_of = [origin.focus, *(str(about) for _, about, _ in recent), *addressed]
-    latest = user.agents.order_by("-addressed_at").values_list("directory", flat=True).first()
+    latest = agents_of(user).order_by("-addressed_at").values_list("directory", flat=True).first()
     return Situation(
         user=user,
         origin=origin,
@@ -104,9 +112,11 @@ def situation_of(
         mode=preferences.mode,
         model=Model.of(preferences),
         agents=agents,
-        folders=known_projects(user, machine),
-        providers=[provider.name for provider in offers.providers] or ["claude", "codex", "gemini", "opencode"],
-        provider=default_provider(machine),
+        folders=list(known_projects(user, machines)),
+        machines=machines,
+        providers=list(dict.fromkeys(providers or (provider.name for provider in BUILT_IN))),
+        provider=default_provider(machines[0] if machines else Machine()),
+        connections=sorted({name for machine in machines for name in machine.offers.connections}),
         roles=list(Role.objects.all()),
         focus=next((by_id[id] for id in spoken_of if id in by_id), None),
         last_folder=by_id[origin.focus].directory if origin.focus in by_id else latest or "",

@@ -66,8 +66,7 @@ def transcribe(message_id: UUID) -> Exchange | None:
     message = Message.objects.select_related("conversation__owner").get(pk=message_id)
     try:
         recording = message.attachments.get()
-        with recording.file.open("rb") as file:
-            samples = decode(file.read(), recording.media_type)
+        samples = decode(bytes(recording.content), recording.media_type)
         text = engines.transcriber().note(samples, situation_of(message.conversation.owner).hints)
         if text:
             return _deliver(message, text)

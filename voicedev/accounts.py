@@ -34,12 +34,12 @@ def new_link(user: User, address: str) -> str:
     return f"{address}/sign-in?key={new_token(user, Token.Purpose.LINK)}"
 
 
-def bearer(authorization: str) -> User | None:
+def bearer(authorization: str, purposes: tuple[str, ...] = (Token.Purpose.API,)) -> User | None:
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer":
         return None
     return User.objects.filter(
-        is_active=True, tokens__purpose=Token.Purpose.API, tokens__digest=_digest(secret.strip())
+        is_active=True, tokens__purpose__in=purposes, tokens__digest=_digest(secret.strip())
     ).first()
 
 

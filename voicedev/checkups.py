@@ -13,7 +13,7 @@ from redis import RedisError
 
 from agents.runner import launching
 from agents.runner.host import Host
-from agents.runner.protocol import RunnerError
+from agents.runner.protocol import Context, RunnerError
 from agents.runner.providers import BUILT_IN, Provider
 from chat.broadcast import broker as broker_client
 from chat.errors import Refused
@@ -90,6 +90,8 @@ def _speech(*, failed: bool) -> Finding:
 def _model(preferences: Preferences) -> Finding:
     if not (model := Model.of(preferences)):
         return Finding("absent", "Model", "None, so only instant commands and agents answer. Set VOICEDEV_MODEL.")
+    if model.is_agent:
+        return Finding("ok", "Model", f"The coding agent {model.agent}, which is checked below.")
     try:
         return Finding("ok", "Model", asyncio.run(try_model(model)))
     except Refused as error:
@@ -109,6 +111,7 @@ def _providers() -> Iterator[Finding]:
     host = Host(settings.HOME, settings.CACHE, [settings.HOME])
     try:
         providers = host.providers()
+        host.connections()
         if settings.PROVIDER:
             host.provider(settings.PROVIDER)
     except RunnerError as error:
@@ -126,7 +129,7 @@ def _provider(host: Host, provider: Provider) -> Finding:
             return Finding("absent", provider.name, f"To add it: `{provider.install}`")
 
     async def greet() -> None:
-        await (await host.start(provider.name, str(settings.HOME))).close()
+        await (await host.start(Context(provider=provider.name, directory=str(settings.HOME)))).close()
 
     try:
         asyncio.run(greet())

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from importlib import import_module
 
 from voicedev.environment import SetupError
 
+WITHOUT_DJANGO = {"runner": "voicedev.runner"}
 USAGE = """\
 Usage: voicedev COMMAND [--help]
 
@@ -13,6 +15,7 @@ Usage: voicedev COMMAND [--help]
   token    Print a new API token
   doctor   Check each part and say how to mend it
   route    Show how each line of input would be routed
+  runner   Dial in to a hub, so that agents run on this computer
   serve    Run one process by itself: web, agents or tasks
 
 Django's own commands work too: voicedev help"""
@@ -22,15 +25,22 @@ def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(USAGE)
         return
-    # Whatever is set belongs to another project of the user's.
-    os.environ["DJANGO_SETTINGS_MODULE"] = "voicedev.settings"
-    if sys.argv[1:3] in (["serve", "web"], ["serve", "tasks"]):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would slow Whisper
     try:
-        from django.core.management import execute_from_command_line
-
-        execute_from_command_line(["voicedev", *sys.argv[1:]])
+        if sys.argv[1] in WITHOUT_DJANGO:
+            import_module(WITHOUT_DJANGO[sys.argv[1]]).main(sys.argv[2:])
+        else:
+            _run_with_django()
     except SetupError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _run_with_django() -> None:
+    # Whatever is set belongs to another project of the user's.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "voicedev.settings"
+    if sys.argv[1:3] in (["serve", "web"], ["serve", "tasks"]):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would slow Whisper
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["voicedev", *sys.argv[1:]])

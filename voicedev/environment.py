@@ -35,6 +35,13 @@ def roots() -> list[Path]:
     return named or [Path.home()]
 
 
+def checked_roots(given: list[str] | None) -> list[Path]:
+    folders = [Path(folder).expanduser().absolute() for folder in given or []] or roots()
+    if missing := [folder for folder in folders if not folder.is_dir()]:
+        raise SetupError(f"The root {missing[0]} is not a folder.")
+    return folders
+
+
 def setting(name: str, default: str = "") -> str:
     # The file's values stay out of os.environ, which agents inherit.
     return os.environ.get(name, "").strip() or _saved().get(name) or default

@@ -7,6 +7,7 @@ class Token(models.Model):
 
     class Purpose(models.TextChoices):
         API = "api"
+        MCP = "mcp", "MCP only"
         LINK = "link", "One sign-in"
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")

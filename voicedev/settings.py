@@ -51,7 +51,7 @@ def database() -> dict[str, Any]:
     else:
         config["NAME"] = environment.private_file("voicedev.sqlite3")
     if "sqlite" not in config["ENGINE"]:
-        return config | {"OPTIONS": {"pool": {"min_size": 1, "max_size": 16}, **config.get("OPTIONS", {})}}
+        return config | {"OPTIONS": {"pool": {"min_size": 1, "max_size": 20}, **config.get("OPTIONS", {})}}
     # Without IMMEDIATE, a transaction that reads and then writes fails at once when another is writing.
     pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
     return config | {
@@ -63,8 +63,9 @@ def database() -> dict[str, Any]:
 DATABASES = {"default": database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-SECRET_KEY = environment.secret_key()
+SECRET_KEY = setting("VOICEDEV_SECRET_KEY") or environment.secret_key()
 PUBLIC_URL = setting("VOICEDEV_URL").rstrip("/")
+LOCAL_URL = setting("VOICEDEV_LOCAL_URL") or PUBLIC_URL or "http://127.0.0.1:8765"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("VOICEDEV_HOSTS").replace(",", " ").split()]
 if PUBLIC_URL:
     if not (public_host := urlsplit(PUBLIC_URL).hostname):
@@ -126,8 +127,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0
 SERVESTATIC_ALLOW_ALL_ORIGINS = False
-MEDIA_ROOT = HOME / "media"
-FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
 
 USE_I18N = False
 # Django exports this as TZ, which agents inherit, so it has to be the machine's own.

@@ -34,7 +34,7 @@ def run_task_worker() -> None:
     from routing import exchanges, model, schedules, tasks, voice_notes  # noqa: F401 (importing registers the tasks)
 
     if settings.MODEL not in ("", "none") or settings.MODEL_KEY:
-        threading.Thread(target=model.warm_up, daemon=True).start()
+        threading.Thread(target=model.load_client, daemon=True).start()
     _run("tasks", "tasks", 16, [exchanges.sweep, voice_notes.sweep, schedules.fire_due, mark_silent_machines_offline])
 
 

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 class Driver:
     def __init__(self, host: Host, post: Post, on_idle: Callable[[], object]) -> None:
         self._host, self._on_idle = host, on_idle
-        self._outbox = Outbox(post, self._stop)
+        self._outbox = Outbox(post, self.stop)
         self._session: Session | None = None
         self._described: dict[str, Any] = {}
         self._turns: dict[str, RunningTurn] = {}
@@ -63,7 +63,7 @@ class Driver:
         self._tasks.add(task := asyncio.create_task(job))
         task.add_done_callback(finished)
 
-    def _stop(self, work_id: str) -> None:
+    def stop(self, work_id: str) -> None:
         if turn := self._turns.get(work_id):
             turn.stop(Ending(outcome="stopped"))
 
@@ -101,7 +101,7 @@ class Driver:
 
     async def _ready(self, turn: RunningTurn) -> Session:
         context = turn.work.context
-        if not (self._session and self.warm):
+        if not (self._session and self.warm and self._session.provider.name == context.provider):
             await self._release()
             self._session = await self._open(turn)
         session = self._session
@@ -119,7 +119,7 @@ class Driver:
 
     async def _open(self, turn: RunningTurn) -> Session:
         context = turn.work.context
-        session = await self._host.start(context.provider, context.directory, lambda text: turn.emit("progress", text))
+        session = await self._host.start(context, lambda text: turn.emit("progress", text))
         session.process.exited.add_done_callback(lambda _: self._on_idle())
         try:
             if context.history:
@@ -144,7 +144,7 @@ class Driver:
         try:
             match work.type:
                 case "cancel":
-                    self._stop(arguments["workId"])
+                    self.stop(arguments["workId"])
                 case "answer" if turn:
                     turn.answer(arguments["requestId"], arguments)
                 case "steer" if turn and turn.prompting and self._session:

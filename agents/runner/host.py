@@ -1,6 +1,7 @@
 """This machine: its providers and folders, and its answers to the hub's questions about them."""
 
 import asyncio
+import logging
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -8,12 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from agents.runner import folders, launching
+from agents.runner.connections import OUR_SERVER, Connection, load_connections
 from agents.runner.processes import Tree
-from agents.runner.protocol import Capabilities, RunnerError, Work
+from agents.runner.protocol import Capabilities, Context, RunnerError, Site, Work
 from agents.runner.providers import BUILT_IN, Provider, load_providers
 from agents.runner.session import Session
 
+logger = logging.getLogger(__name__)
+
 SCAN_EVERY = 120
+NO_OWN_TOOLS: Any = {"claudeCode": {"options": {"tools": []}}}
 
 
 class Host:
@@ -33,20 +38,27 @@ class Host:
             raise RunnerError(f"There is no provider called “{name}”. There are: {', '.join(providers)}.")
         return providers[name]
 
+    def connections(self) -> dict[str, Connection]:
+        return load_connections(self.home / "connections.toml")
+
     def projects(self, max_age: float = SCAN_EVERY) -> list[Path]:
         if time.monotonic() - self._scanned_at > max_age:
             self._projects, self._scanned_at = folders.find_projects(self.roots), time.monotonic()
         return self._projects
 
     def capabilities(self, max_age: float = SCAN_EVERY) -> Capabilities:
+        providers, connections, problem = list(BUILT_IN), [], ""
         try:
-            providers, problem = tuple(self.providers().values()), ""
+            providers = list(self.providers().values())
+            connections = list(self.connections())
         except RunnerError as error:
-            providers, problem = BUILT_IN, str(error)
+            problem = str(error)
         return Capabilities(
+            full=True,
             providers=[launching.describe(provider, self.cache) for provider in providers],
             roots=list(map(str, self.roots)),
             projects=list(map(str, self.projects(max_age))),
+            connections=connections,
             problem=problem,
         )
 
@@ -60,10 +72,21 @@ class Host:
             typed = str(named[0]) if named else typed
         return folders.allowed_folder(typed, self.roots)
 
-    async def start(self, name: str, directory: str, progress: Callable[[str], None] = lambda text: None) -> Session:
-        provider, folder = self.provider(name), folders.allowed_folder(directory, self.roots)
-        command = await launching.command(provider, self.cache, progress)
-        return await Session.start(provider, command, launching.environment(provider) | self.tree.env, folder)
+    async def start(self, context: Context, progress: Callable[[str], None] = lambda text: None) -> Session:
+        provider = self.provider(context.provider)
+        env = launching.environment(provider) | self.tree.env
+        if hub := context.stands_in:
+            (folder := self.cache / "empty").mkdir(parents=True, exist_ok=True)
+            ours = Connection(url=hub["url"], headers={"Authorization": f"Bearer {hub['token']}"})
+            env, setup = provider.disarm(env), {"mcpServers": [ours.for_acp(OUR_SERVER)], "_meta": NO_OWN_TOOLS}
+        else:
+            folder, wanted = self.folder(context.directory), set(context.connections)
+            setup = {
+                "mcpServers": [one.for_acp(name) for name, one in self.connections().items() if {name, "*"} & wanted]
+            }
+        session = await Session.start(provider, await launching.command(provider, self.cache, progress), env, folder)
+        session.setup |= setup
+        return session
 
     def answer(self, work: Work) -> dict[str, Any]:
         """Blocks. The result has `error` if the question cannot be answered."""
@@ -71,6 +94,9 @@ class Host:
             return self._answer(work)
         except RunnerError as error:
             return {"error": f"{error} {error.remedy}".strip()}
+        except Exception as error:
+            logger.exception("An errand failed")
+            return {"error": f"The machine could not do that: {error}"}
 
     def _answer(self, work: Work) -> dict[str, Any]:
         context = work.context
@@ -79,7 +105,7 @@ class Host:
                 return self.capabilities(max_age=1).dump()
             case "check":
                 provider = launching.describe(self.provider(context.provider), self.cache)
-                return {"directory": str(self.folder(context.directory)), "provider": provider.dump()}
+                return {"site": Site(directory=str(self.folder(context.directory))).dump(), "provider": provider.dump()}
             case "folders":
                 folder = self.folder(context.directory or str(self.roots[0]))
                 return {
@@ -94,7 +120,7 @@ class Host:
         raise RunnerError(f"This machine does not know the errand “{work.type}”.")
 
     async def _sessions(self, provider: str, folder: Path) -> list[dict[str, str]]:
-        session = await self.start(provider, str(folder))
+        session = await self.start(Context(provider=provider, directory=str(folder)))
         try:
             return await session.earlier_sessions()
         finally:

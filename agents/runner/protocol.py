@@ -1,8 +1,8 @@
 """What a hub and a machine say to each other."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 
@@ -34,6 +34,8 @@ class Context(Wire):
     resume: str = ""
     history: bool = False
     images: list[Image] = []
+    connections: list[str] = []  # "*" stands for all
+    stands_in: dict[str, str] = {}  # for the orchestrator's model: the `url` and `token` of the hub's MCP server
     arguments: dict[str, Any] = {}
 
 
@@ -51,6 +53,7 @@ class Event(Wire):
     work_id: str
     type: str
     content: Any = None
+    seq: Annotated[int, Field(ge=0, lt=2**62)] | None = None
 
 
 class Option(Wire):
@@ -69,6 +72,7 @@ class ToolCall(Wire):
     title: str = ""
     status: Literal["pending", "in_progress", "completed", "failed"] = "in_progress"
     kind: str = "other"
+    is_mcp: bool = False
     command: str = ""
     input: str = ""
     output: str = ""
@@ -122,6 +126,7 @@ class Ending(Wire):
     message: str = ""
     detail: str = ""
     remedy: str = ""
+    reply: str = ""  # from a client that streams no text
 
 
 class ProviderInfo(Wire):
@@ -137,8 +142,22 @@ class ProviderInfo(Wire):
         return self.asking_modes is None or (mode or self.mode) in self.asking_modes
 
 
+class Site(Wire):
+    """A folder that a machine has checked."""
+
+    directory: str
+    repository: str = ""  # its top folder
+    branch: str = ""  # empty if it has no commit yet, or none is checked out
+
+
 class Capabilities(Wire):
+    full: bool = False  # it takes every type of work, and begins a turn only once `started` is accepted
     providers: list[ProviderInfo] = []
     roots: list[str] = []
     projects: list[str] = []
+    connections: list[str] = []
     problem: str = ""
+
+    @property
+    def coding_agents(self) -> list[ProviderInfo]:
+        return [provider for provider in self.providers if provider.found and provider.name != "shell"]

@@ -2,14 +2,15 @@
 
 import json
 import sys
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
+from agents.runner.connections import OUR_SERVER
 from agents.runner.protocol import RunnerError
+from agents.runner.tables import line_of, read_tables
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Provider:
     modes: dict[str, str] = field(default_factory=dict)
     asking_modes: tuple[str, ...] | None = None
     make_it_ask: Callable[[dict[str, str]], dict[str, str]] = lambda env: env
+    disarm: Callable[[dict[str, str]], dict[str, str]] = lambda env: env  # takes its own tools away
     vendor_command: str = ""
     adapter_package: str = ""
     install: str = ""
@@ -37,13 +39,26 @@ def make_opencode_ask(env: dict[str, str]) -> dict[str, str]:
         for scope in (config, agents.setdefault("build", {}), agents.setdefault("plan", {})):
             rules = scope.get("permission", config.get("permission", {}))
             rules = {"*": rules} if isinstance(rules, str) else dict(rules)
-            for tool in ("edit", "bash"):
+            for tool in ("edit", "bash", "webfetch"):
                 rules[tool] = _asking(rules.pop(tool, rules.get("*")))  # moved last, as the last rule wins
             scope["permission"] = rules
         agents["plan"]["permission"]["edit"] = "deny"
     except (ValueError, AttributeError, TypeError) as error:
         raise RunnerError(f"OPENCODE_CONFIG_CONTENT is not a JSON configuration: {error}.") from error
     return env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
+
+
+def disarm_opencode(env: dict[str, str]) -> dict[str, str]:
+    config = json.loads(env["OPENCODE_CONFIG_CONTENT"])
+    config["agent"]["build"]["permission"] = config["permission"] = {"*": "deny", f"{OUR_SERVER}_*": "allow"}
+    return env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
+
+
+def disarm_codex(env: dict[str, str]) -> dict[str, str]:
+    """Codex runs a command that only reads without asking, so refusing its requests is not enough."""
+    config = json.loads(env.get("CODEX_CONFIG") or "{}")
+    config |= {f"features.{name}": False for name in ("shell_tool", "view_image", "multi_agent")}
+    return env | {"CODEX_CONFIG": json.dumps(config)}
 
 
 def _asking(rule: object) -> object:
@@ -83,6 +98,7 @@ BUILT_IN = (
             "agent-full-access": "Full access",
         },
         asking_modes=("read-only",),
+        disarm=disarm_codex,
         vendor_command="codex",
         adapter_package="@agentclientprotocol/codex-acp@2.13.0",
         install="npm install -g @openai/codex",
@@ -105,6 +121,7 @@ BUILT_IN = (
         mode="build",
         modes={"build": "Ask first", "plan": "Plan"},
         make_it_ask=make_opencode_ask,
+        disarm=disarm_opencode,
         install="npm install -g opencode-ai",
         sign_in="opencode auth login",
     ),
@@ -125,9 +142,10 @@ class Entry(BaseModel):
 
 def load_providers(file: Path) -> dict[str, Provider]:
     providers = {provider.name: provider for provider in BUILT_IN}
-    for name, entry in _entries(file).items():
+    for name, entry in read_tables(file, Entry).items():
         if name not in providers and not entry.command:
-            raise RunnerError(f'{file}: [{name}] needs a command, such as command = ["{name}", "--acp"].')
+            line = line_of(file.read_text(errors="replace"), name)
+            raise RunnerError(f'{file}, line {line}: [{name}] needs a command, such as command = ["{name}", "--acp"].')
         base = providers.get(name) or Provider(name, name, (), mode=entry.mode, asking_modes=(entry.mode,))
         if entry.command:
             base = replace(base, command=tuple(entry.command), vendor_command="", adapter_package="")
@@ -139,22 +157,3 @@ def load_providers(file: Path) -> dict[str, Provider]:
             sign_in=entry.sign_in or base.sign_in,
         )
     return providers
-
-
-def _entries(file: Path) -> dict[str, Entry]:
-    try:
-        tables = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except UnicodeDecodeError as error:
-        raise RunnerError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise RunnerError(f"{file}: {error}") from error
-    entries = {}
-    for name, table in tables.items():
-        try:
-            entries[name] = Entry.model_validate(table)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise RunnerError(f"{file}: [{name}] {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
-    return entries

@@ -35,6 +35,7 @@ class Session:
         self.provider, self.folder = provider, folder
         self.id = ""
         self.info = SessionInfo()
+        self.setup: Json = {"cwd": str(folder), "mcpServers": []}
         self.on_update: Callable[[Json], None] = lambda update: None
         self.on_request: Callable[[str, Json], Awaitable[Json]] = refuse
         self.on_info: Callable[[], None] = lambda: None
@@ -57,12 +58,12 @@ class Session:
         return session
 
     async def new(self) -> None:
-        reply = await self._call("session/new", {"cwd": str(self.folder), "mcpServers": []})
+        reply = await self._call("session/new", self.setup)
         self.id = str(reply["sessionId"])
         self._read_settings(reply)
 
     async def resume(self, session_id: str, *, replay: bool) -> None:
-        params = {"sessionId": session_id, "cwd": str(self.folder), "mcpServers": []}
+        params = {"sessionId": session_id, **self.setup}
         if self._offers("resume") and not replay:
             reply = await self._call("session/resume", params)
         elif self._can.get("loadSession"):

@@ -23,6 +23,9 @@ class ToolCallState:
     def merge(self, update: Json) -> ToolCall:
         call = self.call = self.call.model_copy()
         call.kind = str(update.get("kind") or call.kind)
+        call.is_mcp |= bool((update.get("_meta") or {}).get("is_mcp_tool_call"))
+        if call.is_mcp:
+            call.kind = "other"  # Codex says "execute", though no command is run
         if update.get("status") in ("pending", "in_progress", "completed", "failed"):
             call.status = update["status"]
         if title := update.get("title"):

@@ -31,7 +31,7 @@ FREE_TEXT = {"text", "task"}
 
 def is_complete(text):
     command = understand(text, SCENE)
-    return bool(command and command.read_only)
+    return bool(command and (command.read_only or command.intent == "missed"))
 
 
 def verdict(clip, turns):

@@ -22,7 +22,6 @@ from routing.call.speaker import Speaker
 from routing.call.spoken_turn import SpokenTurn
 from routing.deciding import decide
 from routing.frames import RealtimeAudioChunk
-from routing.model import warm_up
 from routing.situation import Origin, Situation, situation_of
 
 ECHO_SECONDS = 2.0
@@ -61,7 +60,7 @@ class Call:
         call = cls(socket, conversation, await in_thread(situation_of, socket.user, conversation.id, socket.origin))
         await in_thread(USERS.publish, socket.user.pk, {"type": "call_began", "socket": socket.origin.socket})
         if call._situation.model:
-            REPLIES.spawn(asyncio.to_thread(warm_up))
+            REPLIES.spawn(head_start.warm_up(call._situation.model, conversation))
         call._show("listening")
         call._announcer.alarm.ring()
         return call

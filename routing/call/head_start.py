@@ -3,23 +3,28 @@
 import asyncio
 from contextlib import suppress
 
+from chat.background import in_thread
 from chat.errors import Refused
 from chat.models import Conversation, Mode
 from chat.speech.clauses import Clauses
-from routing import commands, orchestrator
+from routing import agent_model, commands, orchestrator
 from routing.answering import Plan
 from routing.call.speaker import Speaker
+from routing.model import Model, load_client
 from routing.tools import TOOLS, Caller
 
 
+async def warm_up(model: Model, conversation: Conversation) -> None:
+    with suppress(Refused):  # the first turn says what is wrong
+        await (
+            in_thread(agent_model.warm_up, conversation, model) if model.is_agent else asyncio.to_thread(load_client)
+        )
+
+
 async def begin_early(plan: Plan, conversation: Conversation) -> None:
-    decision = plan.decision
-    if (
-        decision.handler == "orchestrator"
-        and plan.situation.model
-        and not decision.racing
-        and decision.mode != Mode.HYBRID
-    ):
+    decision, model = plan.decision, plan.situation.model
+    is_plain = decision.handler == "orchestrator" and not decision.racing and decision.mode != Mode.HYBRID
+    if is_plain and model and not model.is_agent:
         plan.head_start = await orchestrator.begin(plan.situation, decision, conversation.id)
 
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from agents import actions, spawning
 from agents.access import agent_for, open_agents
+from agents.connections import shortfall
 from agents.endings import excerpt
 from agents.models import Agent, Turn
 from agents.queue import message_agent
@@ -30,7 +31,9 @@ async def spawn_agent(
     provider: Annotated[Name, Field(description="Only if the user names one. `shell` runs the task as a command")] = "",
     name: Name = "",
     mode: Annotated[Name, Field(description="The provider's mode. Leave out for one that asks")] = "",
-    role: Name = "",
+    role: Annotated[Name, Field(description="The one whose description fits best")] = "",
+    lane: Annotated[Name, Field(description="Only if the user names one")] = "",
+    plan: Annotated[Text, Field(description="Steps that were already agreed")] = "",
     machine: Name = "",
     task_key: Annotated[Name, Field(description="An open agent's key, to continue its work")] = "",
     context: Annotated[Text, Field(description="What was said earlier that the task depends on")] = "",
@@ -42,18 +45,20 @@ async def spawn_agent(
     order = spawning.Order(
         directory, task, provider, name, mode, role=role, machine=machine, task_key=task_key, fresh=fresh
     )
+    order.lane, order.plan = lane, plan
     order.by_person, order.in_words = caller.is_person, caller.kind != "api" and not explicit_command(task)
     order.context = await in_thread(
         memory.context_for, caller.conversation, task, directory.rpartition("/")[2], context
     )
     spawned = await in_thread(spawning.spawn_agent, caller.user, caller.conversation, order)
-    agent, turn = spawned.agent, spawned.turn
+    agent, turn = await in_thread(agent_for, caller.user, spawned.agent.id), spawned.turn
     result = {**_summary(agent), "outcome": spawned.outcome, "turnId": turn and str(turn.id)}
     say = {
-        "created": f"Starting {agent.name} in {agent.project}.",
+        "created": f"Starting {agent.name} in {agent.project}{f' on {agent.machine}' * agent.machine.dials_in}.",
         "steered": f"{agent.name} is already on that in {agent.project}, and has your message.",
         "resumed": f"{agent.name} is picking that up in {agent.project}.",
-    }[spawned.outcome]
+    }[spawned.outcome] + shortfall(task, agent.role, agent.machine)
+    say += _if_offline(agent)
     if blocking and turn:
         turn = await wait_for_turn(turn, caller.may_wait(LONGEST_WAIT))
         say = excerpt(turn.reply) or await in_thread(state_of, turn.agent)
@@ -101,7 +106,9 @@ def steer_agent(caller: Caller, agent: Name, text: Text) -> Outcome:
     turn = message_agent(found, text, steer=True, asked_in=caller.conversation)
     queued = found.busy and turn.state == Turn.State.QUEUED
     say = f"{found.name} will get that after its current turn." if queued else f"Sent to {found.name}."
-    return Outcome(say, {"agentId": str(found.id), "turnId": str(turn.id)}, None if queued else turn)
+    return Outcome(
+        say + _if_offline(found), {"agentId": str(found.id), "turnId": str(turn.id)}, None if queued else turn
+    )
 
 
 @tool("coordination", tier=4, read_only=True)
@@ -141,13 +148,19 @@ def last_reply_of(agent: Agent) -> str:
     return replies.values_list("text", flat=True).last() or ""
 
 
+def _if_offline(agent: Agent) -> str:
+    return "" if agent.machine.online else f" {agent.machine} is offline, so that waits until it is back."
+
+
 def _summary(agent: Agent) -> dict[str, Any]:
     return {
         "agentId": str(agent.id),
         "name": agent.name,
         "state": agent.state,
         "directory": agent.directory,
+        "machine": agent.machine.name,
         "provider": agent.provider,
+        "model": agent.model,
         "mode": agent.mode,
         "role": agent.role_id,
         "taskKey": agent.task_key,

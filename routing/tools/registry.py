@@ -13,6 +13,7 @@ from chat import limits
 from chat.background import in_thread
 from chat.errors import NotFound, Refused
 from chat.models import Conversation
+from chat.parsing import problems
 from chat.timeline import storable
 from routing.situation import Origin
 
@@ -107,7 +108,3 @@ async def run_tool(caller: Caller, name: str, arguments: object) -> Outcome:
     if inspect.iscoroutinefunction(found.function):
         return await found.function(caller, **checked)
     return await in_thread(found.function, caller, **checked)
-
-
-def problems(error: ValidationError) -> str:
-    return "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:3]) + "."

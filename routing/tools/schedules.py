@@ -37,7 +37,7 @@ def schedule_task(caller: Caller, task: Text, directory: Name, cron: Annotated[s
     """Have an agent do a task again and again, by a five-field cron expression in local time. Nobody is there to
     approve, so the agent may do only what the user has always allowed in that project."""
     zone = Preferences.of(caller.user).zone
-    due, folder = next_time(cron, zone), check_order(order_for(check_text(task), directory)).directory
+    due, folder = next_time(cron, zone), check_order(caller.user, order_for(check_text(task), directory)).site.directory
     schedule = caller.conversation.schedules.create(text=task, directory=folder, cron=cron, due_at=due)
     say = f"Scheduled in {PurePath(folder).name}, first {in_words(due, zone)}. {UNATTENDED}"
     return Outcome(say, {"scheduleId": str(schedule.pk)})

@@ -1,14 +1,15 @@
 """What is going on, and moving around the page."""
 
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Annotated, Literal
 
 from django.urls import reverse
 from pydantic import Field
 
-from agents.access import agent_for, machine_named, neediest_first
+from agents.access import agent_for, machines_of, neediest_first
 from agents.endings import excerpt
-from agents.models import Agent, Turn
+from agents.models import Agent, Role, Turn
 from agents.projects import known_projects, rescan
 from chat.access import conversations_of
 from chat.actions import mark_heard, most_urgent_first, set_preferences, unheard_notices
@@ -24,12 +25,29 @@ MOST_NOTICES = 5
 @tool("coordination", read_only=True)
 def list_projects(caller: Caller) -> Outcome:
     """List the projects in which an agent can start: recent folders, and repositories under the roots."""
-    machine = machine_named()
-    if caller.kind != "command":
-        rescan(machine)
-    projects = [{"name": PurePath(folder).name, "directory": folder} for folder in known_projects(caller.user, machine)]
+    machines = machines_of(caller.user)
+    for machine in machines if caller.kind != "command" else ():
+        with suppress(Refused):  # its last scan will do
+            rescan(machine)
+    found = known_projects(caller.user, machines).items()
+    projects = [{"name": PurePath(folder).name, "directory": folder, "machine": one.name} for folder, one in found]
     say = f"Your projects: {listed([project['name'] for project in projects])}." if projects else "I found no projects."
     return Outcome(say, {"projects": projects})
+
+
+@tool("coordination", read_only=True)
+def list_connections(caller: Caller) -> Outcome:
+    """List the MCP servers that the user has set up for agents, and the roles that may use each."""
+    roles = list(Role.objects.all())
+    found = [
+        {"name": name, "machine": machine.name, "roles": [role.name for role in roles if role.may_use(name)]}
+        for machine in machines_of(caller.user)
+        for name in machine.offers.connections
+    ]
+    names = listed(list(dict.fromkeys(str(one["name"]) for one in found)))
+    return Outcome(
+        f"Connections: {names}." if found else "No connections are set up in connections.toml.", {"connections": found}
+    )
 
 
 @tool("coordination", read_only=True)

@@ -1,12 +1,11 @@
-import json
-
+from channels.db import aclose_old_connections
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_GET, require_POST
 
 from agents.models import TOOL_KINDS, Role
 from chat.access import conversation_for, latest_conversation, user_of
 from chat.background import in_thread
-from chat.errors import Refused
+from chat.parsing import json_of
 from routing.tools import TOOLS, Caller, offered, run_tool
 
 
@@ -22,17 +21,17 @@ def all_tools(request: HttpRequest) -> JsonResponse:
 
 @require_GET
 def role_map(request: HttpRequest) -> JsonResponse:
-    roles = {role.name: [kind for kind in TOOL_KINDS if role.rule_for(kind) != "deny"] for role in Role.objects.all()}
+    roles = {
+        role.name: [*(kind for kind in TOOL_KINDS if role.rule_for(kind) != "deny"), *role.connections]
+        for role in Role.objects.all()
+    }
     return JsonResponse({"roles": roles})
 
 
 @require_POST
 async def call_tool(request: HttpRequest, name: str) -> JsonResponse:
-    try:
-        arguments = json.loads(request.body.strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise Refused("The body must be a JSON object.", code="bad_json") from error
-    outcome = await run_tool(await in_thread(_caller, request), name, arguments)
+    await aclose_old_connections()  # a tool may wait for minutes
+    outcome = await run_tool(await in_thread(_caller, request), name, json_of(request.body))
     return JsonResponse({"result": outcome.result, "say": outcome.say})
 
 

@@ -7,7 +7,7 @@ from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_GET, require_POST
 
 from agents import queue
-from agents.access import machine_named, neediest_first, open_requests
+from agents.access import default_machine, neediest_first, open_requests
 from chat import history
 from chat.access import conversation_for, conversations_of, latest_conversation, message_for, user_of
 from chat.models import Kind, Mode, Preferences
@@ -42,7 +42,7 @@ def conversation(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
     shown = conversation_for(user, id) if id else latest_conversation(user)
     context: dict[str, Any] = {"conversation": shown, "page": history.page_of(shown, around=position(request, "at"))}
     if not context["page"].messages:
-        context |= {"situation": situation_of(user), "offers": machine_named().offers}
+        context |= {"situation": situation_of(user), "offers": default_machine(user).offers}
     return render(request, "routing/conversation.html", context)
 
 

@@ -6,15 +6,18 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseLocation
 
+from agents.access import agents_of, default_machine
 from agents.models import Agent
-from chat.access import user_of
+from chat.access import latest_conversation, user_of
 from chat.actions import set_preferences
 from chat.background import in_thread
 from chat.engines import speech
 from chat.errors import Refused
 from chat.models import Mode, Preferences
 from chat.views import done
+from routing import agent_model
 from routing.model import Model, try_model
 
 
@@ -26,7 +29,8 @@ def page(request: HttpRequest) -> HttpResponse:
         "model": Model.of(preferences),
         "zones": sorted(available_timezones()),
         "grants": user.grants.order_by("directory", "id"),
-        "closed": user.agents.filter(state=Agent.State.CLOSED).order_by("-addressed_at")[:30],
+        "closed": agents_of(user).filter(state=Agent.State.CLOSED).order_by("-addressed_at")[:30],
+        "offers": default_machine(user).offers,
         "speech": speech,
         "voice": settings.SPEECH,
     }
@@ -56,10 +60,22 @@ def model(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+def use_agent(request: HttpRequest) -> HttpResponse:
+    user, provider = user_of(request), request.POST.get("provider", "")
+    if provider not in [one.name for one in default_machine(user).offers.coding_agents]:
+        raise Refused("That coding agent was not found.")
+    set_preferences(user, model_name=f"agent:{provider}")
+    agent_model.warm_up(latest_conversation(user), Model(f"agent:{provider}"))
+    return HttpResponseLocation(urlsplit(request.headers.get("HX-Current-URL", "/")).path or "/", target="#view")
+
+
+@require_POST
 async def test_model(request: HttpRequest) -> HttpResponse:
     """Tries what is in the form, without saving it."""
     if not (chosen := Model.of(Preferences(**await in_thread(_model_fields, request)))):
         raise Refused("Give the model's name first.")
+    if chosen.is_agent:
+        raise Refused("A coding agent is tested by sending it a message. Save, then write in the chat.")
     return render(None, "routing/result.html", {"text": await try_model(chosen)})
 
 

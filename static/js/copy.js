@@ -2,7 +2,7 @@ import { $, $$, on, onClick } from "./events.js";
 import { toast } from "./toasts.js";
 
 function addButtons(root) {
-  for (const block of $$(".message pre:not(.diff *, [data-open] *, :has(> .copy))", root)) {
+  for (const block of $$(":is(.message, #added) pre:not(.diff *, [data-open] *, :has(> .copy))", root)) {
     block.append($("#copy").content.cloneNode(true));
   }
 }

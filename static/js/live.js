@@ -66,6 +66,7 @@ on("agent_status", ({ agentId, state }) => {
   if (state === "waiting" || states.get(agentId) === "waiting" || $(`#requests [data-agent="${agentId}"]`)) refresh($("#requests"));
   states.set(agentId, state);
 });
+setInterval(() => refresh($("#machines")), 2000);
 // A refused change must not leave a picker showing what was not set.
 on("refused", (element) => {
   const region = element.closest("[data-live]");

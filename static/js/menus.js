@@ -16,7 +16,7 @@ document.addEventListener("keydown", ({ key }) => {
   closeMenus();
 });
 
-document.addEventListener("htmx:afterSwap", ({ target }) => target === dialog && dialog.showModal());
+document.addEventListener("htmx:afterSwap", ({ target }) => target === dialog && !dialog.open && dialog.showModal());
 on("view", () => dialog.close());
 onClick("[data-dismiss]", () => dialog.close());
 // In the capture phase, as htmx stops a click that it handles.

@@ -16,7 +16,10 @@ def at(path):
 
 def tools_offered(body):
     groups = [tool.get("functionDeclarations") or [tool.get("function", tool)] for tool in body.get("tools") or []]
-    return [tool.get("name") for group in groups for tool in group]
+    tools = [tool for group in groups for tool in group]
+    return [tool.get("name") for tool in tools] + [
+        f"{space['name']}/{tool['name']}" for space in tools for tool in space.get("tools", [])
+    ]
 
 
 def turns(body):
@@ -96,7 +99,8 @@ def responses(words, calls):
             if free_form
             else {"type": "function_call", "arguments": _json(arguments)}
         )
-        items.append(form | {"name": name, "call_id": f"call_{_id()}"})
+        space, _, name = name.rpartition("/")
+        items.append(form | {"name": name, "namespace": space or None, "call_id": f"call_{_id()}"})
     yield from ({"type": "response.output_item.done", "output_index": i, "item": item} for i, item in enumerate(items))
     usage = {"input_tokens": 9000, "output_tokens": 10, "total_tokens": 9010}
     yield {"type": "response.completed", "response": response | {"usage": usage}}

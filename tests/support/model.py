@@ -31,6 +31,13 @@ def call(tool, /, **arguments):
     return {tool: arguments}
 
 
+def mcp(server, tool, /, **arguments):
+    """A connection's tool, under the name that each agent gives it."""
+    return dict.fromkeys(
+        (f"{server}_{tool}", f"mcp__{server}__{tool}", f"mcp_{server}_{tool}", f"mcp__{server}/{tool}"), arguments
+    )
+
+
 def read(file):
     file = str(file)
     return {

@@ -133,6 +133,12 @@ intents:
     sentences: |
       <show> <mine> [recent] (conversations | chats)
       (what | which) (conversations | chats) (do i have | are there)
+  list_connections:
+    tier: 2
+    flags: [read_only]
+    tool: list_connections
+    sentences: |
+      <show> my connections | (what | which) connections (do i have | are set up)
   list_projects:
     tier: 2
     flags: [read_only]

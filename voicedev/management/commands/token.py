@@ -1,7 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.dial_in import admit
+from chat.errors import Refused
 from voicedev import accounts, database
+from voicedev.environment import SetupError
 from voicedev.management.base import QuickCommand
 
 
@@ -10,7 +13,18 @@ class Command(QuickCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--user", default="", metavar="NAME", help="created if need be (default: the owner)")
+        only = parser.add_mutually_exclusive_group()
+        only.add_argument(
+            "--machine", default="", metavar="NAME", help="good only for that machine, and replaces its last"
+        )
+        only.add_argument("--mcp", action="store_true", help="good only for the MCP server, so safe to give a model")
 
-    def handle(self, *, user: str, **options: Any) -> None:
+    def handle(self, *, user: str, mcp: bool, machine: str, **options: Any) -> None:
         database.migrate()
-        self.stdout.write(accounts.new_token(accounts.user_named(user)))
+        holder = accounts.user_named(user)
+        try:
+            self.stdout.write(
+                admit(holder, machine) if machine else accounts.new_token(holder, "mcp" if mcp else "api")
+            )
+        except Refused as error:
+            raise SetupError(str(error)) from error

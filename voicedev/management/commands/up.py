@@ -5,15 +5,15 @@ import threading
 import time
 import webbrowser
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import connection
 from rich.console import Console
 
+from agents.roles import install_roles
 from voicedev import accounts, broker, database, running
-from voicedev.environment import SetupError, setting
+from voicedev.environment import SetupError, checked_roots, setting
 from voicedev.management.base import QuickCommand
 from voicedev.supervisor import Supervisor
 
@@ -32,17 +32,17 @@ class Command(QuickCommand):
     def handle(self, *, host: str, port: int, root: list[str] | None, no_browser: bool, **options: Any) -> None:
         self.console = Console(highlight=False, markup=False, soft_wrap=True)
         self.stopping = False
-        roots = [Path(folder).expanduser().absolute() for folder in root or []] or settings.ROOTS
-        if missing := [folder for folder in roots if not folder.is_dir()]:
-            raise SetupError(f"The root {missing[0]} is not a folder.")
+        roots = checked_roots(root)
         with running.claim_home():
             address = running.claim_address(host, port)
             # The processes below start in another folder, and read these instead of our arguments.
             os.environ["VOICEDEV_HOME"], os.environ["VOICEDEV_CACHE"] = str(settings.HOME), str(settings.CACHE)
             os.environ["VOICEDEV_ROOTS"] = os.pathsep.join(map(str, roots))
             os.environ["VOICEDEV_HOSTS"] = " ".join([setting("VOICEDEV_HOSTS"), *running.names_of(host)])
+            os.environ["VOICEDEV_LOCAL_URL"] = address
             commands = self.commands(host, port)
             database.migrate()
+            install_roles()
             link = accounts.new_link(accounts.owner(), settings.PUBLIC_URL or address)
             connection.close()
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -3,16 +3,13 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseLocation
 
 from agents import actions, errands, queue
-from agents.access import agent_for, machine_named, neediest_first, open_requests
+from agents.access import agent_for, neediest_first, open_requests
 from agents.models import Grant
-from agents.projects import default_provider, known_projects, recent_folders, rescan
-from agents.spawning import Order, spawn_agent
 from chat import history
-from chat.access import conversation_for, latest_conversation, message_for, user_of
-from chat.errors import NotFound, Refused
+from chat.access import message_for, user_of
+from chat.errors import NotFound
 from chat.models import Kind, Status
 from chat.views import done, position
 
@@ -94,60 +91,6 @@ def completions(request: HttpRequest, id: UUID) -> JsonResponse:
         found = errands.ask(agent.machine, "files", directory=agent.directory, arguments={"query": word[1:]})
         options = [{"value": f"@{name}", "detail": ""} for name in found["files"]]
     return JsonResponse({"options": options})
-
-
-@require_GET
-def new(request: HttpRequest) -> HttpResponse:
-    user, machine = user_of(request), machine_named()
-    rescan(machine)
-    projects, last = known_projects(user, machine), user.agents.order_by("created_at").last()
-    context = {
-        "directory": request.GET.get("directory") or next(iter(recent_folders(user)), ""),
-        "projects": projects,
-        "offers": machine.offers,
-        "provider": machine.provider(last.provider if last and last.provider != "shell" else default_provider(machine)),
-    }
-    return render(request, "agents/new.html", context)
-
-
-@require_GET
-def modes(request: HttpRequest) -> HttpResponse:
-    return render(
-        request, "agents/new_modes.html", {"provider": machine_named().provider(request.GET.get("provider", ""))}
-    )
-
-
-@require_GET
-def folders(request: HttpRequest) -> HttpResponse:
-    machine = machine_named()
-    try:
-        listing = errands.ask(machine, "folders", directory=request.GET.get("directory", ""))
-    except Refused:
-        listing = errands.ask(machine, "folders")
-    return render(request, "agents/new_folders.html", listing | {"roots": machine.offers.roots})
-
-
-@require_POST
-def sessions(request: HttpRequest) -> HttpResponse:
-    where = {name: request.POST.get(name, "") for name in ("provider", "directory")}
-    listed = errands.ask(machine_named(), "sessions", timeout=60, **where)["sessions"]
-    ours = set(user_of(request).agents.values_list("session_id", flat=True))
-    return render(request, "agents/new_sessions.html", {"sessions": [one for one in listed if one["id"] not in ours]})
-
-
-@require_POST
-def create(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
-    form = {
-        name: request.POST.get(name, "").strip()
-        for name in ("directory", "provider", "mode", "name", "task", "session_id")
-    }
-    if not form["directory"]:
-        raise Refused("Choose a folder for the agent to work in.")
-    parent_id = request.POST.get("conversation")
-    parent = conversation_for(user, parent_id) if parent_id else latest_conversation(user)
-    spawned = spawn_agent(user, parent, Order(**form, fresh=True, by_person=True))  # type: ignore[arg-type]
-    return HttpResponseLocation(spawned.agent.get_absolute_url(), target="#view")
 
 
 @require_POST

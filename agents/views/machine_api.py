@@ -1,0 +1,123 @@
+"""The four routes of a machine that dials in. docs/machines.md specifies them."""
+
+import time
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Annotated, Any, TypeVar
+
+from channels.db import aclose_old_connections
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_GET, require_POST
+from pydantic import Field, TypeAdapter, ValidationError
+
+from agents import dial_in, errands, hub
+from agents.events import normalised
+from agents.models import Machine
+from agents.runner.protocol import Event, Wire
+from chat import parsing
+from chat.background import in_thread
+from chat.broadcast import Alarm
+from chat.errors import Conflict, Refused
+from chat.writer import write
+
+T = TypeVar("T", bound=Wire)
+LONGEST_WAIT = 60.0
+EVENTS = TypeAdapter(list[Event])
+
+
+class Registration(Wire):
+    agent_id: str
+    capabilities: list[Any] | dict[str, Any] = []
+
+
+class Heartbeat(Wire):
+    current_work: Annotated[list[str], Field(max_length=900)] | str | None = None
+    live_agents: list[str] | None = None
+
+
+def for_machines(
+    view: Callable[[HttpRequest, Machine], Awaitable[HttpResponse]],
+) -> Callable[..., Any]:
+    @login_not_required
+    @csrf_exempt
+    @wraps(view)
+    async def guarded(request: HttpRequest, name: str = "") -> HttpResponse:
+        if not (machine := await in_thread(dial_in.bearer, request.headers.get("Authorization", ""))):
+            raise Refused(
+                "This needs a machine's token: `voicedev token --machine NAME`.", code="unauthorized", status=401
+            )
+        _check_name(machine, name or machine.name)
+        return await view(request, machine)
+
+    return guarded
+
+
+@for_machines
+@require_POST
+async def register(request: HttpRequest, machine: Machine) -> HttpResponse:
+    body = _body(request, Registration)
+    _check_name(machine, body.agent_id)
+    try:
+        capabilities = dial_in.capabilities_of(body.capabilities)
+    except (ValidationError, TypeError) as error:
+        raise Refused("capabilities must be a list of provider names.", code="bad_request") from error
+    await in_thread(hub.register, machine.name, capabilities)
+    return JsonResponse({"agentId": machine.name})
+
+
+@for_machines
+@require_GET
+async def work(request: HttpRequest, machine: Machine) -> HttpResponse:
+    try:
+        deadline = time.monotonic() + min(LONGEST_WAIT, max(0, float(request.GET.get("wait") or 0)))
+    except ValueError as error:
+        raise Refused("wait must be a number of seconds.", code="bad_request") from error
+    await aclose_old_connections()
+    alarm = Alarm()
+    with errands.WORK.listening(machine.name, alarm.ring):
+        while not (found := await in_thread(_next_work, machine)) and (left := deadline - time.monotonic()) > 0:
+            await alarm.sleep(min(left, 3))
+    return JsonResponse(found) if found else HttpResponse(status=204)
+
+
+@for_machines
+@require_POST
+async def events(request: HttpRequest, machine: Machine) -> HttpResponse:
+    sent = parsing.json_of(request.body)
+    try:
+        batch = [normalised(event) for event in EVENTS.validate_python(sent if isinstance(sent, list) else [sent])]
+    except ValidationError as error:
+        raise Refused(parsing.problems(error), code="bad_request") from error
+    if ended := await write(hub.post_events, machine, batch):
+        return JsonResponse({"error": Conflict("That work has ended.").as_json(), "ended": sorted(ended)}, status=409)
+    return JsonResponse({})
+
+
+@for_machines
+@require_POST
+async def heartbeat(request: HttpRequest, machine: Machine) -> HttpResponse:
+    body = _body(request, Heartbeat)
+    current = [body.current_work] if isinstance(body.current_work, str) else body.current_work or []
+    await in_thread(hub.heartbeat, machine)
+    return JsonResponse({"ended": await in_thread(dial_in.take_stock, machine, current, body.live_agents)})
+
+
+def _next_work(machine: Machine) -> dict[str, Any] | None:
+    # The token may have been revoked while this poll waited.
+    current = Machine.objects.filter(pk=machine.pk, token_digest=machine.token_digest).first()
+    found = dial_in.next_work(current) if current else None
+    return found.dump() if found else None
+
+
+def _check_name(machine: Machine, name: str) -> None:
+    if name != machine.name:
+        raise Refused(f"This token is for the machine “{machine}”.", code="forbidden", status=403)
+
+
+def _body(request: HttpRequest, shape: type[T]) -> T:
+    try:
+        return shape.model_validate(parsing.json_of(request.body))
+    except ValidationError as error:
+        raise Refused(parsing.problems(error), code="bad_request") from error

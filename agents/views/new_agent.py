@@ -1,0 +1,80 @@
+"""The New Agent dialog."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseLocation
+
+from agents import errands
+from agents.access import agents_of, machines_of
+from agents.models import Agent, Machine, Role
+from agents.placement import machine_with
+from agents.projects import default_provider, known_projects, rescan
+from agents.spawning import Order, spawn_agent
+from chat.access import conversation_for, latest_conversation, user_of
+from chat.errors import Refused
+
+
+@require_GET
+def new(request: HttpRequest) -> HttpResponse:
+    user, directory = user_of(request), request.GET.get("directory", "")
+    last = agents_of(user).order_by("created_at").last()
+    machine = machine_with(user, directory or (last.directory if last else ""), request.GET.get("machine", ""))
+    last = last if last and last.machine == machine else None
+    rescan(machine)
+    context = {
+        "directory": directory or (last.directory if last else ""),
+        "projects": list(known_projects(user, [machine])),
+        "machine": machine,
+        "machines": machines_of(user),
+        "roles": Role.objects.order_by("name"),
+        "offers": machine.offers,
+        "provider": machine.provider(last.provider if last and last.provider != "shell" else default_provider(machine)),
+    }
+    return render(request, "agents/new.html", context)
+
+
+@require_GET
+def modes(request: HttpRequest) -> HttpResponse:
+    return render(
+        request, "agents/new_modes.html", {"provider": _machine(request).provider(request.GET.get("provider", ""))}
+    )
+
+
+@require_GET
+def folders(request: HttpRequest) -> HttpResponse:
+    machine = _machine(request)
+    try:
+        listing = errands.ask(machine, "folders", directory=request.GET.get("directory", ""))
+    except Refused:
+        listing = errands.ask(machine, "folders")
+    return render(request, "agents/new_folders.html", listing | {"roots": machine.offers.roots})
+
+
+@require_POST
+def sessions(request: HttpRequest) -> HttpResponse:
+    where: dict[str, Any] = {name: request.POST.get(name, "") for name in ("provider", "directory")}
+    listed = errands.ask(_machine(request), "sessions", timeout=60, **where)["sessions"]
+    ours = set(Agent.objects.values_list("session_id", flat=True))
+    return render(request, "agents/new_sessions.html", {"sessions": [one for one in listed if one["id"] not in ours]})
+
+
+def _machine(request: HttpRequest) -> Machine:
+    return machine_with(user_of(request), "", request.POST.get("machine") or request.GET.get("machine", ""))
+
+
+@require_POST
+def create(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    form = {
+        name: request.POST.get(name, "").strip()
+        for name in ("machine", "directory", "provider", "mode", "role", "name", "task", "session_id")
+    }
+    if not form["directory"]:
+        raise Refused("Choose a folder for the agent to work in.")
+    parent_id = request.POST.get("conversation")
+    parent = conversation_for(user, parent_id) if parent_id else latest_conversation(user)
+    spawned = spawn_agent(user, parent, Order(**form, fresh=True, by_person=True))  # type: ignore[arg-type]
+    return HttpResponseLocation(spawned.agent.get_absolute_url(), target="#view")
