@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from agents import errands
+from agents import errands, worktrees
 from agents.access import locked, open_agents
 from agents.endings import stop_turn
 from agents.models import Agent, Role, Turn
@@ -40,9 +40,12 @@ def stop_if_running(turn: Turn) -> None:
 @transaction.atomic
 def close_agent(agent: Agent) -> None:
     agent = locked(agent.pk)
+    if agent.closed:
+        return
     for turn in agent.turns.filter(state__in=Turn.OPEN):
         stop_turn(agent, turn)
     errands.tell(agent, "release")
+    worktrees.tidy_up(agent)
     agent.state = Agent.State.CLOSED
     refresh(agent)
 
@@ -53,6 +56,7 @@ def reopen_agent(agent: Agent) -> None:
     if agent.closed:
         if agent.name.casefold() in _names_in_use(agent.owner):
             _set_name(agent, free_name(agent.owner))
+        worktrees.call_off_tidying(agent)
         agent.state = Agent.State.IDLE
         refresh(agent)
 

@@ -6,6 +6,7 @@ from uuid import uuid4, uuid5
 from django.utils import timezone
 from pydantic import TypeAdapter
 
+from agents.changes import note_changed
 from agents.endings import end_turn
 from agents.models import Agent, Turn
 from agents.permissions import open_request, withdraw_request
@@ -40,6 +41,7 @@ SHAPES: dict[str, TypeAdapter[Any]] = {
         (Any, "started break"),
         (dict[str, Any], "result"),
         (SessionInfo, "session"),
+        (list[str], "changed"),
         (Usage, "usage"),
         (ToolCall, "tool_call"),
         (list[PlanEntry], "plan"),
@@ -78,6 +80,8 @@ def apply(agent: Agent, turn: Turn, event: Event) -> bool:
             usage = Usage.model_validate(event.content).dump()
             agent.usage |= {key: value for key, value in usage.items() if value not in (None, "")}
             refresh(agent)
+        case "changed":
+            note_changed(agent, event.content)
         case "aside":
             timeline.add(agent.id, Kind.ASSISTANT, str(event.content))
         case _ if turn.state == Turn.State.RUNNING:
@@ -151,7 +155,7 @@ def _upsert(agent: Agent, turn: Turn, key: str, kind: str, text: str, status: st
         timeline.close_text(turn.id)
         timeline.add(agent.id, kind, text, status=status, data=data, id=id, turn_id=turn.id)
     elif (row.text, row.status, row.data) != (text, status, data):
-        timeline.update(row, text=text, status=status, data=data)
+        timeline.update(row, text=text or row.text, status=status, data=data)
 
 
 def _doing(agent: Agent, activity: str) -> None:

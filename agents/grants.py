@@ -16,10 +16,10 @@ def scope(agent: Agent, request: Request) -> dict[str, Any] | None:
         return None
     if call.kind in FILE_KINDS and call.paths and not call.command:
         # Hidden files configure git and the agents themselves: editing one can amount to running a command.
-        paths = (PurePath(agent.directory, path) for path in call.paths)
-        own = len(PurePath(agent.directory).parts)
+        paths = (PurePath(agent.workplace, path) for path in call.paths)
+        own = len(PurePath(agent.workplace).parts)
         if not all(
-            path.is_relative_to(agent.directory) and not any(p[0] == "." for p in path.parts[own:]) for path in paths
+            path.is_relative_to(agent.workplace) and not any(p[0] == "." for p in path.parts[own:]) for path in paths
         ):
             return None
         subject = ""

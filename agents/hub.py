@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agents import events, queue
 from agents.access import lockable, locked
+from agents.appending import append
 from agents.endings import end_turn
 from agents.models import Agent, Errand, Machine, Turn
 from agents.prompts import work_for
@@ -72,7 +73,7 @@ def post_events(machine: Machine, batch: list[Event]) -> set[str]:
             ended.add(work_id)
         elif reports[0].type == "result":
             _result(machine, id, reports[0])
-        elif not _for_turn(machine, id, reports):
+        elif not (append(machine.pk, id, reports) or _for_turn(machine, id, reports)):
             ended.add(work_id)
     return ended
 
@@ -80,7 +81,8 @@ def post_events(machine: Machine, batch: list[Event]) -> set[str]:
 @transaction.atomic
 def driver_gone(agent_id: UUID) -> None:
     """The machine has proof that nothing drives this agent. Silence is no such proof."""
-    agent = locked(agent_id)
+    if not (agent := lockable().filter(pk=agent_id).first()):  # it was deleted
+        return
     was_live, agent.live = agent.live, False
     agent.errands.all().delete()
     for turn in agent.turns.filter(state__in=(Turn.State.RUNNING, Turn.State.STEERING)).order_by("created_at"):

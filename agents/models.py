@@ -118,7 +118,11 @@ class Agent(models.Model):
     role = models.ForeignKey(Role, models.PROTECT, related_name="agents")
     name = models.CharField(max_length=40)
     provider = models.CharField(max_length=100)
-    directory = models.TextField()
+    directory = models.TextField(help_text="The folder that was asked for.")
+    workplace = models.TextField(help_text="Where it works: that folder, or the same in its worktree.")
+    repository = models.TextField(blank=True, help_text="Empty for an agent that does not write.")
+    checkout = models.JSONField(default=dict)
+    changed = models.JSONField(default=list, help_text="The paths that differed after its last turn.")
     mode = models.CharField(max_length=200, blank=True)
     model = models.CharField(max_length=200, blank=True, help_text="Empty for the provider's own choice.")
     task_key = models.CharField(max_length=200, blank=True)
@@ -146,6 +150,15 @@ class Agent(models.Model):
     @property
     def project(self) -> str:
         return PurePath(self.directory).name or self.directory
+
+    @property
+    def branch(self) -> str:
+        """Empty if it works in place."""
+        return self.checkout.get("branch", "")
+
+    @property
+    def writes(self) -> bool:
+        return not self.read_only and self.provider != "shell" and self.role.rule_for("edit") != "deny"
 
     @property
     def closed(self) -> bool:

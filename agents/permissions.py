@@ -88,7 +88,7 @@ def wish(call: ToolCall, agent: Agent) -> str:
         return f"run {_code(call.command)}"
     if call.paths and call.kind in ("read", "edit", "move", "delete"):
         paths = [
-            str(p.relative_to(agent.directory) if p.is_relative_to(agent.directory) else p)
+            str(p.relative_to(agent.workplace) if p.is_relative_to(agent.workplace) else p)
             for p in map(PurePath, call.paths)
         ]
         return f"{call.kind} {', '.join(map(_code, paths[:3]))}" + (f" and {len(paths) - 3} more" if paths[3:] else "")

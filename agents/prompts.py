@@ -5,7 +5,7 @@ import base64
 from django.conf import settings
 
 from agents.models import Agent, Turn
-from agents.runner.protocol import Context, Image, Work
+from agents.runner.protocol import Checkout, Context, Image, Work
 from agents.stand_ins import token_of
 from chat.models import Attachment
 
@@ -18,7 +18,8 @@ def work_for(agent: Agent, turn: Turn) -> Work:
         prompt="\n\n".join(filter(None, (turn.preamble, turn.preamble and "The message:", turn.task))),
         context=Context(
             provider=agent.provider,
-            directory=agent.directory,
+            directory=agent.workplace,
+            checkout=Checkout.model_validate(agent.checkout) if agent.checkout else None,
             mode=agent.mode,
             model=agent.model,
             resume=agent.session_id,

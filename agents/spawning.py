@@ -2,13 +2,14 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from agents import placement
+from agents import errands, placement, worktrees
 from agents.access import locked, open_agents, role_named
 from agents.actions import check_mode, checked_name, free_name
 from agents.lanes import Binding, holds_a_plan, lane_named, resolve
@@ -37,6 +38,7 @@ class Order:
     machine: str = ""
     task_key: str = ""
     fresh: bool = False
+    worktree: bool | None = None
     context: str = ""
     session_id: str = ""  # a session from a terminal, to continue with its history
     read_only: bool = False
@@ -64,7 +66,12 @@ class Checked:
 
 
 def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
-    return place_order(user, parent, check_order(user, order))
+    spawned = place_order(user, parent, check_order(user, order))
+    if spawned.outcome == "created" and spawned.agent.checkout:
+        # Its driver does this too. Here it is so that the folder and the snapshot exist when we answer.
+        with suppress(Refused):
+            errands.ask(spawned.agent.machine, "prepare", timeout=5, checkout=spawned.agent.checkout)
+    return spawned
 
 
 def check_order(user: User, order: Order) -> Checked:
@@ -120,6 +127,8 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
         session_id=order.session_id,
         **traits,
     )
+    worktrees.settle(agent, checked.site, order.worktree)
+    agent.save()
     if checked.machine.offers.full and (order.session_id or not order.task):
         queue_turn(agent, None, imports_history=bool(order.session_id))
     turn = _give_task(agent, order, parent)
@@ -138,7 +147,9 @@ def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent 
     if not (order.task or order.task_key):
         return None
     for agent in open_agents(user).filter(**traits).order_by("-addressed_at"):
-        if (agent.provider, agent.model) not in checked.bindings:
+        if (agent.provider, agent.model) not in checked.bindings or (
+            agent.writes and order.worktree not in (None, bool(agent.branch))
+        ):
             continue
         mode = order.mode or agent.provider_info.mode
         same_mode = agent.mode == mode or (not mode and not agent.provider_info.modes and agent.asks)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.views import agents, machine_api, machines, new_agent
+from agents.views import agents, changes, machine_api, machines, new_agent
 
 urlpatterns = [
     path("agents", new_agent.create, name="create_agent"),
@@ -12,7 +12,8 @@ urlpatterns = [
     path("agents/requests", agents.requests, name="requests"),
     path("agents/<uuid:id>", agents.agent, name="agent"),
     path("agents/<uuid:id>/bar", agents.bar, name="agent_bar"),
-    path("agents/<uuid:id>/changes", agents.changes, name="agent_changes"),
+    path("agents/<uuid:id>/changes", changes.page, name="agent_changes"),
+    path("agents/<uuid:id>/changes/<slug:action>", changes.act, name="act_on_changes"),
     path("agents/<uuid:id>/completions", agents.completions, name="completions"),
     path("agents/<uuid:id>/<slug:action>", agents.act, name="act"),
     path("queued/<uuid:id>/<slug:action>", agents.act_on_queued, name="act_on_queued"),

@@ -12,7 +12,8 @@ async def wait_for_agent(agent: Agent, seconds: float) -> Agent:
     """Until it has nothing to do or needs a person."""
 
     def settled() -> bool:
-        agent.refresh_from_db()
+        nonlocal agent
+        agent = Agent.objects.select_related("machine").get(pk=agent.pk)
         return agent.state == Agent.State.WAITING or not agent.turns.filter(state__in=Turn.OPEN).exists()
 
     await _until(agent, settled, seconds)
@@ -24,7 +25,7 @@ async def wait_for_turn(turn: Turn, seconds: float) -> Turn:
 
     def settled() -> bool:
         nonlocal turn
-        turn = Turn.objects.select_related("agent", "joined__agent").get(pk=turn.pk)
+        turn = Turn.objects.select_related("agent__machine", "joined__agent__machine").get(pk=turn.pk)
         turn = turn.joined or turn
         return turn.state not in Turn.OPEN or turn.agent.state == Agent.State.WAITING
 

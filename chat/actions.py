@@ -1,5 +1,7 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
@@ -12,7 +14,7 @@ from chat.errors import Refused, TooLarge
 from chat.models import Attachment, Conversation, Kind, Message, Preferences, Receipt, Status
 
 IMAGE_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
-URGENCY = ("waiting", "failed", "interrupted", "reminder", "finished")
+URGENCY = ("waiting", "failed", "interrupted", "reminder", "overlap", "finished")
 
 
 def is_new(user: User, client_id: str | None) -> bool:
@@ -26,6 +28,15 @@ def check_text(text: str) -> str:
     if len(text) > limits.TEXT:
         raise TooLarge(f"The message is longer than {limits.TEXT:,} characters.")
     return text
+
+
+def checked_url(url: str) -> str:
+    """An empty one is left as it is."""
+    with suppress(ValueError):
+        parts = urlsplit(url := url.strip())
+        if not url or (parts.scheme in ("http", "https") and parts.hostname and url.isprintable() and len(url) <= 2000):
+            return url
+    raise Refused("The address must begin with http:// or https://.")
 
 
 @transaction.atomic

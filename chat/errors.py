@@ -1,3 +1,6 @@
+import re
+
+
 class Refused(Exception):
     """A request that cannot be met, as a sentence that a person or a model can act on."""
 
@@ -22,3 +25,10 @@ class Conflict(Refused):
 class TooLarge(Refused):
     def __init__(self, message: str) -> None:
         super().__init__(message, code="too_large", status=413)
+
+
+def unexpected(error: BaseException | None) -> Refused:
+    """What to tell the user about an error that is not theirs. They may safely send the same again."""
+    if re.search(r"disk is full|disk I/O error|No space left", str(error)):
+        return Refused("The server's disk is full or failing, so that was not stored.", code="disk_full", status=507)
+    return Refused("Something went wrong, so try again. The cause is in logs/web.log.", code="internal", status=500)

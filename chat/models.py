@@ -56,6 +56,7 @@ class Message(models.Model):
     data = models.JSONField(default=dict, blank=True)
     turn_id = models.UUIDField(null=True, blank=True)
     unheard = models.BooleanField(default=False, help_text="A notice that has been neither played nor seen.")
+    unsent = models.BooleanField(default=False, help_text="A notice that may still need a notification.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -64,6 +65,7 @@ class Message(models.Model):
             models.Index(fields=["conversation", "position"]),
             models.Index(fields=["turn_id", "status"]),
             models.Index(fields=["created_at"], condition=models.Q(unheard=True), name="unheard_notices"),
+            models.Index(fields=["created_at"], condition=models.Q(unsent=True), name="unsent_notices"),
         ]
 
     def __str__(self) -> str:
@@ -107,8 +109,9 @@ class Preferences(models.Model):
     owner = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
     mode = models.CharField(max_length=10, choices=Mode, default=Mode.AUTO)
     time_zone = models.CharField(max_length=64, blank=True)
+    webhook_url = models.CharField(max_length=2000, blank=True)
     model_name = models.CharField("name", max_length=200, blank=True)
-    model_url = models.CharField("address", max_length=500, blank=True)
+    model_url = models.CharField("address", max_length=2000, blank=True)
     model_key = models.CharField("key", max_length=1000, blank=True)
     model_is_small = models.BooleanField("this is a small model", default=False)
 

@@ -1,7 +1,7 @@
 """The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -63,8 +63,9 @@ def add(
         data=storable(data or {}),
         turn_id=turn_id,
         unheard=unheard,
+        unsent=unheard,
     )
-    CHANGES.publish(conversation_id, asdict(Change.of(message)))
+    CHANGES.publish(conversation_id, vars(Change.of(message)))
     return message
 
 
@@ -84,7 +85,7 @@ def update(
     message.data = {key: value for key, value in (message.data | storable(data or {})).items() if value is not None}
     message.seq = _next_seq(message.conversation_id)
     message.save(update_fields=["text", "status", "data", "seq"])
-    CHANGES.publish(message.conversation_id, asdict(Change.of(message, offset)))
+    CHANGES.publish(message.conversation_id, vars(Change.of(message, offset)))
     return message
 
 

@@ -1,5 +1,7 @@
 """Carrying out an instant command."""
 
+from dataclasses import replace
+
 from chat.background import in_thread
 from chat.errors import Refused
 from chat.models import Kind, Message, Mode
@@ -49,9 +51,10 @@ async def _call_tools(reply: Reply, command: Command) -> None:
     said = [command.answer] if command.answer else []
     if command.choices:
         reply.question = {"choices": [{"label": choice.label, "text": choice.text} for choice in command.choices]}
+    mark = reply.situation.question["confirm"]["mark"] if command.intent == "confirm" else ""
     for call in command.calls:
         try:
-            outcome = await run_call(reply.caller("command"), reply.situation, call)
+            outcome = await run_call(replace(reply.caller("command"), confirmed=mark), reply.situation, call)
         except Refused as error:
             if reply.decision.mode == Mode.HYBRID and command.tier == 2 and not command.control:
                 await delegation.forward(reply, because=f"{call.tool} failed: {error}")

@@ -11,13 +11,14 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib.auth.models import User
 
 from agents.access import agent_for
+from chat import presence
 from chat.access import as_uuid, conversation_for, latest_conversation
 from chat.actions import mark_heard
 from chat.background import Tasks, in_thread
 from chat.broadcast import USERS, Alarm, Payload
-from chat.errors import Refused
+from chat.errors import Refused, unexpected
 from chat.models import Conversation, Message
-from routing import frames, inbox
+from routing import frames, receiving
 from routing.answering import REPLIES, answer
 from routing.call import Call
 from routing.following import Following
@@ -37,7 +38,7 @@ class Consumer(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         self.user: User = self.scope["user"]
-        self.tasks, self.notes = Tasks(), NoteChunks()
+        self.tasks, self.notes, self.pace = Tasks(), NoteChunks(), frames.Pace()
         self.origin = Origin(socket=uuid4().hex)
         self.subscribed: UUID | None = None
         self.call: Call | None = None
@@ -52,6 +53,7 @@ class Consumer(AsyncWebsocketConsumer):
     async def disconnect(self, code: int) -> None:
         await self.on_call_end()
         await self.tasks.cancel()
+        await self.on_presence(frames.Presence(watching=False))
 
     async def send_frame(self, frame: Payload) -> None:
         with suppress(Disconnected):  # daphne tells us a moment later
@@ -61,6 +63,7 @@ class Consumer(AsyncWebsocketConsumer):
         fields: Payload = {}
         try:
             fields = frames.load(text_data)
+            self.pace.spend()
             type, frame = frames.parse(fields)
             await getattr(self, f"on_{type}")(frame)
             is_partial_note = isinstance(frame, frames.UserAudioNote | frames.SendAgentAudio) and not frame.is_last
@@ -69,30 +72,30 @@ class Consumer(AsyncWebsocketConsumer):
         except Exception as error:
             if not isinstance(error, Refused):
                 logger.exception("A frame failed")
-                error = Refused(
-                    "That could not be stored, so send it again. The cause is in the logs.", code="internal"
-                )
+                error = unexpected(error)
             known = {"id": fields["id"][:200]} if isinstance(fields.get("id"), str) else {}
             await self.send_frame({"type": "error", **known, **error.as_json()})
 
     async def on_user_text(self, frame: frames.UserText) -> None:
         conversation = await self.orchestrator(frame.conversation_id)
         origin = self.origin.model_copy(update={"reply_to": frame.reply_to})
-        stored = await in_thread(inbox.text_for_orchestrator, conversation, frame, origin)
+        stored = await in_thread(receiving.text_for_orchestrator, conversation, frame, origin)
         if stored and stored[0].out_of_turn:
             REPLIES.spawn(answer(*stored))
 
     async def on_user_audio_note(self, frame: frames.UserAudioNote) -> None:
         if whole := self.notes.add(frame, "orchestrator"):
-            await in_thread(inbox.note, await self.orchestrator(whole.conversation_id), whole, self.origin)
+            await in_thread(receiving.note, await self.orchestrator(whole.conversation_id), whole, self.origin)
 
     async def on_send_agent_message(self, frame: frames.SendAgentMessage) -> None:
-        await self.follow_from(await in_thread(inbox.text_for_agent, self.user, frame), frame.agent_id)
+        await self.follow_from(await in_thread(receiving.text_for_agent, self.user, frame), frame.agent_id)
 
     async def on_send_agent_audio(self, frame: frames.SendAgentAudio) -> None:
         if whole := self.notes.add(frame, frame.agent_id):
             conversation = await in_thread(self.conversation_of, frame.agent_id)
-            await self.follow_from(await in_thread(inbox.note, conversation, whole, Origin()), frame.agent_id)
+            await self.follow_from(
+                await in_thread(receiving.note, conversation, whole, Origin(about=whole.about)), frame.agent_id
+            )
 
     async def on_realtime_audio_chunk(self, frame: frames.RealtimeAudioChunk) -> None:
         if not self.call:
@@ -120,7 +123,7 @@ class Consumer(AsyncWebsocketConsumer):
         if frame.renders is not None:
             self.origin.inline_ui = "inline_ui" in frame.renders
         if frame.time_zone:
-            await in_thread(inbox.adopt_time_zone, self.user, frame.time_zone)
+            await in_thread(receiving.adopt_time_zone, self.user, frame.time_zone)
         await self.following.follow(conversation, frame.after, announce=True)
 
     async def on_unsubscribe(self, frame: frames.Unsubscribe) -> None:
@@ -129,10 +132,13 @@ class Consumer(AsyncWebsocketConsumer):
             self.origin.focus = ""
 
     async def on_answer_permission(self, frame: frames.AnswerPermission) -> None:
-        await in_thread(inbox.answer, self.user, frame)
+        await in_thread(receiving.answer, self.user, frame)
 
     async def on_seen(self, frame: frames.Seen) -> None:
         await in_thread(mark_heard, self.user, [id for id in map(as_uuid, frame.message_ids) if id])
+
+    async def on_presence(self, frame: frames.Presence) -> None:
+        await in_thread(presence.report, self.user.pk, self.origin.socket, watching=frame.watching)
 
     async def on_ping(self, frame: frames.Frame) -> None:
         await self.send_frame({"type": "pong"})

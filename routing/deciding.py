@@ -92,6 +92,12 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
     if command.intent in ("yes", "no") and not origin.heard:
         if command.intent == "yes" and (confirm := question.get("confirm")):
             return Command("confirm", 4, calls=(Call(confirm["tool"], confirm["arguments"]),))
+        if command.intent == "yes" and question.get("lapsed"):
+            return Command(
+                "decline",
+                1,
+                "That question was not the last thing that you heard in full, so I did nothing. Ask again.",
+            )
         if question.get("confirm") or (command.intent == "no" and question.get("choices")):
             return Command("decline", 1, "All right, I won't.")
         if question.get("byModel") and situation.model and not origin.reply_to:

@@ -151,5 +151,5 @@ def _begin(exchange: Exchange) -> None:
 
 def _repeat(exchange: Exchange, **changes: Any) -> None:
     # What was heard then is no ground for an approval now.
-    origin = Origin(**exchange.origin | {"spoken": False, "heard": "", "reply_to": ""} | changes)
+    origin = Origin(**exchange.origin | {"spoken": False, "heard": "", "heard_reply": "", "reply_to": ""} | changes)
     open_exchange(exchange.conversation, exchange.message.text, origin)

@@ -1,6 +1,7 @@
 """The frames that a client may send. docs/api.md describes them."""
 
 import base64
+import time
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationError
@@ -22,6 +23,7 @@ def _decoded(value: object) -> bytes:
 
 Bytes = Annotated[bytes, BeforeValidator(_decoded)]
 Id = Annotated[str, Field(max_length=200)]
+Place = Annotated[str, Field(max_length=5000)]
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 
 
@@ -39,6 +41,7 @@ class SendAgentMessage(Frame):
     agent_id: Id
     text: str
     images: list[Bytes] = []
+    about: Place = ""
 
 
 class Chunk(Frame):
@@ -53,6 +56,7 @@ class UserAudioNote(Chunk):
 
 class SendAgentAudio(Chunk):
     agent_id: Id
+    about: Place = ""
 
 
 class RealtimeAudioChunk(Chunk):
@@ -86,6 +90,10 @@ class Seen(Frame):
     message_ids: Annotated[list[Id], Field(max_length=500)]
 
 
+class Presence(Frame):
+    watching: bool
+
+
 FRAMES: dict[str, type[Frame]] = {
     "user_text": UserText,
     "user_audio_note": UserAudioNote,
@@ -97,6 +105,7 @@ FRAMES: dict[str, type[Frame]] = {
     "answer_permission": AnswerPermission,
     "audio_played": AudioPlayed,
     "seen": Seen,
+    "presence": Presence,
     "call_end": Frame,
     "ping": Frame,
 }
@@ -118,3 +127,18 @@ def parse(fields: dict[str, Any]) -> tuple[str, Frame]:
         return type, FRAMES[type].model_validate(fields)
     except ValidationError as error:
         raise Refused(f"{type}: {problems(error)}", code="bad_frame") from error
+
+
+class Pace:
+    """Allows the limit's rate, and ten seconds' worth at once, as after a reconnect."""
+
+    def __init__(self) -> None:
+        self._spent_until = 0.0
+
+    def spend(self) -> None:
+        now = time.monotonic()
+        if self._spent_until > now + 10:
+            raise Refused(
+                f"More than {limits.FRAMES_A_SECOND} frames a second. Send that again shortly.", code="too_fast"
+            )
+        self._spent_until = max(self._spent_until, now) + 1 / limits.FRAMES_A_SECOND

@@ -28,6 +28,8 @@ class Voice(Protocol):
 
     def read_out(self, permission_id: str) -> None: ...
 
+    def asks(self) -> None: ...
+
     def tells(self, notice_ids: list[str]) -> None: ...
 
 
@@ -71,6 +73,8 @@ class Reply:
             labels = [choice["label"] for choice in choices]
             if not self.question.get("confirm") and not all(label in self.text + text for label in labels):
                 text += f" {', '.join(labels[:-1])} or {labels[-1]}?" if labels[1:] else f" {labels[0]}?"
+        if choices and self.voice:
+            self.voice.asks()
         row, is_new = self._speak(text, last=True)
         fields = self._fields()
         route = {"mode": self.decision.mode, "handler": self.handler, "tier": self.tier, "reason": self.reason}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
@@ -20,6 +21,8 @@ from routing.instant import KnownAgent, Scene
 from routing.model import Model
 from routing.models import Exchange
 
+CONFIRM_WITHIN = timedelta(minutes=10)
+
 
 class Origin(BaseModel):
     """Where a message came from."""
@@ -30,6 +33,8 @@ class Origin(BaseModel):
     reply_to: str = ""  # the exchange whose button was pressed
     spoken: bool = False
     heard: str = ""  # the request that was read out in full just before
+    heard_reply: str = ""  # likewise the exchange whose reply was
+    about: str = ""  # the line of a diff that a note comments on
     to_agent: bool = False  # the user overruled the routing
 
 
@@ -100,10 +105,10 @@ def situation_of(
     earlier = earlier.order_by("-created_at")
     if answering:
         earlier = earlier.filter(created_at__lt=answering.created_at)
-    recent = list(earlier.values_list("id", "about_id", "question")[:10])
+    recent = list(earlier.values_list("id", "about_id", "question", "created_at")[:10])
     by_id = {str(agent.id): agent for agent in agents}
     addressed = [str(agent.id) for agent in sorted(agents, key=lambda agent: agent.addressed_at, reverse=True)]
-    spoken_of = [origin.focus, *(str(about) for _, about, _ in recent), *addressed]
+    spoken_of = [origin.focus, *(str(about) for _, about, *_ in recent), *addressed]
     latest = agents_of(user).order_by("-addressed_at").values_list("directory", flat=True).first()
     return Situation(
         user=user,
@@ -120,5 +125,16 @@ def situation_of(
         roles=list(Role.objects.all()),
         focus=next((by_id[id] for id in spoken_of if id in by_id), None),
         last_folder=by_id[origin.focus].directory if origin.focus in by_id else latest or "",
-        question=recent[0][2] if recent and origin.reply_to in ("", str(recent[0][0])) else {},
+        question=_open_question(*recent[0], origin) if recent else {},
     )
+
+
+def _open_question(
+    id: UUID, about: object, question: dict[str, Any], asked_at: datetime, origin: Origin
+) -> dict[str, Any]:
+    if origin.reply_to not in ("", str(id)):
+        return {}
+    is_stale = not origin.reply_to and timezone.now() - asked_at > CONFIRM_WITHIN
+    if "confirm" in question and (is_stale or (origin.spoken and origin.heard_reply != str(id))):
+        return {"lapsed": True}
+    return question

@@ -1,16 +1,20 @@
 from django.urls import path
 
-from routing.views import api, pages, settings
+from routing.views import api, inbox, pages, settings
 
 urlpatterns = [
     path("", pages.conversation, name="home"),
     path("conversations/<uuid:id>", pages.conversation, name="conversation"),
+    path("conversations/<uuid:id>/delete", pages.delete, name="delete_conversation"),
     path("header", pages.header, name="header"),
     path("messages/<uuid:id>/retry", pages.retry, name="retry"),
     path("messages/<uuid:id>/wrong", pages.wrong, name="wrong"),
     path("memory", pages.memory, name="memory"),
     path("memory/<int:id>/forget", pages.forget, name="forget"),
     path("schedules/<int:id>/cancel", pages.cancel_schedule, name="cancel_schedule"),
+    path("inbox", inbox.page, name="inbox"),
+    path("inbox/rows", inbox.rows, name="inbox_rows"),
+    path("inbox/<uuid:id>/dismiss", inbox.dismiss, name="dismiss"),
     path("insights", pages.insights, name="insights"),
     path("settings", settings.page, name="settings"),
     path("settings/mode", settings.mode, name="set_mode"),

@@ -106,7 +106,7 @@ def _deliver(message: Message, text: str) -> Exchange | None:
     if not _settle(message):
         return None
     conversation, origin = message.conversation, Origin(**message.data["origin"])
-    timeline.update(message, text=text, data={"transcribing": None, "origin": None})
+    timeline.update(message, text=f"{origin.about}\n\n{text}".strip(), data={"transcribing": None, "origin": None})
     if conversation.is_agents:
         queue.release(message)
         return None

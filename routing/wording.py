@@ -22,6 +22,10 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(shown[:-1]), "".join(shown[-1:]))))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def state_of(agent: Agent) -> str:
     sentence = f"{agent.name} {STATES[agent.state]}"
     if request := Permission.objects.filter(turn__agent=agent, answer="").order_by("created_at").first():

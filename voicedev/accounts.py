@@ -2,14 +2,23 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 from datetime import timedelta
+from typing import cast
 
+from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.http import HttpRequest
 from django.utils import timezone
+from redis import RedisError
 
-from voicedev.models import Token
+from chat import limits
+from chat.broadcast import broker
+from voicedev.models import Device, Token
 
+BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "Safari": "Safari"}
+SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 LINK_LIFE = timedelta(hours=1)
 
 
@@ -48,6 +57,29 @@ def redeem(key: str) -> User | None:
     link = fresh.filter(digest=_digest(key), user__is_active=True).select_related("user").first()
     # Of two requests that race, only one deletes the row.
     return link.user if link and Token.objects.filter(pk=link.pk).delete()[0] else None
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    login(request, user)
+    agent = request.headers.get("User-Agent", "")
+    browser = next((name for mark, name in BROWSERS.items() if mark in agent), "A browser")
+    system = next((f" on {name}" for name in SYSTEMS if name in agent), "")
+    request.session.save()
+    Device.objects.update_or_create(
+        session_id=request.session.session_key, defaults={"user": user, "name": browser + system}
+    )
+
+
+def count_failure(address: str) -> None:
+    with suppress(RedisError, OSError):
+        if broker().incr(key := f"voicedev.failures.{address}") == 1:
+            broker().expire(key, 60)
+
+
+def has_failed_too_often(address: str) -> bool:
+    with suppress(RedisError, OSError):
+        return int(cast(bytes, broker().get(f"voicedev.failures.{address}")) or 0) >= limits.SIGN_IN_FAILURES
+    return False
 
 
 def _digest(secret: str) -> str:

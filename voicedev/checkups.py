@@ -50,7 +50,7 @@ def _server(missing: list[str] | None) -> Finding:
         return Finding("absent", "Server", "Not running. Start it with `voicedev up`.")
     if missing:
         return Finding("BROKEN", "Server", f"No {' or '.join(missing)}. See {settings.HOME / 'logs'}")
-    return Finding("ok", "Server", running.address())
+    return Finding("ok", "Server", running.addresses().page)
 
 
 def _broker(*, should_run: bool) -> Finding:

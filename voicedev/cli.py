@@ -11,10 +11,15 @@ USAGE = """\
 Usage: voicedev COMMAND [--help]
 
   up       Start everything and print a sign-in link
+  status   Say whether it is running
+  down     Stop everything
+  agents   List, run, send to, wait for and read agents
   open     Print and open a new sign-in link
   token    Print a new API token
   doctor   Check each part and say how to mend it
   route    Show how each line of input would be routed
+  backup   Write the database and the settings to a file
+  restore  Put a backup in place
   runner   Dial in to a hub, so that agents run on this computer
   serve    Run one process by itself: web, agents or tasks
 

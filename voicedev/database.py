@@ -3,6 +3,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from voicedev import backups
 from voicedev.environment import SetupError, home
 
 
@@ -12,6 +13,14 @@ def migrate() -> None:
         with FileLock(home() / "migrate.lock", mode=0o600):
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                if executor.loader.applied_migrations and connection.vendor == "sqlite":
+                    backups.write(backups.named("before-upgrade"))
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         raise SetupError(f"The database cannot be used: {error}") from error
+
+
+def let_go() -> None:
+    """For a process that needs the database no longer, and may fork."""
+    connection.close()
+    getattr(connection, "close_pool", lambda: None)()

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 from functools import cache
 from pathlib import Path
@@ -52,6 +53,13 @@ def number(name: str, default: int) -> int:
     if not value.isdecimal() or not int(value):
         raise SetupError(f"{name} must be a whole number above zero, not “{value}”.")
     return int(value)
+
+
+def public_url(given: str = "") -> str:
+    url = (given or setting("VOICEDEV_URL")).rstrip("/")
+    if url and not re.fullmatch(r"https?://[^/@\s]+", url):
+        raise SetupError(f"The public address must look like https://HOST, with no path, not “{url}”.")
+    return url.lower().removesuffix(":443")
 
 
 def time_zone() -> str:

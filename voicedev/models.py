@@ -1,4 +1,5 @@
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.db import models
 
 
@@ -17,3 +18,16 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return f"{self.purpose} token of {self.user}"
+
+
+class Device(models.Model):
+    """A signed-in browser. It goes when its session does."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="devices")
+    session = models.OneToOneField(Session, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=100)
+    push = models.JSONField(default=dict, help_text="Its Web Push subscription.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import dj_database_url
+from django.http.request import split_domain_port
 
 from chat.speech.config import SpeechConfig
 from voicedev import environment
@@ -53,7 +53,7 @@ def database() -> dict[str, Any]:
     if "sqlite" not in config["ENGINE"]:
         return config | {"OPTIONS": {"pool": {"min_size": 1, "max_size": 20}, **config.get("OPTIONS", {})}}
     # Without IMMEDIATE, a transaction that reads and then writes fails at once when another is writing.
-    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
+    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
     return config | {
         "CONN_MAX_AGE": None,
         "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas},
@@ -64,15 +64,16 @@ DATABASES = {"default": database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 SECRET_KEY = setting("VOICEDEV_SECRET_KEY") or environment.secret_key()
-PUBLIC_URL = setting("VOICEDEV_URL").rstrip("/")
+PUBLIC_URL = environment.public_url()
 LOCAL_URL = setting("VOICEDEV_LOCAL_URL") or PUBLIC_URL or "http://127.0.0.1:8765"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("VOICEDEV_HOSTS").replace(",", " ").split()]
 if PUBLIC_URL:
-    if not (public_host := urlsplit(PUBLIC_URL).hostname):
-        raise SetupError("VOICEDEV_URL must look like https://HOST.")
-    ALLOWED_HOSTS.append(public_host)
+    ALLOWED_HOSTS.append(split_domain_port(PUBLIC_URL.partition("//")[2])[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+# HSTS would hold for every port of the host, and break the user's own dev servers there. Redirecting to HTTPS is the
+# proxy's job, as programs on this machine speak plain HTTP to us.
+SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008"]
 # Cookies are shared by every port of a host, so the default names would clash with the user's own Django projects.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "voicedev_session", "voicedev_csrf"
 SESSION_COOKIE_AGE = 90 * 24 * 3600

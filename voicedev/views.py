@@ -1,4 +1,7 @@
-from django.contrib.auth import login, logout
+import sys
+
+from django.conf import settings
+from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
@@ -6,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from chat.engines import speech
-from chat.errors import NotFound, Refused
+from chat.errors import NotFound, Refused, unexpected
 from voicedev import accounts, health
 from voicedev.middleware import refusal
 
@@ -24,9 +27,12 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_GET
 def sign_in(request: HttpRequest) -> HttpResponse:
+    if accounts.has_failed_too_often(address := request.META.get("REMOTE_ADDR", "")):
+        raise Refused("Too many links have failed. Wait a minute, then open yours again.", code="too_many", status=429)
     if user := accounts.redeem(request.GET.get("key", "")):
-        login(request, user)
+        accounts.sign_in(request, user)
     elif not request.user.is_authenticated:
+        accounts.count_failure(address)
         message = "This link was already used, or is over an hour old. Run `voicedev open` for a new one."
         raise Refused(message, code="unauthorized", status=401)
     return redirect("/")
@@ -36,6 +42,12 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     logout(request)
     return HttpResponseClientRedirect("/")
+
+
+@require_GET
+def service_worker(request: HttpRequest) -> HttpResponse:
+    """At the root, as a worker's path limits the pages that it serves."""
+    return HttpResponse((settings.ASSETS / "static/service-worker.js").read_bytes(), "text/javascript")
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -52,7 +64,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return refusal(request, Refused("Something went wrong. The cause is in logs/web.log.", code="internal", status=500))
+    return refusal(request, unexpected(sys.exception()))
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -32,10 +32,12 @@ def run_agent_worker() -> None:
 def run_task_worker() -> None:
     from agents.hub import mark_silent_machines_offline
     from routing import exchanges, model, schedules, tasks, voice_notes  # noqa: F401 (importing registers the tasks)
+    from voicedev import notifications
 
     if settings.MODEL not in ("", "none") or settings.MODEL_KEY:
         threading.Thread(target=model.load_client, daemon=True).start()
-    _run("tasks", "tasks", 16, [exchanges.sweep, voice_notes.sweep, schedules.fire_due, mark_silent_machines_offline])
+    sweeps = [exchanges.sweep, voice_notes.sweep, mark_silent_machines_offline]
+    _run("tasks", "tasks", 16, [*sweeps, schedules.fire_due, notifications.send_due])
 
 
 def _run(name: str, queue: str, slots: int, chores: list[Callable[[], None]]) -> None:

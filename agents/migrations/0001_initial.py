@@ -45,7 +45,11 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=40)),
                 ("provider", models.CharField(max_length=100)),
-                ("directory", models.TextField()),
+                ("directory", models.TextField(help_text="The folder that was asked for.")),
+                ("workplace", models.TextField(help_text="Where it works: that folder, or the same in its worktree.")),
+                ("repository", models.TextField(blank=True, help_text="Empty for an agent that does not write.")),
+                ("checkout", models.JSONField(default=dict)),
+                ("changed", models.JSONField(default=list, help_text="The paths that differed after its last turn.")),
                 ("mode", models.CharField(blank=True, max_length=200)),
                 (
                     "model",

@@ -4,13 +4,16 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
 from agents.runner.asides import Asides
+from agents.runner.diffs import changes_in
 from agents.runner.host import Host
 from agents.runner.outbox import Outbox, Post
 from agents.runner.protocol import Ending, RunnerError, Work
 from agents.runner.session import Refusal, Session, refuse
+from agents.runner.setting_up import set_up
 from agents.runner.transcript import Transcript
 from agents.runner.turn import RunningTurn
 
@@ -84,6 +87,11 @@ class Driver:
             elif self._session:
                 self._session.on_request = refuse
                 self._session.on_update = Asides(turn.emit).add if ending.outcome == "done" else lambda update: None
+            if turn.used_tools and (checkout := turn.work.context.checkout):
+                with suppress(RunnerError):
+                    turn.emit(
+                        "changed", [file.path for file in (await asyncio.to_thread(changes_in, checkout)).files[:2000]]
+                    )
             turn.emit("done", ending.dump())
             del self._turns[turn.work.work_id]
 
@@ -119,6 +127,10 @@ class Driver:
 
     async def _open(self, turn: RunningTurn) -> Session:
         context = turn.work.context
+        if context.checkout:
+            await asyncio.to_thread(self._host.prepare, context.checkout)
+            if context.checkout.worktree:
+                await set_up(context.checkout, turn, self._host.tree)
         session = await self._host.start(context, lambda text: turn.emit("progress", text))
         session.process.exited.add_done_callback(lambda _: self._on_idle())
         try:

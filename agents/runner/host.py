@@ -8,10 +8,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.runner import folders, launching
+from agents.runner import checkouts, folders, launching, merging
 from agents.runner.connections import OUR_SERVER, Connection, load_connections
+from agents.runner.diffs import changes_in
+from agents.runner.git import site_of
 from agents.runner.processes import Tree
-from agents.runner.protocol import Capabilities, Context, RunnerError, Site, Work
+from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Work
 from agents.runner.providers import BUILT_IN, Provider, load_providers
 from agents.runner.session import Session
 
@@ -25,6 +27,7 @@ class Host:
     def __init__(self, home: Path, cache: Path, roots: Sequence[Path]) -> None:
         self.home, self.cache = home, cache
         self.roots = [root.expanduser().resolve() for root in roots]
+        self.worktrees = home.resolve() / "worktrees"
         self.tree = Tree()
         self._projects: list[Path] = []
         self._scanned_at = float("-inf")
@@ -55,6 +58,7 @@ class Host:
             problem = str(error)
         return Capabilities(
             full=True,
+            worktrees=str(self.worktrees),
             providers=[launching.describe(provider, self.cache) for provider in providers],
             roots=list(map(str, self.roots)),
             projects=list(map(str, self.projects(max_age))),
@@ -80,13 +84,22 @@ class Host:
             ours = Connection(url=hub["url"], headers={"Authorization": f"Bearer {hub['token']}"})
             env, setup = provider.disarm(env), {"mcpServers": [ours.for_acp(OUR_SERVER)], "_meta": NO_OWN_TOOLS}
         else:
-            folder, wanted = self.folder(context.directory), set(context.connections)
+            folder, wanted = self._workplace(context), set(context.connections)
             setup = {
                 "mcpServers": [one.for_acp(name) for name, one in self.connections().items() if {name, "*"} & wanted]
             }
         session = await Session.start(provider, await launching.command(provider, self.cache, progress), env, folder)
         session.setup |= setup
         return session
+
+    def prepare(self, checkout: Checkout) -> None:
+        try:
+            checkouts.prepare(self._checked(checkout))
+        except (RunnerError, OSError) as error:
+            # An agent can work in place without its snapshot, and only the review is lost.
+            if checkout.worktree:
+                raise RunnerError(f"The worktree could not be made. {error}") from error
+            logger.warning("No snapshot of %s: %s", checkout.repository, error)
 
     def answer(self, work: Work) -> dict[str, Any]:
         """Blocks. The result has `error` if the question cannot be answered."""
@@ -100,12 +113,14 @@ class Host:
 
     def _answer(self, work: Work) -> dict[str, Any]:
         context = work.context
+        if context.checkout and work.type != "files":
+            return self._about_checkout(work.type, self._checked(context.checkout), context.arguments)
         match work.type:
             case "scan":
                 return self.capabilities(max_age=1).dump()
             case "check":
                 provider = launching.describe(self.provider(context.provider), self.cache)
-                return {"site": Site(directory=str(self.folder(context.directory))).dump(), "provider": provider.dump()}
+                return {"site": site_of(self.folder(context.directory), self.roots).dump(), "provider": provider.dump()}
             case "folders":
                 folder = self.folder(context.directory or str(self.roots[0]))
                 return {
@@ -114,10 +129,37 @@ class Host:
                     "folders": list(map(str, folders.subfolders(folder)[:500])),
                 }
             case "files":
-                return {"files": folders.find_files(self.folder(context.directory), context.arguments["query"])}
+                return {"files": folders.find_files(self._workplace(context), context.arguments["query"])}
             case "sessions":
                 return {"sessions": asyncio.run(self._sessions(context.provider, self.folder(context.directory)))}
         raise RunnerError(f"This machine does not know the errand “{work.type}”.")
+
+    def _about_checkout(self, type: str, checkout: Checkout, arguments: dict[str, Any]) -> dict[str, Any]:
+        match type:
+            case "prepare":
+                self.prepare(checkout)
+                return {}
+            case "changes":
+                return changes_in(checkout, patches=arguments["patches"]).dump()
+            case "merge":
+                return merging.merge(checkout, **arguments)
+            case "pull_request":
+                return merging.open_pull_request(checkout, **arguments)
+            case "tidy":
+                return {"removed": checkouts.tidy(checkout, discard=arguments.get("discard", False))}
+        raise RunnerError(f"This machine does not know the errand “{type}”.")
+
+    def _checked(self, checkout: Checkout) -> Checkout:
+        """The hub names the folders, and this machine decides whether it may."""
+        folders.allowed_folder(checkout.repository, self.roots)
+        if checkout.worktree and self.worktrees not in Path(checkout.worktree).resolve().parents:
+            raise RunnerError(f"{checkout.worktree} is not one of this machine's worktrees.")
+        return checkout
+
+    def _workplace(self, context: Context) -> Path:
+        if context.checkout and context.checkout.worktree:
+            return folders.allowed_folder(context.directory, [Path(self._checked(context.checkout).worktree).resolve()])
+        return self.folder(context.directory)
 
     async def _sessions(self, provider: str, folder: Path) -> list[dict[str, str]]:
         session = await self.start(Context(provider=provider, directory=str(folder)))

@@ -10,7 +10,7 @@ class Wire(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
     def dump(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True)
+        return self.model_dump(by_alias=True)
 
 
 class RunnerError(Exception):
@@ -26,11 +26,38 @@ class Image(Wire):
     data: str
 
 
+class Checkout(Wire):
+    """An agent's place in a repository. With no worktree it works in place."""
+
+    id: str
+    repository: str
+    worktree: str = ""
+    branch: str = ""
+    target: str = ""  # the branch that it came from
+
+
+class ChangedFile(Wire):
+    path: str
+    old_path: str = ""
+    status: str = "changed"
+    added: int = 0
+    removed: int = 0
+    binary: bool = False
+    patch: str = ""
+    cut: bool = False
+
+
+class Changes(Wire):
+    files: list[ChangedFile]
+    tree: str
+
+
 class Context(Wire):
     provider: str = ""
     directory: str = ""
     mode: str = ""
     model: str = ""
+    checkout: Checkout | None = None
     resume: str = ""
     history: bool = False
     images: list[Image] = []
@@ -76,6 +103,7 @@ class ToolCall(Wire):
     command: str = ""
     input: str = ""
     output: str = ""
+    exit_code: int | None = None
     paths: list[str] = []
     diffs: list[Diff] = []
 
@@ -154,6 +182,7 @@ class Capabilities(Wire):
     full: bool = False  # it takes every type of work, and begins a turn only once `started` is accepted
     providers: list[ProviderInfo] = []
     roots: list[str] = []
+    worktrees: str = ""  # the folder that holds them
     projects: list[str] = []
     connections: list[str] = []
     problem: str = ""

@@ -41,6 +41,7 @@ class ToolCallState:
         if diffs := [item for item in content if item.get("type") == "diff"]:
             call.diffs = [_diff(item, REVIEW_LIMIT // min(len(diffs), MAX_DIFFS)) for item in diffs[:MAX_DIFFS]]
             call.paths = list(dict.fromkeys([*call.paths, *(str(item["path"]) for item in diffs)]))
+        call.exit_code = _exit_code(update, call)
         call.output = COLOUR_CODES.sub("", self._output(update, content) or call.output)
         return call
 
@@ -56,6 +57,20 @@ class ToolCallState:
             text = update["rawOutput"]
         fenced = re.fullmatch(r"(`{3,})\w*\n(.*)\n\1\s*", text, re.S)
         return clip(fenced[2] if fenced else text)
+
+
+def _exit_code(update: Json, call: ToolCall) -> int | None:
+    raw = update["rawOutput"] if isinstance(update.get("rawOutput"), dict) else {}
+    terminal = (update.get("_meta") or {}).get("terminal_exit") or {}
+    # OpenCode, Codex and a terminal each have their own field. Gemini only writes it in the output.
+    written = re.search(r"(?:Exit Code|exited with code):? (\d+)", json.dumps(update.get("content"))[-300:])
+    codes = (
+        (raw.get("metadata") or {}).get("exit"),
+        raw.get("exit_code"),
+        terminal.get("exit_code"),
+        written and int(written[1]),
+    )
+    return next((code for code in codes if isinstance(code, int)), call.exit_code)
 
 
 def _command(raw: object) -> str:

@@ -9,7 +9,7 @@ import psutil
 
 from agents.runner.connection import Json
 from agents.runner.outbox import Outbox
-from agents.runner.protocol import Ending, Work
+from agents.runner.protocol import Ending, Request, Work
 from agents.runner.requests import read_request, write_answer
 from agents.runner.session import Session, refuse
 from agents.runner.transcript import Transcript
@@ -29,10 +29,12 @@ class RunningTurn:
         self.stopped: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
         self.prompting = False
         self.left_running = False
+        self.used_tools = False
         self._transcript = Transcript(self.emit)
         self._answers: dict[str, asyncio.Future[Json]] = {}
 
     def emit(self, type: str, content: Any = None) -> None:
+        self.used_tools |= type == "tool_call"
         self._outbox.put(self.work.work_id, type, content)
 
     def stop(self, ending: Ending) -> None:
@@ -66,8 +68,8 @@ class RunningTurn:
             self.stop(Ending())
             reply.cancel()
 
-    async def _request(self, session: Session, method: str, params: Json) -> Json:
-        request = read_request(method, params, self._transcript, session.folder)
+    async def ask(self, request: Request) -> Json | None:
+        """The answer, or None if the turn is stopped first."""
         answer = self._answers[request.id] = asyncio.get_running_loop().create_future()
         self.emit("permission", request.dump())
         try:
@@ -75,7 +77,11 @@ class RunningTurn:
         except asyncio.CancelledError:
             self.emit("permission_withdrawn", request.id)
             raise
-        return await refuse(method, params) if self.stopped.done() else write_answer(method, params, answer.result())
+        return None if self.stopped.done() else answer.result()
+
+    async def _request(self, session: Session, method: str, params: Json) -> Json:
+        answer = await self.ask(read_request(method, params, self._transcript, session.folder))
+        return write_answer(method, params, answer) if answer else await refuse(method, params)
 
 
 def _started_anything(session: Session, since: float) -> bool:

@@ -10,7 +10,6 @@ from agents.models import Grant
 from chat import history
 from chat.access import message_for, user_of
 from chat.errors import NotFound
-from chat.models import Kind, Status
 from chat.views import done, position
 
 
@@ -23,7 +22,7 @@ def agent(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @require_GET
 def bar(request: HttpRequest, id: UUID) -> HttpResponse:
-    return render(request, "agents/bar.html", {"agent": agent_for(user_of(request), id)})
+    return render(request, "agents/bar.html", {"agent": agent_for(user_of(request), id), "tab": request.GET.get("tab")})
 
 
 @require_GET
@@ -34,16 +33,6 @@ def strip(request: HttpRequest) -> HttpResponse:
 @require_GET
 def requests(request: HttpRequest) -> HttpResponse:
     return render(request, "agents/requests.html", {"requests": open_requests(user_of(request))})
-
-
-@require_GET
-def changes(request: HttpRequest, id: UUID) -> HttpResponse:
-    agent = agent_for(user_of(request), id)
-    edits = agent.conversation.messages.filter(kind=Kind.TOOL, status=Status.DONE, data__kind="edit").order_by(
-        "-position"
-    )
-    diffs = [diff for edit in edits[:100] for diff in edit.data["diffs"]]
-    return render(request, "agents/changes.html", {"agent": agent, "diffs": diffs, "conversation": agent.parent})
 
 
 @require_POST
@@ -88,7 +77,13 @@ def completions(request: HttpRequest, id: UUID) -> JsonResponse:
         commands = [command for command in agent.offers.commands if word[1:].lower() in command.id.lower()]
         options = [{"value": f"/{command.id}", "detail": command.description} for command in commands[:30]]
     else:
-        found = errands.ask(agent.machine, "files", directory=agent.directory, arguments={"query": word[1:]})
+        found = errands.ask(
+            agent.machine,
+            "files",
+            directory=agent.workplace,
+            checkout=agent.checkout or None,
+            arguments={"query": word[1:]},
+        )
         options = [{"value": f"@{name}", "detail": ""} for name in found["files"]]
     return JsonResponse({"options": options})
 

@@ -68,7 +68,7 @@ def _machine(request: HttpRequest) -> Machine:
 @require_POST
 def create(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    form = {
+    form: dict[str, Any] = {
         name: request.POST.get(name, "").strip()
         for name in ("machine", "directory", "provider", "mode", "role", "name", "task", "session_id")
     }
@@ -76,5 +76,14 @@ def create(request: HttpRequest) -> HttpResponse:
         raise Refused("Choose a folder for the agent to work in.")
     parent_id = request.POST.get("conversation")
     parent = conversation_for(user, parent_id) if parent_id else latest_conversation(user)
-    spawned = spawn_agent(user, parent, Order(**form, fresh=True, by_person=True))  # type: ignore[arg-type]
+    spawned = spawn_agent(
+        user,
+        parent,
+        Order(
+            **form,
+            worktree={"yes": True, "no": False}.get(request.POST.get("worktree", "")),
+            fresh=True,
+            by_person=True,
+        ),
+    )
     return HttpResponseLocation(spawned.agent.get_absolute_url(), target="#view")

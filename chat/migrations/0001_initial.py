@@ -42,8 +42,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("time_zone", models.CharField(blank=True, max_length=64)),
+                ("webhook_url", models.CharField(blank=True, max_length=2000)),
                 ("model_name", models.CharField(blank=True, max_length=200, verbose_name="name")),
-                ("model_url", models.CharField(blank=True, max_length=500, verbose_name="address")),
+                ("model_url", models.CharField(blank=True, max_length=2000, verbose_name="address")),
                 ("model_key", models.CharField(blank=True, max_length=1000, verbose_name="key")),
                 ("model_is_small", models.BooleanField(default=False, verbose_name="this is a small model")),
             ],
@@ -109,6 +110,10 @@ class Migration(migrations.Migration):
                     "unheard",
                     models.BooleanField(default=False, help_text="A notice that has been neither played nor seen."),
                 ),
+                (
+                    "unsent",
+                    models.BooleanField(default=False, help_text="A notice that may still need a notification."),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "conversation",
@@ -160,6 +165,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="message",
             index=models.Index(condition=models.Q(("unheard", True)), fields=["created_at"], name="unheard_notices"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(condition=models.Q(("unsent", True)), fields=["created_at"], name="unsent_notices"),
         ),
         migrations.AddConstraint(
             model_name="receipt",

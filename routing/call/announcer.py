@@ -52,6 +52,7 @@ class Announcer:
         self._tries: Counter[str] = Counter()
         self._told: set[str] = set()
         self._asked_for, self._heard, self._heard_at = "", "", 0.0
+        self.heard_reply = ""  # the exchange whose question was heard in full, if that was the last thing said
         self.last_agent = ""  # whom “it” means, until the user speaks
         self.alarm = Alarm()
         tasks.spawn(self._run())
@@ -62,7 +63,10 @@ class Announcer:
         return self._heard if time.monotonic() - self._heard_at < BINDING_SECONDS else ""
 
     def forget_request(self) -> None:
-        self._heard = ""
+        self._heard = self.heard_reply = ""
+
+    def reply_was_heard(self, exchange_id: str, *, asks: bool) -> None:
+        self.heard_reply, self._heard_at = exchange_id if asks else "", time.monotonic()
 
     def skip(self, notice_ids: list[str]) -> None:
         self._told.update(notice_ids)
@@ -95,7 +99,7 @@ class Announcer:
         waiting = {str(request.pk): request for request in open_requests(self._user)}
         if self._asked_for in waiting:
             return [waiting[self._asked_for]], []
-        if self._heard in waiting and time.monotonic() - self._heard_at < ANSWER_SECONDS:
+        if (self._heard in waiting or self.heard_reply) and time.monotonic() - self._heard_at < ANSWER_SECONDS:
             return [], []
         notices = [
             notice for notice in most_urgent_first(unheard_notices(self._user)) if "permissionId" not in notice.data

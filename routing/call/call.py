@@ -50,7 +50,7 @@ class Call:
         self._early: asyncio.Task[Plan] | None = None
         # Of the utterance that is under way:
         self._user_is_talking = self._over_our_voice = self._near_our_voice = False
-        self._answers_request = self._echo = ""
+        self._answers_request = self._answers_reply = self._echo = ""
         self._tasks.spawn(self._watch_other_calls())
 
     @classmethod
@@ -115,7 +115,7 @@ class Call:
         self._over_our_voice = self.speaker.audible
         self._near_our_voice = self._over_our_voice or time.monotonic() < self.speaker.last_sound_at + ECHO_SECONDS
         # Fixed now: an answer that begins before the request ends is not an answer to it.
-        self._answers_request = self._announcer.just_heard
+        self._answers_request, self._answers_reply = self._announcer.just_heard, self._announcer.heard_reply
         if self.speaker.busy:
             self.speaker.pause()
         self._tasks.spawn(self._read_situation())
@@ -180,7 +180,9 @@ class Call:
             self._early = None
 
     async def _read_situation(self) -> Situation:
-        origin = self._socket.origin.model_copy(update={"spoken": True, "heard": self._answers_request})
+        origin = self._socket.origin.model_copy(
+            update={"spoken": True, "heard": self._answers_request, "heard_reply": self._answers_reply}
+        )
         origin.focus = origin.focus or self._announcer.last_agent
         self._conversation = await self._socket.orchestrator(self._conversation_id)
         self._situation = await in_thread(situation_of, self._socket.user, self._conversation.id, origin)

@@ -30,7 +30,7 @@ class SpokenTurn:
         self._notices: list[str] = []
         self._reply: asyncio.Task[None] | None = None
         self._is_models = False
-        self._muted = self._call_is_over = False
+        self._muted = self._call_is_over = self._asks = False
         self._committed_at, self._first_text_at = time.monotonic(), 0.0
 
     async def store(self, conversation: Conversation, plan: Plan) -> None:
@@ -100,7 +100,12 @@ class SpokenTurn:
         await in_thread(exchanges.leave_to_worker, self._exchange)
         return None
 
+    def asks(self) -> None:
+        self._asks = True
+
     def _was_heard(self) -> None:
+        if not self._speaker.busy:
+            self._announcer.reply_was_heard(str(self._exchange.id), asks=self._asks)
         if self._notices:
             REPLIES.spawn(in_thread(mark_heard, self._user, self._notices))
 

@@ -17,7 +17,7 @@ from chat.errors import NotFound, Refused
 from chat.models import Kind
 from routing import memory
 from routing.instant.shell import explicit_command
-from routing.tools.registry import Caller, Name, Outcome, Text, tool
+from routing.tools.registry import Caller, Name, Outcome, Text, confirmation, tool
 from routing.wording import state_of, states_of
 
 LONGEST_WAIT = 3600
@@ -38,6 +38,7 @@ async def spawn_agent(
     task_key: Annotated[Name, Field(description="An open agent's key, to continue its work")] = "",
     context: Annotated[Text, Field(description="What was said earlier that the task depends on")] = "",
     fresh: Annotated[bool, Field(description="Never reuse an agent")] = False,
+    worktree: Annotated[bool | None, Field(description="Leave out, unless the user says")] = None,
     blocking: Annotated[bool, Field(description="Wait for the result")] = False,
 ) -> Outcome:
     """Give a task to a coding agent in a project. An open agent with the same task key takes it; otherwise a new one
@@ -45,7 +46,7 @@ async def spawn_agent(
     order = spawning.Order(
         directory, task, provider, name, mode, role=role, machine=machine, task_key=task_key, fresh=fresh
     )
-    order.lane, order.plan = lane, plan
+    order.lane, order.plan, order.worktree = lane, plan, worktree
     order.by_person, order.in_words = caller.is_person, caller.kind != "api" and not explicit_command(task)
     order.context = await in_thread(
         memory.context_for, caller.conversation, task, directory.rpartition("/")[2], context
@@ -58,7 +59,7 @@ async def spawn_agent(
         "steered": f"{agent.name} is already on that in {agent.project}, and has your message.",
         "resumed": f"{agent.name} is picking that up in {agent.project}.",
     }[spawned.outcome] + shortfall(task, agent.role, agent.machine)
-    say += _if_offline(agent)
+    say += " It has its own worktree." * (spawned.outcome == "created" and bool(agent.branch)) + _if_offline(agent)
     if blocking and turn:
         turn = await wait_for_turn(turn, caller.may_wait(LONGEST_WAIT))
         say = excerpt(turn.reply) or await in_thread(state_of, turn.agent)
@@ -98,8 +99,7 @@ def steer_agent(caller: Caller, agent: Name, text: Text) -> Outcome:
     """Send an instruction or a question to an agent. A working agent gets it at once or as its next turn."""
     found = agent_for(caller.user, agent)
     if not caller.is_person and not found.asks:
-        confirm = {"tool": "steer_agent", "arguments": {"agent": str(found.id), "text": text}}
-        question = {"confirm": confirm, "choices": [{"label": word, "text": word} for word in ("Yes", "No")]}
+        question = confirmation("steer_agent", agent=str(found.id), text=text)
         return Outcome(f"{found.name} acts without asking. Shall I send it this? “{text}”", question=question)
     if found.provider == "shell" and caller.kind == "command":
         text = explicit_command(text.removeprefix("run ")) or text
@@ -140,7 +140,10 @@ def close_agent(caller: Caller, agent: Name) -> Outcome:
     """End an agent's processes for good. Its history is kept."""
     found = agent_for(caller.user, agent)
     actions.close_agent(found)
-    return Outcome(f"Closed {found.name}.", {"agentId": str(found.id)})
+    return Outcome(
+        f"Closed {found.name}." + " Its unmerged work is kept." * bool(found.branch and found.changed),
+        {"agentId": str(found.id)},
+    )
 
 
 def last_reply_of(agent: Agent) -> str:
@@ -157,7 +160,8 @@ def _summary(agent: Agent) -> dict[str, Any]:
         "agentId": str(agent.id),
         "name": agent.name,
         "state": agent.state,
-        "directory": agent.directory,
+        "directory": agent.workplace,
+        "branch": agent.branch,
         "machine": agent.machine.name,
         "provider": agent.provider,
         "model": agent.model,

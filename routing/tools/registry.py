@@ -32,6 +32,12 @@ class Caller:
     conversation: Conversation
     kind: str  # "api" and "command" are the person; "model" is not
     origin: Origin = field(default_factory=Origin)
+    confirmed: str = ""  # what the person said yes to, as the tool marked it
+
+    @property
+    def is_sure(self) -> bool:
+        """Words can be misheard, so even the person's command is read back first."""
+        return self.kind == "api" or bool(self.confirmed)
 
     @property
     def is_person(self) -> bool:
@@ -84,6 +90,14 @@ def tool(capability: str, *, tier: int = 2, read_only: bool = False, offer: str 
         return function
 
     return register
+
+
+def confirmation(tool: str, mark: str = "", /, **arguments: Any) -> dict[str, Any]:
+    """A question whose yes calls the tool as the person, with `mark` as the caller's `confirmed`."""
+    return {
+        "confirm": {"tool": tool, "arguments": arguments, "mark": mark},
+        "choices": [{"label": word, "text": word} for word in ("Yes", "No")],
+    }
 
 
 def offered(*, inline_ui: bool = False) -> dict[str, Tool]:

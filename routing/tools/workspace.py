@@ -101,7 +101,9 @@ def missed_notices(caller: Caller) -> Outcome:
 
 @tool("page")
 def open_page(
-    caller: Caller, page: Literal["chat", "agent", "changes", "settings", "memory", "insights"], agent: Name = ""
+    caller: Caller,
+    page: Literal["chat", "agent", "changes", "inbox", "machines", "settings", "memory", "insights"],
+    agent: Name = "",
 ) -> Outcome:
     """Show a page on the user's screen. `agent` and `changes` need an agent."""
     if page in ("agent", "changes"):

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseLocation
 
 from agents import queue
 from agents.access import default_machine, neediest_first, open_requests
@@ -13,6 +14,7 @@ from chat.access import conversation_for, conversations_of, latest_conversation,
 from chat.models import Kind, Mode, Preferences
 from chat.views import done, position
 from routing import exchanges, voice_notes
+from routing.deleting import delete_conversation
 from routing.insights import insights_for
 from routing.schedules import in_words, schedules_of
 from routing.situation import situation_of
@@ -50,6 +52,12 @@ def conversation(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
 def header(request: HttpRequest) -> HttpResponse:
     shown = conversation_for(user_of(request), request.GET.get("conversation"))
     return render(request, "routing/header.html", {"conversation": shown})
+
+
+@require_POST
+def delete(request: HttpRequest, id: UUID) -> HttpResponse:
+    delete_conversation(conversation_for(user_of(request), id, or_agents=True))
+    return HttpResponseLocation("/", target="#view")
 
 
 @require_POST

@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseLocation
 from agents.access import agents_of, default_machine
 from agents.models import Agent
 from chat.access import latest_conversation, user_of
-from chat.actions import set_preferences
+from chat.actions import checked_url, set_preferences
 from chat.background import in_thread
 from chat.engines import speech
 from chat.errors import Refused
@@ -81,19 +81,9 @@ async def test_model(request: HttpRequest) -> HttpResponse:
 
 def _model_fields(request: HttpRequest) -> dict[str, Any]:
     name, url, key = (request.POST.get(field, "").strip() for field in ("name", "url", "key"))
-    if (
-        not (name + url + key).isprintable()
-        or len(name) > 200
-        or len(url) > 500
-        or len(key) > 1000
-        or not key.isascii()
-    ):
+    if not (name + url + key).isprintable() or len(name) > 200 or len(key) > 1000 or not key.isascii():
         raise Refused("One of the fields is too long, or holds a character that it cannot have.")
-    try:
-        if url and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
-            raise ValueError(url)
-    except ValueError:
-        raise Refused("The address must begin with http:// or https://.") from None
+    checked_url(url)
     saved = Preferences.of(user_of(request))
     # The key is never shown, so an empty field keeps it, but only for the address that it was given for.
     key = key or (saved.model_key if name and url == saved.model_url else "")

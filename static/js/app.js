@@ -12,6 +12,8 @@ import "./call.js";
 import "./notices.js";
 import "./menus.js";
 import "./forms.js";
+import "./push.js";
+import "./pocket.js";
 
 start();
 connect();

@@ -1,6 +1,6 @@
 // The realtime call and its bar. It belongs to the page, not to a view or a socket, and outlasts both.
 import { describe } from "./composer.js";
-import { $, on, onClick } from "./events.js";
+import { $, emit, on, onClick } from "./events.js";
 import { closeMicrophone, openMicrophone } from "./microphone.js";
 import { Playback } from "./playback.js";
 import { connected, send } from "./socket.js";
@@ -73,6 +73,7 @@ function show() {
     $("#realtime").ariaPressed = view.inCall = Boolean(call);
     $("#call").hidden = !call;
     describe();
+    emit("call");
   }
   if (!call) return;
   const listening = $("#mute").ariaPressed === "true" ? "Muted" : call.source ? "Listening" : "Starting";

@@ -1,4 +1,5 @@
 // The one input area: its destination, its draft for each view, and its images.
+import { takePlace } from "./comments.js";
 import { $, on, onClick } from "./events.js";
 import { base64, post } from "./outbox.js";
 import { toast } from "./toasts.js";
@@ -47,7 +48,7 @@ function submit() {
   const attached = to.isAgent ? images().map((image) => image.data) : [];
   if (to.closed) return toast(`${to.name} is closed. Reopen it to send this.`, { bad: true });
   if (!text.trim() && !attached.length) return;
-  if (to.isAgent) post({ type: "send_agent_message", agentId: to.id, text: text.trim() && text, images: attached });
+  if (to.isAgent) post({ type: "send_agent_message", agentId: to.id, text: text.trim() && text, images: attached, about: takePlace() });
   else post({ type: "user_text", conversationId: to.id, text });
   if (to.isAgent) images().length = 0;
   setText("");

@@ -13,7 +13,9 @@ async function refresh(region) {
   if (busy.has(region)) return busy.set(region, true);
   busy.set(region, false);
   try {
-    const response = await fetch(`${region.dataset.live}?conversation=${view.conversation}`);
+    const url = new URL(region.dataset.live, location);
+    url.searchParams.set("conversation", view.conversation);
+    const response = await fetch(url);
     if (response.ok) merge(region, parse(await response.text()));
     else busy.set(region, response.status >= 500);
   } catch {
@@ -66,7 +68,7 @@ on("agent_status", ({ agentId, state }) => {
   if (state === "waiting" || states.get(agentId) === "waiting" || $(`#requests [data-agent="${agentId}"]`)) refresh($("#requests"));
   states.set(agentId, state);
 });
-setInterval(() => refresh($("#machines")), 2000);
+setInterval(() => refresh($("#machines, #inbox")), 2000);
 // A refused change must not leave a picker showing what was not set.
 on("refused", (element) => {
   const region = element.closest("[data-live]");

@@ -1,11 +1,16 @@
+import { $$ } from "./events.js";
+
 const REASONS = {
   NotAllowedError: "The browser denied the microphone. Allow it for this site and try again.",
   NotFoundError: "No microphone was found.",
   NotReadableError: "The microphone is in use by another program.",
 };
+const INSECURE = "The microphone is off: browsers give it only to HTTPS or localhost. Start Voice Dev with --https.";
+
+if (!navigator.mediaDevices) for (const button of $$("#record, #realtime")) Object.assign(button, { ariaDisabled: true, title: INSECURE });
 
 export async function openMicrophone() {
-  if (!navigator.mediaDevices) throw new Error("Browsers give the microphone only to localhost or HTTPS, and this page is neither.");
+  if (!navigator.mediaDevices) throw new Error(INSECURE);
   // Whisper copes with noise better than with what suppressing it does to speech.
   const audio = { echoCancellation: true, noiseSuppression: false, channelCount: 1 };
   const open = (more) => navigator.mediaDevices.getUserMedia({ audio: { ...audio, ...more } });

@@ -4,7 +4,7 @@ import { send } from "./socket.js";
 import { toast } from "./toasts.js";
 import { view } from "./view.js";
 
-const PRESENT_MS = 20_000;
+const PRESENT_MS = 45_000;
 const reported = new Set();
 let touchedAt = -Infinity;
 
@@ -17,9 +17,15 @@ function isNews({ kind, status, html, data }) {
   return ["notice", "error"].includes(kind) || (kind === "assistant" && status === "done") || (kind === "permission" && status === "pending");
 }
 
-// A screen that is left on while its user walks off has not delivered anything, and in a call news is told aloud.
+// A screen that is left on while its user walks off delivers nothing.
+const isPresent = () => !document.hidden && performance.now() - touchedAt < PRESENT_MS;
+
+function reportPresence() {
+  send({ type: "presence", watching: view.inCall || isPresent() });
+}
+
 function reportSeen() {
-  if (view.inCall || document.hidden || performance.now() - touchedAt > PRESENT_MS) return;
+  if (view.inCall || !isPresent()) return; // in a call, news is told aloud
   const box = $(".scroller")?.getBoundingClientRect();
   const onScreen = $$(".message.notice").filter((row) => {
     const { top, bottom } = row.getBoundingClientRect();
@@ -35,7 +41,8 @@ on("changed", (change) => {
   if (change.kind === "notice") requestAnimationFrame(reportSeen);
 });
 on("elsewhere", (change) => {
-  const aboutOpenAgent = view.agent && change.data.agentId === view.agent;
+  const aboutOpenAgent = view.agent && change.data.agentId === view.agent && change.data.event !== "overlap";
+  if (aboutOpenAgent && $("#timeline") && isPresent() && !view.inCall) send({ type: "seen", messageIds: [change.messageId] });
   if (change.conversationId !== view.conversation || !isNews(change) || aboutOpenAgent || change.data.event === "waiting") return;
   const words = wordsOf(change);
   if (words) toast(words.length > 240 ? `${words.slice(0, 240)}…` : words, { bad: change.kind === "error" });
@@ -43,7 +50,12 @@ on("elsewhere", (change) => {
 
 for (const name of ["pointerdown", "keydown", "wheel"]) {
   addEventListener(name, () => {
+    const wasPresent = isPresent();
     touchedAt = performance.now();
+    if (!wasPresent) reportPresence();
     reportSeen();
   }, { passive: true });
 }
+on("hello call", reportPresence);
+document.addEventListener("visibilitychange", reportPresence);
+setInterval(reportPresence, 10_000);

@@ -38,6 +38,7 @@ export async function post(frame) {
   transmit(entry);
   draw();
   emit("sent");
+  if (!connected && !$("#timeline")) toast("This will be sent when you are back online.");
   if (!(await saving) && !connected) toast("This browser cannot store the message. Keep the tab open until it is sent.", { bad: true });
 }
 
@@ -86,11 +87,17 @@ on("hello", async () => {
 });
 on("view offline", draw);
 // The bubble stays until its row takes its place, so that nothing flickers.
-on("ack", ({ id }) => setTimeout(() => remove(id), 500));
+on("ack", ({ id }) => {
+  if (entries.has(id) && !$("#timeline")) toast("Sent.");
+  setTimeout(() => remove(id), 500);
+});
 on("changed", ({ data }) => remove(data.clientId));
 on("error", ({ id, code, message }) => {
   const entry = entries.get(id);
-  if (entry && code === "internal") return setTimeout(() => transmit(entry), RETRY_MS);
+  if (entry && ["internal", "disk_full", "too_fast"].includes(code)) {
+    toast(message, { bad: true });
+    return setTimeout(() => transmit(entry), RETRY_MS);
+  }
   if (entry) {
     entry.problem = message;
     stored((store) => store.put(entry));

@@ -1,4 +1,5 @@
 // Hold to talk. A note goes where the input area pointed when the press began.
+import { takePlace } from "./comments.js";
 import { describe } from "./composer.js";
 import { $ } from "./events.js";
 import { closeMicrophone, openMicrophone } from "./microphone.js";
@@ -45,7 +46,7 @@ async function deliver(note) {
   describe();
   if (note.discard || !note.parts.length) return;
   const recording = new Blob(note.parts, { type: note.parts[0].type });
-  const where = note.to.isAgent ? { type: "send_agent_audio", agentId: note.to.id } : { type: "user_audio_note", conversationId: note.to.id };
+  const where = note.to.isAgent ? { type: "send_agent_audio", agentId: note.to.id, about: takePlace() } : { type: "user_audio_note", conversationId: note.to.id };
   post({ ...where, audio: await base64(recording), format: recording.type });
 }
 

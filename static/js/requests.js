@@ -9,8 +9,8 @@ let shown, timer;
 
 function arrange() {
   const cards = $$("#requests > .card");
-  // The open agent's requests are in its chat, unless that shows an older page.
-  for (const card of cards) card.hidden = card.dataset.agent === view.agent && !$("#timeline[data-has-newer]");
+  // The open agent's requests are in its chat, if that is on screen with its newest page.
+  for (const card of cards) card.hidden = card.dataset.agent === view.agent && Boolean($("#timeline:not([data-has-newer])"));
   const visible = cards.filter((card) => !card.hidden);
   const now = [view.agent, ...visible.map((card) => card.id), ...$$("#view .request").map((form) => form.dataset.request)].join();
   if (now !== shown && visible.length && !visible.some((card) => card.open)) visible[0].open = true;

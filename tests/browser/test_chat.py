@@ -90,7 +90,7 @@ def test_markup_from_an_agent_stays_text_everywhere(visit, user, agent):
     )
 
     expect(page.locator("#view .card")).to_contain_text('<img src="/healthz"')
-    for path in (None, "/", "/search?q=healthz", f"/agents/{agent}/changes"):
+    for path in (None, "/", "/search?q=healthz", "/inbox"):
         if path:
             page.goto(path)
         assert "<img" in page.locator("#view").text_content()

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from tests.support.client import User
-from tests.support.stack import CHECKOUT, SCRIPTED, free_port
-from tests.support.waiting import until
+from tests.support.stack import CHECKOUT, SCRIPTED
+from tests.support.waiting import free_port, until
 
 # What a download needs on a machine behind a proxy or a mirror.
 NETWORK = {

@@ -28,18 +28,26 @@ def browser(stack, user):
 
 
 def paths(stack, id):
-    filled = {"<uuid:id>": id, "<int:id>": "1", "<slug:action>": "withdraw", "<str:name>": "list_agents"}
+    filled = {"<uuid:id>": id, "<int:id>": "1", "<slug:action>": "withdraw", "<str:name>": "some"}
     return ["/" + re.sub("<.*?>", lambda part: filled[part[0]], route) for route in stack.django(ROUTES)]
 
 
-def test_every_route_but_the_health_check_needs_a_sign_in(stack):
-    nobody = httpx.Client(base_url=stack.url, headers={"Authorization": "Bearer wrong"}, trust_env=False)
+def test_every_route_but_the_health_check_refuses_nobody_and_a_machines_token(stack, user):
+    machine = {"Authorization": f"Bearer {user.add_machine(f'walker-{user.name}')}"}
 
-    statuses = {path: nobody.get(path).status_code for path in [*paths(stack, str(uuid4())), "/admin/"]}
+    for headers in ({}, {"Authorization": "Bearer wrong"}, machine):
+        client = httpx.Client(base_url=stack.url, headers=headers, trust_env=False)
+        everywhere = [*paths(stack, str(uuid4())), "/admin/", "/mcp"]
+        statuses = {path: {client.get(path).status_code, client.post(path).status_code} for path in everywhere}
 
-    assert statuses.pop("/healthz") == 200
-    assert len(statuses) > 30 and set(statuses.values()) == {401}
-    assert nobody.post("/api/tools/list_agents").json()["error"]["code"] == "unauthorized"
+        assert 200 in statuses.pop("/healthz") and 401 in statuses.pop("/sign-in")
+        if headers is machine:
+            assert [max(statuses.pop(path)) < 500 for path in everywhere if path.startswith("/api/agents/")] == [
+                True
+            ] * 4
+        assert len(statuses) > 50 and [path for path, found in statuses.items() if found != {401}] == []
+        with pytest.raises(InvalidStatus):
+            Socket(stack.url, headers)
 
 
 def test_another_user_reaches_nothing_of_mine(stack, user, socket, project):

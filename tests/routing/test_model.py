@@ -5,8 +5,7 @@ import pytest
 
 from tests.support.client import prompts, script
 from tests.support.model import Step, call
-from tests.support.stack import free_port
-from tests.support.waiting import until
+from tests.support.waiting import free_port, until
 
 
 def tools_in(request):

@@ -155,6 +155,18 @@ class Agent:
             "tool_call", {"toolCallId": id, "title": id, "status": status, "content": content, **(fields or {})}
         )
 
+    def do_write(self, path, text, times=1):
+        Path(path).write_text(text * times)
+        self.do_tool(f"Edit {path}", fields={"kind": "edit"})
+
+    def do_clock(self, seconds, rate):
+        """Numbered chunks that say when they were sent, in paragraphs of 20 and messages of 200."""
+        began = time.time()
+        for number in range(round(seconds * rate)):
+            time.sleep(max(0, began + number / rate - time.time()))
+            content = {"type": "text", "text": f"{number}:{time.time():.4f};" + ("\n\n" if number % 20 == 19 else " ")}
+            self.do_update("agent_message_chunk", {"content": content, "messageId": f"m{number // 200}"})
+
     def do_growing_tool(self, updates):
         for number in range(1, updates + 1):
             self.do_tool("build", "in_progress", "".join(f"line {n} {'.' * 100}\n" for n in range(1, number + 1)))

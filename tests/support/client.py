@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import threading
 from contextlib import ExitStack, suppress
 from uuid import uuid4
@@ -101,6 +102,9 @@ class User:
     def use_model(self, **more):
         self.post("/settings/model", url=f"{self.stack.model.url}/v1", name="scripted", key="dummy", **more)
 
+    def add_machine(self, name):
+        return re.search(r"VOICEDEV_TOKEN=(\S+)", self.post("/machines/add", name=name).text)[1]
+
     def link(self):
         return self.stack.django(
             f"from voicedev.accounts import *; result = new_link(user_named({self.name!r}), {self.stack.url!r})"
@@ -153,7 +157,14 @@ class Socket:
         """Returns the ack or the error."""
         id, since = fields.pop("id", None) or uuid4().hex, len(self.frames)
         self.send(type, id=id, **fields)
-        return until(lambda: next((frame for frame in self.frames[since:] if frame.get("id") == id), None))
+
+        def answer():
+            is_open = self.reader.is_alive()
+            found = next((frame for frame in self.frames[since:] if frame.get("id") == id), None)
+            assert found or is_open, "The socket closed"
+            return found
+
+        return until(answer)
 
     def subscribe(self, conversation, **more):
         answer = self.request("subscribe", conversationId=conversation, **more)

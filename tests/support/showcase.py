@@ -2,6 +2,7 @@
 
 from tests.support import shop
 from tests.support.client import script
+from tests.support.stack import git
 
 # What axe-core finds serious, and anything that scrolls sideways but should not.
 AUDIT = """async () => [
@@ -19,11 +20,16 @@ def busy_chat(user, socket, project):
         {"content": text, "status": status}
         for text, status in [("Read login.py", "completed"), ("Run the tests", "in_progress")]
     ]
+    (project / "login.py").write_text(shop.FILES["login.py"])
+    (project / ".gitignore").write_text(".agent-log")
+    git(project, "add", ".")
+    git(project, "commit", "-m", "Begin")
     user.wait(user.spawn(project, script(["stderr", "Out of memory"], ["exit", 1])))
     agent = user.spawn(
         project,
         script(
             ["think", "The check looks wrong."],
+            ["write", "login.py", shop.FILES["login.py"].replace(shop.BUG, shop.FIX)],
             ["update", "plan", {"entries": steps}],
             ["tool", "Edit login.py", "completed", "", {"kind": "edit", "content": [diff]}],
             ["tool", "pytest", "failed", "1 failed " * 30, {"kind": "execute", "rawInput": {"command": "pytest -x"}}],

@@ -1,9 +1,9 @@
 """A real `voicedev up`, with a scratch home and a PATH that holds none of this machine's agents."""
 
 import json
+import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -15,11 +15,11 @@ import psutil
 
 from chat.speech.config import SpeechConfig
 from chat.speech.downloads import fetch_models
-from tests.support import real_agents
+from tests.support import postgres, real_agents
 from tests.support.cache import CACHE
 from tests.support.client import User
 from tests.support.model import ScriptedModel
-from tests.support.waiting import is_gone, until
+from tests.support.waiting import free_port, is_gone, until
 from voicedev import broker
 
 CHECKOUT = Path(__file__).parents[2]
@@ -58,6 +58,8 @@ class Stack:
             "VOICEDEV_CACHE": str(CACHE),
         }
         self.env |= {"VOICEDEV_PROVIDER": "scripted", "VOICEDEV_MODEL": "none", **settings}
+        if os.environ.get("TEST_DATABASE") == "postgres":
+            self.env["VOICEDEV_DATABASE_URL"] = postgres.new_database()
         scripted = {"command": SCRIPTED, "mode": "ask"}
         self.providers = real_agents.providers(self.model.url, self.root) | {"scripted": scripted}
         for flag in ("slow-start", "steering", "signed-out"):
@@ -138,21 +140,22 @@ class Stack:
             self, name, self.django(f"from voicedev.accounts import *; result = new_token(user_named({name!r}))")
         )
 
-    def project(self, name="", files=None):
-        folder = self.root / (name or next(PROJECTS))
+    def project(self, name="", files=None, *, commit=False, root=None):
+        folder = (root or self.root) / (name or next(PROJECTS))
         folder.mkdir(parents=True)
-        subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True, env=self.env)
+        git(folder, "init", "-b", "main")
         for file, text in (files or {}).items():
             (folder / file).write_text(text)
+        if commit:
+            git(folder, "add", ".")
+            git(folder, "commit", "-m", "Begin")
         return folder
 
     def part(self, name):
         """The process of the broker, web, agents or tasks."""
         mark = "--unixsocket" if name == "broker" else name
         with suppress(psutil.Error):
-            return next(
-                (child for child in psutil.Process(self.process.pid).children() if mark in child.cmdline()), None
-            )
+            return next((child for child in self.supervisor().children() if mark in child.cmdline()), None)
 
     def kill(self, name):
         (victim := until(lambda: self.part(name))).kill()
@@ -161,10 +164,16 @@ class Stack:
     def await_health(self):
         until(lambda: self.health().get("status") == "ok", explain=self.logs)
 
+    def supervisor(self):
+        return psutil.Process(self.process.pid)
+
     def descendants(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
+        return self.supervisor().children(recursive=True)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Tests", "-c", "user.email=tests@localhost"]
+    env = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull}
+    return subprocess.check_output(
+        ["git", *identity, *arguments], cwd=folder, env=env, text=True, stderr=subprocess.PIPE
+    ).rstrip()

@@ -27,6 +27,8 @@ lists:
     settings: settings
     memory: memory page | memories page
     insights: insights
+    inbox: inbox
+    machines: machines page
     chat: "[main] chat | orchestrator"
   view:
     changes: changes | diff
@@ -119,6 +121,29 @@ intents:
       [<tell_me> | read [me | out]] [what (is | was)] {agent} ['s] (last | latest) (reply | message | answer | response)
       [<tell_me> | read [me | out]] [what (is | was)] [the] (last | latest) (reply | message | answer | response) (from | of) {agent}
       (<tell_me> | read [me]) what {agent} [just] said
+  review:
+    tier: 4
+    flags: [control]
+    tool: review_changes
+    sentences: |
+      [<tell_me>] what (did {agent} change | has {agent} changed | {agent} [has] changed)
+      what (changes | files) (did {agent} (make | change) | has {agent} (made | changed))
+      review {agent} ['s] (changes | work | diff)
+  merge:
+    tier: 4
+    flags: [control]
+    tool: merge_changes
+    sentences: |
+      merge {agent_name} [['s] (changes | work | branch)]
+      merge {certain_agent} ['s] (changes | work)
+      merge the (changes | work) (from | of) {agent_name}
+  pull_request:
+    tier: 4
+    flags: [control]
+    tool: open_pull_request
+    sentences: |
+      (open | create | make) a (pull request | pr) (for | from | with) {agent_name} [['s] (changes | work | branch)]
+      push {agent_name} ['s] (changes | work | branch) and open a (pull request | pr)
   missed:
     tier: 2
     flags: [control]
@@ -162,5 +187,5 @@ intents:
       {back}
       <go_to> [the | my] {page} [page]
       <go_to> [the | its] {view} [(of | from | for) {agent}]
-      (<go_to> | review) {agent} ['s] {view}
+      <go_to> {agent} ['s] {view}
       <go_to> {agent} ['s (chat | conversation)]

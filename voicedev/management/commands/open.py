@@ -1,3 +1,4 @@
+import sys
 import webbrowser
 from argparse import ArgumentParser
 from typing import Any
@@ -5,6 +6,7 @@ from typing import Any
 from django.conf import settings
 
 from voicedev import accounts, database, running
+from voicedev.invitation import pairing_code
 from voicedev.management.base import QuickCommand
 
 
@@ -17,8 +19,10 @@ class Command(QuickCommand):
 
     def handle(self, *, user: str, no_browser: bool, **options: Any) -> None:
         database.migrate()
-        link = accounts.new_link(accounts.user_named(user), settings.PUBLIC_URL or running.address())
-        self.stdout.write(link)
+        holder, addresses = accounts.user_named(user), running.addresses()
+        self.stdout.write(link := accounts.new_link(holder, settings.PUBLIC_URL or addresses.page))
+        if code := pairing_code(holder, addresses):
+            print(code, file=sys.stderr)  # so that the link alone can be piped
         if not running.health():
             self.stderr.write("Voice Dev is not running. Start it with `voicedev up`.")
         elif not no_browser:

@@ -1,5 +1,9 @@
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
 
 from chat import limits
 from voicedev import workers
@@ -13,24 +17,37 @@ class Command(QuickCommand):
         parser.add_argument("process", choices=["web", "agents", "tasks"])
         parser.add_argument("--host", default="127.0.0.1", help="for web (default: %(default)s)")
         parser.add_argument("--port", type=int, default=8765, help="for web (default: %(default)s)")
+        parser.add_argument("--cert", default="", help=SUPPRESS)
+        parser.add_argument("--key", default="", help=SUPPRESS)
 
-    def handle(self, *, process: str, host: str, port: int, **options: Any) -> None:
+    def handle(self, *, process: str, host: str, port: int, cert: str, key: str, **options: Any) -> None:
         if process == "agents":
             workers.run_agent_worker()
         elif process == "tasks":
             workers.run_task_worker()
         else:
-            serve_web(host, port)
+            serve_web(endpoints(host, port, cert, key))
 
 
-def serve_web(host: str, port: int) -> None:
+def endpoints(host: str, port: int, cert: str, key: str) -> list[str]:
+    from twisted.internet.endpoints import quoteStringArgument as quoted
+
+    if not cert:
+        return [f"tcp:{port}:interface={quoted(host)}"]
+    secure = f"ssl:{port}:interface={quoted(host)}:privateKey={quoted(key)}:certKey={quoted(cert)}"
+    chain = f":extraCertChain={quoted(cert)}" if Path(cert).read_text().count("BEGIN CERTIFICATE") > 1 else ""
+    # The supervisor and an agent that stands in for the model cannot be expected to trust the certificate.
+    return [secure + chain, f"tcp:{urlsplit(settings.LOCAL_URL).port}:interface=127.0.0.1"]
+
+
+def serve_web(endpoints: list[str]) -> None:
     from daphne.cli import CommandLineInterface
 
     # daphne closes a socket at its limit. Ours is lower, and is met with an error frame instead.
     most = str(2 * limits.FRAME_BYTES)
     CommandLineInterface().run(
         [
-            *("--bind", host, "--port", str(port)),
+            *(f"--endpoint={endpoint}" for endpoint in endpoints),
             *("--websocket-max-message-size", most, "--websocket-max-frame-size", most),
             *("--websocket_timeout", "-1"),
             *("--verbosity", "0"),  # an access log would hold sign-in links

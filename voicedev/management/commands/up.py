@@ -5,15 +5,16 @@ import threading
 import time
 import webbrowser
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 from rich.console import Console
 
 from agents.roles import install_roles
-from voicedev import accounts, broker, database, running
-from voicedev.environment import SetupError, checked_roots, setting
+from voicedev import accounts, broker, certificates, database, running
+from voicedev.environment import SetupError, checked_roots, public_url, setting
+from voicedev.invitation import pairing_code
 from voicedev.management.base import QuickCommand
 from voicedev.supervisor import Supervisor
 
@@ -28,41 +29,60 @@ class Command(QuickCommand):
         parser.add_argument("--port", type=int, default=8765, help="(default: %(default)s)")
         parser.add_argument("--root", action="append", metavar="DIR", help="where agents may work (default: ~)")
         parser.add_argument("--no-browser", action="store_true", help="only print the link")
+        parser.add_argument("--https", action="store_true", help="serve HTTPS with a certificate of our own")
+        parser.add_argument("--cert", metavar="FILE", help="serve HTTPS with this certificate")
+        parser.add_argument("--key", metavar="FILE", help="the certificate's key")
+        parser.add_argument("--url", default="", help="the address of a TLS proxy in front of us")
+        parser.add_argument("--detach", action="store_true", help="keep running after the terminal closes")
 
-    def handle(self, *, host: str, port: int, root: list[str] | None, no_browser: bool, **options: Any) -> None:
-        self.console = Console(highlight=False, markup=False, soft_wrap=True)
-        self.stopping = False
-        roots = checked_roots(root)
+    def handle(self, *, host: str, port: int, detach: bool, no_browser: bool, **options: Any) -> None:
+        self.console, self.stopping = Console(highlight=False, markup=False, soft_wrap=True), False
+        roots, public = checked_roots(options["root"]), public_url(options["url"])
+        tls = certificates.checked(options["cert"], options["key"]) if options["cert"] or options["key"] else None
         with running.claim_home():
-            address = running.claim_address(host, port)
+            tls = tls or (certificates.own(running.names_of(host)) if options["https"] else None)
+            addresses = running.claim_address(host, port, secure=bool(tls), public=public)
             # The processes below start in another folder, and read these instead of our arguments.
-            os.environ["VOICEDEV_HOME"], os.environ["VOICEDEV_CACHE"] = str(settings.HOME), str(settings.CACHE)
-            os.environ["VOICEDEV_ROOTS"] = os.pathsep.join(map(str, roots))
-            os.environ["VOICEDEV_HOSTS"] = " ".join([setting("VOICEDEV_HOSTS"), *running.names_of(host)])
-            os.environ["VOICEDEV_LOCAL_URL"] = address
-            commands = self.commands(host, port)
+            os.environ |= {
+                "VOICEDEV_HOME": str(settings.HOME),
+                "VOICEDEV_CACHE": str(settings.CACHE),
+                "VOICEDEV_ROOTS": os.pathsep.join(map(str, roots)),
+                "VOICEDEV_HOSTS": " ".join([setting("VOICEDEV_HOSTS"), *running.names_of(host)]),
+                "VOICEDEV_URL": public,
+                "VOICEDEV_LOCAL_URL": addresses.local,
+            }
+            commands = self.commands(
+                ["--host", host, "--port", str(port), *([f"--cert={tls[0]}", f"--key={tls[1]}"] if tls else [])]
+            )
             database.migrate()
             install_roles()
-            link = accounts.new_link(accounts.owner(), settings.PUBLIC_URL or address)
-            connection.close()
+            link = accounts.new_link(accounts.owner(), addresses.page)
+            welcome = f"Voice Dev is ready. Sign in with this link, which works once:\n\n  {link}\n\n"
+            welcome += pairing_code(accounts.owner(), addresses)
+            database.let_go()
+            leave_terminal = running.detach() if detach else None
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, lambda *_: setattr(self, "stopping", True))
-            supervisor = Supervisor(settings.HOME, commands, self.console.print)
+            supervisor = Supervisor(settings.HOME, commands, self.say)
             try:
                 if self.comes_up(supervisor):
-                    self.console.print(f"Voice Dev is ready. Sign in with this link, which works once:\n\n  {link}\n")
-                    self.console.print("Ctrl-C stops everything.", style="dim")
+                    self.say(welcome + ("`voicedev down`" if detach else "Ctrl-C") + " stops everything.")
                     if not no_browser:
                         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+                    if leave_terminal:
+                        leave_terminal()
                     self.watch(supervisor)
             finally:
                 supervisor.stop()
 
-    def commands(self, host: str, port: int) -> dict[str, list[str]]:
+    def say(self, text: str) -> None:
+        with suppress(OSError):  # the terminal is gone, or the disk is full
+            self.console.print(text)
+
+    def commands(self, listening: list[str]) -> dict[str, list[str]]:
         serve = [sys.executable, "-P", str(settings.PACKAGE / "__main__.py"), "serve"]
-        own = {"broker": broker.command(settings.CACHE, self.console.print)} if settings.OWN_BROKER else {}
-        web = [*serve, "web", "--host", host, "--port", str(port)]
-        return own | {"web": web, "agents": [*serve, "agents"], "tasks": [*serve, "tasks"]}
+        own = {"broker": broker.command(settings.CACHE, self.say)} if settings.OWN_BROKER else {}
+        return own | {"web": [*serve, "web", *listening], "agents": [*serve, "agents"], "tasks": [*serve, "tasks"]}
 
     def comes_up(self, supervisor: Supervisor) -> bool:
         overdue = time.monotonic() + PATIENCE_SECONDS
@@ -77,7 +97,7 @@ class Command(QuickCommand):
                 if time.monotonic() > overdue:
                     overdue += PATIENCE_SECONDS
                     missing = " and the ".join(health.get("missing") or ["web process"])
-                    self.console.print(f"Still waiting for the {missing}. See {settings.HOME / 'logs'}")
+                    self.say(f"Still waiting for the {missing}. See {settings.HOME / 'logs'}")
                 time.sleep(0.1)
         return False
 
@@ -93,5 +113,5 @@ class Command(QuickCommand):
                     "failed": "Speech did not load, so only text works. `voicedev doctor` says why.",
                 }[speech]
                 if news != shown:
-                    self.console.print(shown := news)
+                    self.say(shown := news)
             time.sleep(0.2)

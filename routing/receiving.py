@@ -36,7 +36,8 @@ def text_for_orchestrator(
 def text_for_agent(user: User, frame: frames.SendAgentMessage) -> Message | None:
     if not is_new(user, frame.id):
         return None
-    return message_agent(agent_for(user, frame.agent_id), frame.text, client_id=frame.id, images=frame.images).message
+    text = f"{frame.about}\n\n{frame.text}" if frame.about else frame.text
+    return message_agent(agent_for(user, frame.agent_id), text, client_id=frame.id, images=frame.images).message
 
 
 @transaction.atomic

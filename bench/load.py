@@ -1,0 +1,132 @@
+"""The delay from agent to socket under load: `python -m bench.load [--postgres] [--minutes 10]`.
+
+Each agent is a process that sends 50 chunks a second. Every chat is followed, five of them as a browser does.
+"""
+
+import argparse
+import asyncio
+import json
+import re
+import sys
+import time
+from statistics import median
+
+import httpx
+from websockets.asyncio.client import connect
+
+from bench.measuring import percentile, report, scratch_stack
+from tests.support import postgres
+from tests.support.client import script
+
+RATE = 50
+BROWSERS = 5
+SECONDS = 20
+TARGETS = {1: None, 20: 100, 100: 500}  # one agent is the baseline
+CHUNK = re.compile(r"(\d+):([\d.]+);")
+PARTS = ("broker", "web", "agents", "tasks")
+
+
+async def follow(url, headers, agent, seconds, start, delays):
+    """Returns whether every chunk came once and in order."""
+    async with connect(
+        f"ws{url[4:]}/ws/", additional_headers=headers, max_size=None, proxy=None, compression=None, open_timeout=60
+    ) as socket:
+        await socket.send(
+            json.dumps(
+                {
+                    "type": "send_agent_message",
+                    "agentId": agent,
+                    "text": script(["wait", str(start)], ["clock", seconds, RATE]),
+                }
+            )
+        )
+        lengths, numbers = {}, []
+        async for text in socket:
+            now, frame = time.time(), json.loads(text)
+            if frame["type"] == "agent_update" and frame["kind"] == "assistant":
+                new = frame["text"][lengths.get(frame["messageId"], 0) - frame["offset"] :]
+                lengths[frame["messageId"]] = frame["offset"] + len(frame["text"])
+                for number, sent in CHUNK.findall(new):
+                    numbers.append(int(number))
+                    delays.append((now - float(sent)) * 1000)
+                if "stats" in frame["data"]:
+                    return numbers == list(range(seconds * RATE))
+    return False
+
+
+async def stream(user, agents, seconds, meanwhile=lambda: None):
+    stack, delays = user.stack, []
+    session = (await asyncio.to_thread(httpx.get, user.link(), trust_env=False)).cookies["voicedev_session"]
+    browser, start = (
+        {"Cookie": f"voicedev_session={session}", "Origin": stack.url},
+        stack.folder / f"start-{time.time()}",
+    )
+    following = asyncio.gather(
+        *(
+            follow(stack.url, browser if n < BROWSERS else user.headers, agent, seconds, start, delays)
+            for n, agent in enumerate(agents)
+        )
+    )
+    await asyncio.sleep(2 + len(agents) / 10)
+    start.touch()
+    while not (await asyncio.wait([following], timeout=10))[0]:
+        meanwhile()
+    return delays, all(following.result())
+
+
+def idle_row(stack):
+    def used():
+        return sum(sum(stack.part(name).cpu_times()[:2]) for name in PARTS) + sum(stack.supervisor().cpu_times()[:2])
+
+    time.sleep(3)
+    before = used()
+    time.sleep(SECONDS)
+    share = (used() - before) / SECONDS
+    return "20 idle agents", f"{share:.1%} of a core", "under 3%", share < 0.03
+
+
+def memory_row(user, agents, minutes):
+    samples = []
+    asyncio.run(
+        stream(
+            user,
+            agents,
+            minutes * 60,
+            lambda: samples.append(sum(user.stack.part(name).memory_info().rss for name in PARTS)),
+        )
+    )
+    early, late = (median(part) / 2**20 for part in (samples[3:9], samples[-6:]))
+    return (
+        f"Memory with 20 agents, first minute and minute {minutes}",
+        f"{early:.0f} MB, {late:.0f} MB",
+        "within 5%",
+        late < 1.05 * early,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m bench.load", description=__doc__)
+    parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--minutes", type=int, default=0, help="also watch memory for this long")
+    options = parser.parse_args()
+    database = {"VOICEDEV_DATABASE_URL": postgres.new_database()} if options.postgres else {}
+    with scratch_stack(VOICEDEV_LIVE_AGENTS="100", **database) as stack:
+        stack.start().await_speech()
+        user, project, agents, rows = stack.user(), stack.root, [], []
+        for size, target in TARGETS.items():
+            agents += [user.wait(user.spawn(project))["agentId"] for _ in range(size - len(agents))]
+            delays, whole = asyncio.run(stream(user, agents, SECONDS))
+            tail = percentile(delays, 0.99)
+            figure = f"median {median(delays):.0f} ms, p99 {tail:.0f} ms, {'nothing lost' if whole else 'CHUNKS LOST'}"
+            rows.append(
+                (f"{size} streaming", figure, f"p99 {target} ms" if target else "", target and whole and tail <= target)
+            )
+            if size == 20:
+                rows.append(idle_row(stack))
+                rows += [memory_row(user, agents, options.minutes)] if options.minutes else []
+            print(rows[-3:], file=sys.stderr)
+        return report(rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,89 @@
+"""Reviewing and landing an agent's work."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.urls import reverse
+
+from agents import changes
+from agents.access import agent_for
+from agents.models import Agent
+from agents.runner.protocol import Changes
+from chat.broadcast import USERS
+from chat.errors import Conflict
+from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
+from routing.wording import counted, listed
+
+
+@tool("coordination", tier=4)
+def review_changes(caller: Caller, agent: Name) -> Outcome:
+    """What an agent has changed, from git, and how its last test run ended. Shows the diff to the user."""
+    found = agent_for(caller.user, agent)
+    changed, test = changes.changes_of(found), changes.last_test(found)
+    say = f"{found.name} changed {_summary(changed)}." if changed.files else f"{found.name} has no changes."
+    if test:
+        say += f" Its last test, `{' '.join(test['command'].replace('`', '').split())[:120]}`, {test['ending']}."
+    elif changed.files:
+        say += " It ran no tests."
+    if caller.origin.socket:
+        USERS.publish(
+            caller.user.pk,
+            {"type": "navigate", "url": reverse("agent_changes", args=[found.id]), "socket": caller.origin.socket},
+        )
+    files = [file.model_dump(by_alias=True, exclude={"patch", "cut"}) for file in changed.files]
+    return Outcome(say, {"agentId": str(found.id), "files": files, "lastTest": test}, quotes=True)
+
+
+@tool("coordination", tier=4)
+def merge_changes(caller: Caller, agent: Name) -> Outcome:
+    """Commit an agent's work and merge it into the branch that it came from. The user is asked to confirm."""
+    found = agent_for(caller.user, agent)
+    if not caller.is_sure:
+        return _read_back(found, "merge_changes", "merge {work} into {target}")
+    result = _about(found) | changes.land(found, "merge", caller.confirmed)
+    if result["merged"]:
+        return Outcome(f"Merged {found.name}'s work into {found.checkout['target']}.", result)
+    say = f"Nothing was merged, because of a conflict in {_names(result['conflicts'])}."
+    if found.closed or caller.kind == "api":
+        return Outcome(say, result, quotes=True)
+    question = confirmation("steer_agent", agent=str(found.id), text=changes.resolving_task(found, result["conflicts"]))
+    return Outcome(f"{say} Shall I send it back to {found.name} to resolve?", result, question=question, quotes=True)
+
+
+@tool("coordination", tier=4)
+def open_pull_request(caller: Caller, agent: Name) -> Outcome:
+    """Commit and push an agent's work, and open a pull request for it. The user is asked to confirm."""
+    found = agent_for(caller.user, agent)
+    if not caller.is_sure:
+        return _read_back(found, "open_pull_request", "push {work} and open a pull request against {target}")
+    result = _about(found) | changes.land(found, "pull_request", caller.confirmed)
+    pushed = f"Pushed {found.name}'s branch"
+    say = (
+        f"{pushed}. The pull request is at <{result['url']}>."
+        if result["url"]
+        else f"{pushed}, but no pull request was opened. {result['problem']}"
+    )
+    return Outcome(say, result, quotes=True)
+
+
+def _read_back(agent: Agent, tool: str, action: str) -> Outcome:
+    changes.check_can_land(agent)
+    if not (changed := changes.changes_of(agent)).files:
+        raise Conflict(f"{agent.name} has no changes.")
+    action = action.format(work="that", target=f"{agent.checkout['target']} in {agent.project}")
+    say = f"{agent.name} changed {_summary(changed)}. Shall I {action}?"
+    return Outcome(say, _about(agent), question=confirmation(tool, changed.tree, agent=str(agent.id)), quotes=True)
+
+
+def _summary(changed: Changes) -> str:
+    added, removed = (sum(getattr(file, side) for file in changed.files) for side in ("added", "removed"))
+    return f"{_names([file.path for file in changed.files])}, with {counted(added, 'line')} added and {removed} removed"
+
+
+def _names(paths: list[str]) -> str:
+    names = listed([f"`{PurePath(path).name.replace('`', '')}`" for path in paths[:3]])
+    return f"{len(paths)} files, among them {names}" if paths[3:] else names
+
+
+def _about(agent: Agent) -> dict[str, Any]:
+    return {"agentId": str(agent.id)}

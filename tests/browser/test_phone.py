@@ -1,0 +1,148 @@
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.browser.conftest import send
+from tests.browser.test_main_job import record
+from tests.support import chromium, shop
+from tests.support.client import prompts, script
+from tests.support.model import Step, edit
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+OTHER_FIX = "    return False"
+
+
+def test_two_real_agents_overlap_one_is_reviewed_by_voice_and_merged_and_the_others_conflict_goes_back(
+    playwright, visit, own_stack, npm_packages, tmp_path
+):
+    project = own_stack.project("shop", shop.FILES, commit=True)
+    own_stack.start().await_speech()
+    user = own_stack.user()
+    for provider, cue, fix in (("opencode", "mend the login", shop.FIX), ("claude", "lock the login", OTHER_FIX)):
+        made = user.tool("spawn_agent", directory="shop", provider=provider, worktree=True)
+        file = Path(made["directory"], "login.py")
+        own_stack.model.on(
+            cue,
+            Step("", [{"Read": {"file_path": str(file)}, "read": {"filePath": str(file)}}]),
+            Step("", [edit(file, shop.BUG, fix)]),
+            Step("Done."),
+        )
+        user.tool("steer_agent", agent=made["name"], text=cue)
+    own_stack.model.on("conflicts with main", Step("I'll resolve it."))
+    record(microphone := tmp_path / "microphone.wav", "What did Atlas change?")
+
+    with chromium.launch(playwright, microphone) as browser:
+        page = visit(on=browser, who=user, **PHONE)
+        page.on("dialog", lambda dialog: dialog.accept())
+        for left in (2, 1):
+            expect(page.locator("#requests .card")).to_have_count(left)
+            page.locator("#requests .card[open]").get_by_role("button", name="Allow once").tap()
+        expect(page.locator("#timeline")).to_contain_text("have both changed login.py")
+        for name in ("Atlas", "Juno"):
+            user.wait(name)
+        user.tool("missed_notices")
+
+        page.get_by_role("button", name="Realtime voice").tap()
+        expect(page.locator(".file .diff-added")).to_contain_text(shop.FIX.strip())
+        expect(page.locator(".overlap")).to_contain_text("Juno has also changed login.py")
+        expect(page.locator("#call-state")).to_have_text("Speaking")
+        page.get_by_role("button", name="Realtime voice").tap()
+        page.get_by_role("button", name="Merge into main").tap()
+        expect(page.locator("#landing")).to_contain_text("Merged into main.")
+        assert shop.is_fixed(project)
+
+        page.locator(".overlap a").tap()
+        expect(page.locator(".file .diff-added")).to_contain_text(OTHER_FIX.strip())
+        page.get_by_role("button", name="Merge into main").tap()
+        expect(page.locator("#landing")).to_contain_text("conflict in login.py")
+        page.get_by_role("button", name="Send it back to Juno").tap()
+        expect(page.locator(".assistant").last).to_contain_text("I'll resolve it.")
+    assert shop.is_fixed(project)
+    own_stack.assert_no_crash()
+
+
+def test_a_comment_on_a_line_goes_to_the_agent_with_its_place_typed_or_dictated(
+    playwright, visit, stack, user, tmp_path
+):
+    project = stack.project(files={"a.py": "one\n", ".gitignore": ".agent-log"}, commit=True)
+    user.wait(agent := user.spawn(project, script(["write", "a.py", "one\ntwo\n"])))
+    record(microphone := tmp_path / "microphone.wav", "Now please update the documentation.")
+
+    with chromium.launch(playwright, microphone) as browser:
+        page = visit(f"/agents/{agent}/changes", on=browser)
+        page.locator(".diff-added").click()
+        send(page, "Why this?")
+        expect(page.locator("#toasts")).to_contain_text("Sent.")
+        page.locator(".diff-same").click()
+        page.locator("#record").hover()
+        page.mouse.down()
+        expect(page.locator("#destination")).to_contain_text("Recording")
+        page.wait_for_timeout(3500)
+        page.mouse.up()
+        page.get_by_role("link", name="Chat", exact=True).click()
+        expect(page.locator(".assistant")).to_have_count(2)
+
+    typed, dictated = prompts(project)[1:]
+    assert typed == "About a.py, line 2:\n> two\n\nWhy this?"
+    assert dictated.startswith("About a.py, line 1:\n> one\n\n") and "documentation" in dictated
+
+
+def test_the_pocket_screen_keeps_the_call_and_takes_no_touch(visit, stack, user, project):
+    stack.await_speech()
+    agent = user.spawn(project, script(["ask", "make"]))
+    page = visit(**PHONE)
+    page.get_by_role("button", name="Realtime voice").tap()
+    expect(allow := page.get_by_role("button", name="Allow once")).to_be_enabled()
+    box = allow.bounding_box()
+    page.get_by_label("Call options").tap()
+    page.get_by_role("button", name="Pocket screen").tap()
+    slider = page.get_by_role("slider").bounding_box()
+
+    page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+    page.touchscreen.tap(slider["x"] + slider["width"] - 2, slider["y"] + slider["height"] / 2)
+
+    expect(page.locator("#pocket")).to_contain_text("The call is on")
+    expect(page.locator("#pocket")).to_be_visible()
+    page.mouse.move(slider["x"] + 5, slider["y"] + slider["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(slider["x"] + slider["width"], slider["y"] + slider["height"] / 2, steps=20)
+    expect(page.locator("#pocket")).to_be_hidden()
+    assert user.state(agent) == "waiting"
+
+
+def test_the_app_is_installable_and_its_worker_shows_a_push(visit, stack):
+    page = visit(permissions=["notifications"])
+    page.evaluate("navigator.serviceWorker.ready.then(() => null)")
+    devtools, workers = page.context.new_cdp_session(page), []
+    problems = {error["errorId"] for error in devtools.send("Page.getInstallabilityErrors")["installabilityErrors"]}
+    assert problems <= {"in-incognito"}
+    devtools.on("ServiceWorker.workerRegistrationUpdated", lambda event: workers.extend(event["registrations"]))
+    devtools.send("ServiceWorker.enable")
+    while not workers:
+        page.wait_for_timeout(50)
+    [worker] = page.context.service_workers
+    worker.evaluate("registration.showNotification = async (title, {data}) => (self.shown = [title, data]); null")
+
+    push = {
+        "origin": stack.url,
+        "registrationId": workers[0]["registrationId"],
+        "data": '{"title": "Atlas finished", "path": "/inbox"}',
+    }
+    devtools.send("ServiceWorker.deliverPushMessage", push)
+
+    while not (shown := worker.evaluate("self.shown")):
+        page.wait_for_timeout(50)
+    assert shown == ["Atlas finished", "/inbox"]
+    worker.evaluate("show('/inbox').catch(() => null)")  # what a tap on it does
+    expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
+
+
+def test_on_an_insecure_page_the_microphone_buttons_say_why_they_are_off(visit):
+    page = visit()
+    page.add_init_script("delete Navigator.prototype.mediaDevices")  # as browsers do on plain HTTP
+    page.reload()
+
+    expect(page.locator("#record")).to_have_attribute("aria-disabled", "true")
+    page.locator("#realtime").click(force=True)
+
+    expect(page.locator("#toasts")).to_contain_text("only to HTTPS")

@@ -1,0 +1,26 @@
+import os
+import signal
+import time
+from typing import Any
+
+from voicedev import running
+from voicedev.environment import SetupError
+from voicedev.management.base import QuickCommand
+
+PATIENCE_SECONDS = 30
+
+
+class Command(QuickCommand):
+    help = "Stop everything, as Ctrl-C does. Running turns are interrupted, and can be continued."
+
+    def handle(self, **options: Any) -> None:
+        if not (process := running.supervisor()):
+            self.stdout.write("Voice Dev is not running.")
+            return
+        os.kill(process, signal.SIGTERM)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while running.supervisor():
+            if time.monotonic() > deadline:
+                raise SetupError(f"Process {process} has not stopped in {PATIENCE_SECONDS} s.")
+            time.sleep(0.05)
+        self.stdout.write("Stopped.")

@@ -1,0 +1,16 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from voicedev import backups
+from voicedev.management.base import QuickCommand
+
+
+class Command(QuickCommand):
+    help = "Put a backup in place. What it replaces is kept."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        self.stdout.write(f"Restored. What it replaced is in {backups.restore(file)}")
