@@ -5,6 +5,7 @@ long, which decides how many agents one process can carry.
 """
 
 import json
+from itertools import takewhile
 from uuid import UUID
 
 from django.db import connection
@@ -25,21 +26,22 @@ OPEN_ROW = """
 """
 
 
-def append(machine_id: int, work_id: UUID, events: list[Event]) -> bool:
-    """False, with nothing done, unless these are all new text for the turn's open row."""
+def append(machine_id: int, work_id: UUID, events: list[Event]) -> int:
+    """Stores the leading events that are new text for the turn's open row, and returns how many that was."""
+    events = list(takewhile(lambda event: event.type == events[0].type, events))
     first, numbers = events[0], [event.seq for event in events]
     in_order = set(numbers) == {None} or (None not in numbers and numbers == sorted(set(numbers)))  # type: ignore[type-var]
-    if first.type not in KINDS or any(event.type != first.type for event in events) or not in_order:
-        return False
+    if first.type not in KINDS or not in_order:
+        return 0
     is_postgres, text = connection.vendor == "postgresql", storable("".join(event.content for event in events))
     with connection.cursor() as cursor:
         locks = "FOR NO KEY UPDATE OF a, t, c, m" if is_postgres else ""
         cursor.execute(OPEN_ROW + locks, [work_id if is_postgres else work_id.hex, machine_id, KINDS[first.type]])
         if not (row := cursor.fetchone()):
-            return False
+            return 0
         turn, last_seq, conversation, seq, message, position, length, data = row
         if length + len(text) > ROW_LIMIT or (first.seq is not None and last_seq is not None and first.seq <= last_seq):
-            return False
+            return 0
         cursor.execute("UPDATE chat_conversation SET seq = %s WHERE id = %s", [seq + 1, conversation])
         cursor.execute("UPDATE chat_message SET seq = %s, text = text || %s WHERE id = %s", [seq + 1, text, message])
         if first.seq is not None:
@@ -49,4 +51,4 @@ def append(machine_id: int, work_id: UUID, events: list[Event]) -> bool:
         conversation, message, seq + 1, position, KINDS[first.type], Status.STREAMING, text, length, json.loads(data)
     )
     CHANGES.publish(conversation, vars(change))
-    return True
+    return len(events)

@@ -33,7 +33,9 @@ def last_test(agent: Agent) -> dict[str, str] | None:
         command = call.data["command"]
         if TEST_COMMAND.search(command) and not LOOKS_ONLY.match(command) and call.data["id"] not in never_run:
             ending = ENDINGS.get(call.status, "has not ended")
-            # Some agents report a command as completed whatever its exit code.
+            # Some agents report a command as completed whatever its exit code, and Gemini keeps the code to itself.
+            if ending == "passed" and agent.provider == "gemini":
+                ending = "ended, but Gemini does not say how"
             return {"command": command, "ending": "failed" if call.data.get("exitCode") else ending}
     return None
 

@@ -73,7 +73,7 @@ def post_events(machine: Machine, batch: list[Event]) -> set[str]:
             ended.add(work_id)
         elif reports[0].type == "result":
             _result(machine, id, reports[0])
-        elif not (append(machine.pk, id, reports) or _for_turn(machine, id, reports)):
+        elif (rest := reports[append(machine.pk, id, reports) :]) and not _for_turn(machine, id, rest):
             ended.add(work_id)
     return ended
 

@@ -1,6 +1,5 @@
 """The Celery transport: a machine that shares the hub's database and calls its functions directly."""
 
-import asyncio
 import fcntl
 import threading
 from collections.abc import Iterator
@@ -18,11 +17,11 @@ from agents.models import Agent, Machine, Turn
 from agents.runner.driver import Driver
 from agents.runner.host import Host
 from agents.runner.protocol import Event
-from chat.background import enqueue, in_thread
+from chat.background import enqueue, in_thread, on_shared_loop
 from chat.broadcast import Alarm
 from chat.writer import write
 
-POLL_SECONDS = 5.0
+POLL_SECONDS = 8.0
 LOST_AFTER = timedelta(seconds=1)
 
 
@@ -44,7 +43,7 @@ class LocalMachine:
             try:
                 hub.driver_gone(agent_id)  # whoever held the lock before us
                 close_old_connections()  # this thread needs none for as long as the agent lives
-                asyncio.run(self._serve(agent_id))
+                on_shared_loop(self._serve(agent_id))
             finally:
                 self._slots.release()
                 hub.driver_gone(agent_id)

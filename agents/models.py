@@ -139,6 +139,7 @@ class Agent(models.Model):
     activity = models.CharField(max_length=200, blank=True)
     version = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    changed_at = models.DateTimeField(auto_now=True)
     addressed_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -20,6 +20,7 @@ from tests.support.client import script
 
 RATE = 50
 BROWSERS = 5
+SPREAD = 4  # the agents begin over this many seconds, which is the length of one message
 SECONDS = 20
 TARGETS = {1: None, 20: 100, 100: 500}  # one agent is the baseline
 CHUNK = re.compile(r"(\d+):([\d.]+);")
@@ -36,7 +37,7 @@ async def follow(url, headers, agent, seconds, start, delays):
                 {
                     "type": "send_agent_message",
                     "agentId": agent,
-                    "text": script(["wait", str(start)], ["clock", seconds, RATE]),
+                    "text": script(["clock", start, seconds, RATE]),
                 }
             )
         )
@@ -59,19 +60,31 @@ async def stream(user, agents, seconds, meanwhile=lambda: None):
     session = (await asyncio.to_thread(httpx.get, user.link(), trust_env=False)).cookies["voicedev_session"]
     browser, start = (
         {"Cookie": f"voicedev_session={session}", "Origin": stack.url},
-        stack.folder / f"start-{time.time()}",
+        time.time() + 2 + len(agents) / 10,
     )
     following = asyncio.gather(
         *(
-            follow(stack.url, browser if n < BROWSERS else user.headers, agent, seconds, start, delays)
+            follow(
+                stack.url,
+                browser if n < BROWSERS else user.headers,
+                agent,
+                seconds,
+                start + n * SPREAD / len(agents),
+                delays,
+            )
             for n, agent in enumerate(agents)
         )
     )
-    await asyncio.sleep(2 + len(agents) / 10)
-    start.touch()
     while not (await asyncio.wait([following], timeout=10))[0]:
         meanwhile()
     return delays, all(following.result())
+
+
+def delay_row(user, agents, target):
+    delays, whole = asyncio.run(stream(user, agents, SECONDS))
+    tail = percentile(delays, 0.99)
+    figure = f"median {median(delays):.0f} ms, p99 {tail:.0f} ms, {'nothing lost' if whole else 'CHUNKS LOST'}"
+    return f"{len(agents)} streaming", figure, f"p99 {target} ms" if target else "", target and whole and tail <= target
 
 
 def idle_row(stack):
@@ -107,24 +120,17 @@ def memory_row(user, agents, minutes):
 def main():
     parser = argparse.ArgumentParser("python -m bench.load", description=__doc__)
     parser.add_argument("--postgres", action="store_true")
-    parser.add_argument("--minutes", type=int, default=0, help="also watch memory for this long")
+    parser.add_argument("--minutes", type=int, default=0, help="watch memory for this long instead")
     options = parser.parse_args()
     database = {"VOICEDEV_DATABASE_URL": postgres.new_database()} if options.postgres else {}
     with scratch_stack(VOICEDEV_LIVE_AGENTS="100", **database) as stack:
         stack.start().await_speech()
         user, project, agents, rows = stack.user(), stack.root, [], []
-        for size, target in TARGETS.items():
-            agents += [user.wait(user.spawn(project))["agentId"] for _ in range(size - len(agents))]
-            delays, whole = asyncio.run(stream(user, agents, SECONDS))
-            tail = percentile(delays, 0.99)
-            figure = f"median {median(delays):.0f} ms, p99 {tail:.0f} ms, {'nothing lost' if whole else 'CHUNKS LOST'}"
-            rows.append(
-                (f"{size} streaming", figure, f"p99 {target} ms" if target else "", target and whole and tail <= target)
-            )
-            if size == 20:
-                rows.append(idle_row(stack))
-                rows += [memory_row(user, agents, options.minutes)] if options.minutes else []
-            print(rows[-3:], file=sys.stderr)
+        for size, target in ({20: None} if options.minutes else TARGETS).items():
+            started = [user.spawn(project) for _ in range(size - len(agents))]
+            agents += [user.wait(agent)["agentId"] for agent in started]
+            rows += [memory_row(user, agents, options.minutes) if options.minutes else delay_row(user, agents, target)]
+            rows += [idle_row(stack)] if size == 20 and not options.minutes else []
         return report(rows)
 
 

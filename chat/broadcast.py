@@ -9,8 +9,10 @@ import json
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -25,6 +27,9 @@ logger = logging.getLogger(__name__)
 Payload = dict[str, Any]
 Listener = Callable[[Payload | None], object]
 """Called with None when something may have been missed."""
+Calls = list[tuple[Listener, Payload | None]]
+
+_gathered: ContextVar[dict[str, list[str]] | None] = ContextVar("gathered", default=None)
 
 
 @cache
@@ -34,34 +39,45 @@ def broker() -> redis.Redis:
     )
 
 
+@contextmanager
+def together() -> Iterator[None]:
+    """What is committed inside goes out at the end, as one packet for each channel."""
+    packets: dict[str, list[str]] = defaultdict(list)
+    token = _gathered.set(packets)
+    try:
+        yield
+    finally:
+        _gathered.reset(token)
+        for channel, items in packets.items():
+            _send(channel, items)
+
+
+def _send(channel: str, items: list[str]) -> None:
+    if (packets := _gathered.get()) is not None:
+        packets[channel] += items
+        return
+    with suppress(redis.RedisError, OSError):
+        broker().publish(channel, f"[{','.join(items)}]")
+
+
 class Channel:
     def __init__(self, name: str) -> None:
         self._name = f"voicedev.{name}"
-        self._listeners: dict[str, tuple[Listener, ...]] = {}
+        self._listeners: dict[str, dict[object, tuple[asyncio.AbstractEventLoop, Listener]]] = {}
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
 
     def publish(self, key: object, payload: Payload | None = None) -> None:
         """Leaves after the commit, if there is a transaction."""
-        packet = json.dumps([str(key), payload or {}])
-
-        def send() -> None:
-            with suppress(redis.RedisError, OSError):
-                broker().publish(self._name, packet)
-
-        transaction.on_commit(send)
+        item = json.dumps([str(key), payload or {}])
+        transaction.on_commit(lambda: _send(self._name, [item]))
 
     @contextmanager
     def listening(self, key: object, listener: Listener) -> Iterator[None]:
         """Calls the listener on the running event loop."""
-        loop, name = asyncio.get_running_loop(), str(key)
-
-        def relay(payload: Payload | None) -> None:
-            with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(listener, payload)
-
+        name, ticket = str(key), object()
         with self._lock:
-            self._listeners[name] = (*self._listeners.get(name, ()), relay)
+            self._listeners.setdefault(name, {})[ticket] = asyncio.get_running_loop(), listener
             if not self._thread:
                 self._thread = threading.Thread(target=self._receive, name=self._name, daemon=True)
                 self._thread.start()
@@ -69,8 +85,9 @@ class Channel:
             yield
         finally:
             with self._lock:
-                if others := tuple(other for other in self._listeners.pop(name) if other is not relay):
-                    self._listeners[name] = others
+                del self._listeners[name][ticket]
+                if not self._listeners[name]:
+                    del self._listeners[name]
 
     def _receive(self) -> None:
         while True:
@@ -79,18 +96,25 @@ class Channel:
                     subscription.subscribe(self._name)
                     while True:
                         if message := subscription.get_message(timeout=30):
-                            self._deliver(message)
+                            self._deliver(json.loads(message["data"]) if message["type"] == "message" else None)
             except (redis.RedisError, OSError) as error:
                 logger.debug("Lost the broker: %s", error)
                 time.sleep(0.25)
 
-    def _deliver(self, message: Payload) -> None:
-        key, payload = json.loads(message["data"]) if message["type"] == "message" else (None, None)
+    def _deliver(self, items: list[tuple[str, Payload | None]] | None) -> None:
+        by_loop: dict[asyncio.AbstractEventLoop, Calls] = defaultdict(list)
         with self._lock:
-            groups = [self._listeners.get(key, ())] if key else list(self._listeners.values())
-        for listeners in groups:
-            for listener in listeners:
-                listener(payload)
+            for key, payload in items or [(key, None) for key in self._listeners]:
+                for loop, listener in self._listeners.get(key, {}).values():
+                    by_loop[loop].append((listener, payload))
+        for loop, calls in by_loop.items():
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(_call_each, calls)
+
+
+def _call_each(calls: Calls) -> None:
+    for listener, payload in calls:
+        listener(payload)
 
 
 class Alarm:
@@ -103,9 +127,11 @@ class Alarm:
         self._rung.set()
 
     async def sleep(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._rung.wait()
+        timer = asyncio.get_running_loop().call_later(seconds, self._rung.set)
+        try:
+            await self._rung.wait()
+        finally:
+            timer.cancel()
         self._rung.clear()
 
 

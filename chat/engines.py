@@ -1,5 +1,6 @@
 """This process's speech engines, loaded in the background so that text works before they are ready."""
 
+import gc
 import logging
 import threading
 from dataclasses import dataclass
@@ -57,6 +58,8 @@ class Speech:
             self.state, self.step = "failed", ""
         else:
             self.state, self.step, self.problem = "ready", "", ""
+            gc.collect()
+            gc.freeze()  # or each full collection would walk every module again, and hold up a call
 
 
 speech = Speech()

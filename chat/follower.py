@@ -1,6 +1,7 @@
 """Following one conversation from a cursor, so that what a client holds always equals a fresh load."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from uuid import UUID
@@ -13,6 +14,7 @@ from chat.timeline import Change
 PAGE = 100
 BACKLOG = 1000
 CHECK_SECONDS = 3.0
+LONGEST_REST = 0.04
 
 Deliver = Callable[[Change, str], Awaitable[None]]
 """Takes a change and the message's whole text after it."""
@@ -37,7 +39,11 @@ class Follower:
     async def run(self) -> None:
         while True:
             await self._alarm.sleep(CHECK_SECONDS)
+            began = time.thread_time()
             await self.step()
+            # The more it costs to draw, the more is let gather first.
+            if (took := time.thread_time() - began) > 0.002:
+                await asyncio.sleep(min(LONGEST_REST, 4 * took))
 
     async def step(self) -> None:
         async with self._lock:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
 
 from chat.broadcast import CHANGES
+from chat.errors import NotFound
 from chat.models import Conversation, Kind, Message, Status
 
 # A user's message opens a block of positions. What an agent writes while later messages wait in its queue stays in
@@ -120,9 +120,13 @@ def storable(value: Any) -> Any:
 
 def _next_seq(conversation_id: UUID) -> int:
     # The update also locks the conversation, so its changes commit in the order of their numbers.
-    conversation = Conversation.objects.filter(pk=conversation_id)
-    conversation.update(seq=F("seq") + 1)
-    return conversation.values_list("seq", flat=True).get()
+    id = Conversation._meta.pk.get_db_prep_value(conversation_id, connection)
+    with connection.cursor() as cursor:  # plain SQL, as every change pays for it
+        cursor.execute("UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s", [id])
+        if not cursor.rowcount:
+            raise NotFound("That conversation was deleted.")
+        cursor.execute("SELECT seq FROM chat_conversation WHERE id = %s", [id])
+        return cursor.fetchone()[0]
 
 
 def _next_position(conversation_id: UUID, kind: str) -> int:

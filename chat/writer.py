@@ -11,6 +11,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from django.db import OperationalError, close_old_connections, connection, transaction
 
+from chat.broadcast import together
+
 P = ParamSpec("P")
 T = TypeVar("T")
 Job = tuple[Callable[[], Any], Future[Any]]
@@ -48,13 +50,14 @@ def _run(jobs: SimpleQueue[Job]) -> None:
         began = time.monotonic()
         _commit(batch)
         # The rest lets changes gather and other processes write. A light batch needs little of it.
-        time.sleep(min(BATCH_SECONDS, 3 * (time.monotonic() - began)))
+        took = time.monotonic() - began
+        time.sleep(min(3 * took, max(BATCH_SECONDS - took, took / 2), BATCH_SECONDS))
 
 
 def _commit(batch: list[Job]) -> None:
     try:
         close_old_connections()
-        with transaction.atomic():
+        with together(), transaction.atomic():
             if batch[1:] and connection.vendor == "postgresql":
                 # A batch gathers locks in no fixed order. It gives way before a deadlock can fail someone's request.
                 connection.cursor().execute("SET LOCAL lock_timeout = '200ms'")

@@ -27,7 +27,7 @@ from routing.situation import Origin
 
 logger = logging.getLogger(__name__)
 
-CHECK_SECONDS = 3.0
+CHECK_SECONDS = 5.0
 SIGNED_OUT = 4401
 
 

@@ -8,6 +8,8 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import DatabaseError
+from django.db.models import Q
+from django.utils import timezone
 
 from agents.access import agents_of
 from agents.models import Agent
@@ -30,6 +32,7 @@ class Following:
     def __init__(self, user: User, send: Send, tasks: Tasks, *, html: bool) -> None:
         self._user, self._send, self._tasks, self._html = user, send, tasks, html
         self._followers: dict[UUID, asyncio.Task[None]] = {}
+        self._began = timezone.now()
         self._versions: dict[str, int] = {}
 
     def follows(self, conversation_id: UUID) -> bool:
@@ -84,9 +87,10 @@ class Following:
             await self.report(state)
 
     def _unreported(self, known: dict[str, int]) -> list[Payload]:
-        agents = agents_of(self._user).defer("session", "usage")
-        relevant = agents.exclude(state=Agent.State.CLOSED) | agents.filter(pk__in=list(known))
-        return [status(agent) for agent in relevant if agent.version > known.get(str(agent.id), -1)]
+        agents = agents_of(self._user)
+        relevant = agents.filter(~Q(state=Agent.State.CLOSED) | Q(changed_at__gt=self._began))
+        newer = [id for id, version in relevant.values_list("id", "version") if version > known.get(str(id), -1)]
+        return [status(agent) for agent in agents.filter(pk__in=newer)]
 
 
 def frame_of(change: Change, is_agents: bool) -> Payload:

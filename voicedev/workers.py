@@ -1,5 +1,6 @@
 """The two Celery workers, with the chores that each does beside its tasks."""
 
+import gc
 import logging
 import threading
 import time
@@ -15,7 +16,7 @@ from voicedev.celery import app
 
 logger = logging.getLogger(__name__)
 
-CHORE_SECONDS = 1.0
+CHORE_SECONDS = 2.0
 SPARE_SLOTS = 8
 
 
@@ -42,6 +43,7 @@ def run_task_worker() -> None:
 
 def _run(name: str, queue: str, slots: int, chores: list[Callable[[], None]]) -> None:
     def begin_chores(**_: object) -> None:
+        gc.freeze()  # or each full collection would walk every module again, and hold up all streams
         for chore in (*chores, partial(health.report_alive, name)):
             threading.Thread(target=_repeat, args=[chore], daemon=True).start()
 

@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                 ("activity", models.CharField(blank=True, max_length=200)),
                 ("version", models.BigIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("changed_at", models.DateTimeField(auto_now=True)),
                 ("addressed_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "conversation",

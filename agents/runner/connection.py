@@ -1,39 +1,83 @@
 """An agent's process, and JSON-RPC over its pipes."""
 
 import asyncio
+import json
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from acp.connection import Connection, StreamDirection, StreamEvent
+from acp.connection import Connection
 from acp.exceptions import RequestError
 
 from agents.runner.processes import Tree
 from agents.runner.protocol import RunnerError
 
+logger = logging.getLogger(__name__)
+
 Json = dict[str, Any]
 STDERR_KEPT = 4000
+LONGEST_LINE = 100 * 2**20
 
 
-class Pipes(asyncio.subprocess.SubprocessStreamProtocol):
-    """Keeps only the end of stderr, and sees the exit even while a grandchild holds the pipes open."""
+class Pipes(asyncio.SubprocessProtocol):
+    """The transport under the SDK's connection.
 
-    def __init__(self) -> None:
-        loop = asyncio.get_running_loop()
-        super().__init__(limit=2**20, loop=loop)
+    Updates are handled here as they are read: the SDK would give each a task of its own, which is slow and loses
+    their order. Only the end of stderr is kept, and the exit is seen even while a grandchild holds the pipes open.
+    """
+
+    def __init__(self, on_update: Callable[[Json], None]) -> None:
         self.last_words = b""
-        self.exited: asyncio.Future[None] = loop.create_future()
+        self.exited: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._on_update = on_update
+        self._unfinished = bytearray()
+        self._messages: asyncio.Queue[Json | None] = asyncio.Queue()
 
-    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
-        if fd == 2 and isinstance(data, bytes):
+    def connection_made(self, transport: Any) -> None:
+        self._stdin = transport.get_pipe_transport(0)
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        if fd == 2:
             self.last_words = (self.last_words + data)[-STDERR_KEPT:]
-        else:
-            super().pipe_data_received(fd, data)
+            return
+        self._unfinished += data
+        if b"\n" in data:
+            *lines, self._unfinished = self._unfinished.split(b"\n")
+            for line in lines:
+                self._read(line)
+        elif len(self._unfinished) > LONGEST_LINE:
+            self._unfinished.clear()
+
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        if fd == 1:
+            self._messages.put_nowait(None)
 
     def process_exited(self) -> None:
-        super().process_exited()
         self.exited.set_result(None)
+
+    async def send(self, message: Json) -> None:
+        if self._stdin.is_closing():
+            raise ConnectionError("The agent's input is closed")
+        self._stdin.write(json.dumps(message).encode() + b"\n")
+
+    async def receive(self) -> Json | None:
+        return await self._messages.get()
+
+    async def close(self) -> None:
+        self._stdin.close()
+
+    def _read(self, line: bytearray) -> None:
+        try:
+            message = json.loads(line.decode(errors="replace"))
+            if message.get("method") == "session/update":
+                self._on_update(message["params"]["update"])
+            else:
+                self._messages.put_nowait(message)
+        except Exception as error:
+            # Agents print all sorts of things, and one line that makes no sense must not end a turn.
+            logger.info("Skipped a line from an agent: %r", error)
 
 
 class AgentProcess:
@@ -45,13 +89,16 @@ class AgentProcess:
         self._name = Path(command[0]).name
         try:
             self._transport, self._pipes = await asyncio.get_running_loop().subprocess_exec(
-                Pipes, *command, cwd=folder, env=env | self.tree.env | {"PWD": str(folder)}, start_new_session=True
+                lambda: Pipes(self._on_update),
+                *command,
+                cwd=folder,
+                env=env | self.tree.env | {"PWD": str(folder)},
+                start_new_session=True,
             )
         except OSError as error:
             cause = "its interpreter is missing" if isinstance(error, FileNotFoundError) else error.strerror
             raise RunnerError(f"The command `{command[0]}` could not start: {cause}.", detail=str(error)) from error
-        assert self._pipes.stdin
-        self._rpc = Connection(self._handle, self._pipes.stdin, self._pipes.stdout, observers=[self._observe])
+        self._rpc = Connection(self._handle, self._pipes)
 
     @property
     def exited(self) -> asyncio.Future[None]:
@@ -90,11 +137,6 @@ class AgentProcess:
         return (
             f"`{self._name}` was killed by signal {-code}." if code < 0 else f"`{self._name}` exited with code {code}."
         )
-
-    def _observe(self, event: StreamEvent) -> None:
-        # The SDK handles each notification in its own task; only an observer sees them in order.
-        if event.direction is StreamDirection.INCOMING and event.message.get("method") == "session/update":
-            self._on_update(event.message["params"]["update"])
 
     async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
         if is_notification:

@@ -62,14 +62,7 @@ class ToolCallState:
 def _exit_code(update: Json, call: ToolCall) -> int | None:
     raw = update["rawOutput"] if isinstance(update.get("rawOutput"), dict) else {}
     terminal = (update.get("_meta") or {}).get("terminal_exit") or {}
-    # OpenCode, Codex and a terminal each have their own field. Gemini only writes it in the output.
-    written = re.search(r"(?:Exit Code|exited with code):? (\d+)", json.dumps(update.get("content"))[-300:])
-    codes = (
-        (raw.get("metadata") or {}).get("exit"),
-        raw.get("exit_code"),
-        terminal.get("exit_code"),
-        written and int(written[1]),
-    )
+    codes = ((raw.get("metadata") or {}).get("exit"), raw.get("exit_code"), terminal.get("exit_code"))
     return next((code for code in codes if isinstance(code, int)), call.exit_code)
 
 

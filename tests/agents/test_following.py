@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,8 @@ UPDATES = st.one_of(
 )
 # After how many frames each socket dies. What it had received beyond that is lost with it.
 DISCONNECTIONS = st.lists(st.integers(1, 8), max_size=4)
+
+pytestmark = pytest.mark.database
 
 
 def test_whatever_an_agent_sends_and_whenever_the_socket_drops_a_follower_equals_a_fresh_load(user, project):

@@ -10,6 +10,8 @@ import pytest
 from tests.support.stack import CHECKOUT, NUMBERS
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.database
+
 
 class Machine:
     def __init__(self, user):

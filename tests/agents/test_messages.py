@@ -7,6 +7,8 @@ from tests.support.waiting import until
 
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(20)).decode()
 
+pytestmark = pytest.mark.database
+
 
 def queue(user, socket, agent, *texts):
     """Returns their rows, waiting behind a turn that runs until the file `go` exists."""

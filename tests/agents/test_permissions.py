@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.client import agent_log, script
 
+pytestmark = pytest.mark.database
+
 
 def answers(project):
     return [entry["answer"] for entry in agent_log(project, "answer")]

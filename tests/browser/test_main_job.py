@@ -13,7 +13,7 @@ from tests.support.model import Step
 
 
 def record(file, text):
-    file.write_bytes(voice.wav(np.concatenate([voice.silence(1), voice.spoken(text), voice.silence(1)])))
+    file.write_bytes(voice.wav(np.concatenate([voice.silence(1), voice.clearly(text), voice.silence(1)])))
 
 
 def test_say_it_and_a_real_agent_changes_the_code(playwright, visit, own_stack, npm_packages, tmp_path):

@@ -33,7 +33,7 @@ def test_speech_goes_to_the_orchestrator_whichever_agent_is_open(user, phone, pr
 
 
 def test_a_task_with_a_pause_after_and_is_one_turn(phone, project):
-    first, second = voice.spoken("Start an agent in shop and"), voice.spoken("update the documentation.")
+    first, second = voice.clearly("Start an agent in shop and"), voice.clearly("update the documentation.")
 
     phone.feed(np.concatenate([first, voice.silence(0.7), second, voice.silence(2)]))
 
@@ -45,7 +45,7 @@ def test_the_model_starts_early_but_its_tools_wait_for_the_turn_to_be_committed(
     model.on("tidy", Step(calls=[call("spawn_agent", directory="shop", task="Tidy up")]), Step("Started."))
     model.on("never mind", Step("All right."))
 
-    phone.feed(np.concatenate([voice.spoken("I wonder if we should tidy the project and"), voice.silence(0.3)]))
+    phone.feed(np.concatenate([voice.clearly("I wonder if we should tidy the project and"), voice.silence(0.3)]))
     # A sample now and then keeps the line open, and takes almost no time.
     until(lambda: phone.feed(voice.silence(1 / 16_000)) or model.asked("tidy"))
     assert phone.say("Actually, never mind about that.") == "All right."
@@ -54,7 +54,7 @@ def test_the_model_starts_early_but_its_tools_wait_for_the_turn_to_be_committed(
 
 
 def test_webm_chunks_are_joined_and_a_repeated_utterance_has_one_effect(user, phone):
-    audio = voice.encoded(voice.spoken("What is three times three?"), "webm")
+    audio = voice.encoded(voice.clearly("What is three times three?"), "webm")
 
     for _ in range(2):
         assert phone.socket.note("realtime_audio_chunk", audio, "audio/webm", 3, id="once")["type"] == "ack"

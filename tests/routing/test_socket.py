@@ -7,10 +7,12 @@ from tests.support import voice
 from tests.support.client import prompts
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.database
+
 
 @pytest.fixture(scope="module")
 def what_time():
-    return voice.wav(voice.spoken("What time is it?"))
+    return voice.wav(voice.clearly("What time is it?"))
 
 
 def test_the_four_other_frames_never_produce_audio_even_beside_a_call(stack, user, socket, project, what_time):

@@ -5,6 +5,8 @@ import pytest
 from tests.support.client import agent_log, prompts, script
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.database
+
 
 def test_the_tools_are_listed_with_their_schemas_and_none_approves(user):
     offered, every = (

@@ -13,7 +13,7 @@ def test_a_note_keeps_its_place_before_text_that_is_sent_after_it(user, socket, 
 
     socket.note(
         "send_agent_audio",
-        voice.encoded(voice.spoken("Please update the documentation."), "webm"),
+        voice.encoded(voice.clearly("Please update the documentation."), "webm"),
         "audio/webm",
         3,
         agentId=agent,
@@ -26,15 +26,18 @@ def test_a_note_keeps_its_place_before_text_that_is_sent_after_it(user, socket, 
 
 
 def test_mp4_labelled_as_webm_reaches_the_orchestrator(socket):
-    socket.note("user_audio_note", voice.encoded(voice.spoken("What is two plus two?"), "mp4"), "audio/webm")
+    socket.note("user_audio_note", voice.encoded(voice.clearly("What is two plus two?"), "mp4"), "audio/webm")
 
     assert socket.next_ending([])["text"] == "That's 4."
 
 
 @pytest.mark.parametrize("id", ["note", None])
 def test_a_long_note_keeps_its_middle_and_its_last_chunk_sent_twice_gives_one_transcript(user, socket, project, id):
-    agent, filler = user.spawn(project), [voice.spoken("We should look at the whole project again."), voice.silence(19)]
-    audio = voice.wav(np.concatenate([*filler, voice.spoken("The elephant is in the middle."), *filler[::-1]]))
+    agent, filler = (
+        user.spawn(project),
+        [voice.clearly("We should look at the whole project again."), voice.silence(19)],
+    )
+    audio = voice.wav(np.concatenate([*filler, voice.clearly("The elephant is in the middle."), *filler[::-1]]))
     first, last = (base64.b64encode(part).decode() for part in (audio[:900_000], audio[900_000:]))
 
     for chunk, is_last in ((first, False), (last, True), (last, True)):
@@ -74,7 +77,7 @@ def test_a_note_that_failed_for_want_of_a_model_is_transcribed_on_retry(own_stac
     own_stack.env["VOICEDEV_WHISPER"] = str(folder)
     user = own_stack.start().user()
     socket = user.socket()
-    socket.note("user_audio_note", voice.wav(voice.spoken("What is two plus two?")))
+    socket.note("user_audio_note", voice.wav(voice.clearly("What is two plus two?")))
     note = socket.await_row(kind="user", status="failed")
     until(lambda: own_stack.health()["speech"] == "failed")
     assert socket.say("hello")["text"].startswith("Hello")

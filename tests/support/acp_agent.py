@@ -159,13 +159,21 @@ class Agent:
         Path(path).write_text(text * times)
         self.do_tool(f"Edit {path}", fields={"kind": "edit"})
 
-    def do_clock(self, seconds, rate):
+    def do_clock(self, start, seconds, rate):
         """Numbered chunks that say when they were sent, in paragraphs of 20 and messages of 200."""
-        began = time.time()
+        update = {
+            "sessionUpdate": "agent_message_chunk",
+            "messageId": "m%d",
+            "content": {"type": "text", "text": "%d:%.4f;%s"},
+        }
+        line = json.dumps(
+            {"jsonrpc": "2.0", "method": "session/update", "params": {"sessionId": self.session, "update": update}}
+        )
         for number in range(round(seconds * rate)):
-            time.sleep(max(0, began + number / rate - time.time()))
-            content = {"type": "text", "text": f"{number}:{time.time():.4f};" + ("\n\n" if number % 20 == 19 else " ")}
-            self.do_update("agent_message_chunk", {"content": content, "messageId": f"m{number // 200}"})
+            time.sleep(max(0, start + number / rate - time.time()))
+            os.write(
+                1, (line % (number // 200, number, time.time(), "\\n\\n" if number % 20 == 19 else " ") + "\n").encode()
+            )
 
     def do_growing_tool(self, updates):
         for number in range(1, updates + 1):

@@ -24,7 +24,7 @@ class Phone:
             self.socket.send("realtime_audio_chunk", audio=chunk, format="audio/pcm;rate=16000", **more)
 
     def utter(self, text):
-        self.feed(np.concatenate([voice.silence(0.3), voice.spoken(text), voice.silence(2)]))
+        self.feed(np.concatenate([voice.silence(0.3), voice.clearly(text), voice.silence(2)]))
 
     def say(self, text):
         """Returns the written reply, once its audio has been played."""

@@ -20,8 +20,7 @@ def teach(model, shop):
         Step("Now the check.", [shell("python3 check.py")]),
         Step(DONE),
     )
-    for spelling in ("login bug", "log-in bug", "log in bug"):
-        model.on(spelling, *steps)
+    model.on("fix the log", *steps)  # however Whisper spells the rest
     model.on("run the slow job", Step("Starting it.", [shell("python3 slow.py")]), Step("It ended."))
     model.on("say banana", Step("Banana."))
 

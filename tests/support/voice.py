@@ -45,6 +45,11 @@ def spoken(text, voice=VOICE):
     return _spoken(text, voice).copy()
 
 
+def clearly(text):
+    """In the voice that Whisper gets right most reliably, for tests that are not about hearing."""
+    return spoken(text, "en_US-john-medium")
+
+
 def silence(seconds):
     return np.zeros(round(seconds * RATE), np.float32)
 

@@ -114,4 +114,4 @@ class Command(QuickCommand):
                 }[speech]
                 if news != shown:
                     self.say(shown := news)
-            time.sleep(0.2)
+            time.sleep(0.3)
