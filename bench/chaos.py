@@ -175,7 +175,7 @@ CHECKS = (
 
 
 def run(faults, seed, pause_seconds):
-    with scratch_stack() as stack:
+    with scratch_stack(speech=False) as stack:
         chaos = Chaos(stack.start(), pause_seconds)
         try:
             return chaos.run(faults, seed)

@@ -53,7 +53,7 @@ class Speech:
             fetch_models(settings.SPEECH, self.report)
             load_synthesiser(settings.SPEECH)
         except Exception as error:
-            logger.exception("Speech did not load")
+            logger.error("Speech did not load: %s", error, exc_info=not isinstance(error, SpeechError))
             self.problem = str(error) if isinstance(error, SpeechError) else f"The models did not load: {error}"
             self.state, self.step = "failed", ""
         else:

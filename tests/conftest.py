@@ -23,7 +23,7 @@ def stack(tmp_path_factory):
 @pytest.fixture
 def own_stack(tmp_path):
     """Not yet started, for a test that changes its settings or kills its processes."""
-    made = Stack(tmp_path / "stack")
+    made = Stack(tmp_path / "stack", speech=False)
     yield made
     made.__exit__()
 
@@ -48,9 +48,9 @@ def project(stack):
 def model(stack, user):
     """The user's orchestrator has the scripted model."""
     user.use_model()
-    yield stack.model
     stack.model.scripts.clear()
     stack.model.requests.clear()
+    return stack.model
 
 
 @pytest.fixture(scope="session")

@@ -220,12 +220,12 @@ def test_a_spoken_yes_confirms_only_a_read_back_that_was_heard_in_full(user, her
     here.spawn(("a.py", "new\n"))
     user.tool("missed_notices")
     phone = Phone(user)
-    phone.utter("Merge Atlas's changes.")
+    phone.utter("Merge the changes from Atlas.")
     phone.play(phone.receive("Shall I merge"), 0.3)
 
     assert "did nothing" in phone.say("Yes, go ahead.")
 
-    phone.utter("Merge Atlas's changes.")
+    phone.utter("Merge the changes from Atlas.")
     phone.hear("Shall I merge")
     assert phone.say("Yes, go ahead.").startswith("Merged")
 

@@ -21,7 +21,7 @@ def test_say_it_and_a_real_agent_changes_the_code(playwright, visit, own_stack, 
     shop.teach(own_stack.model, project)
     own_stack.model.on("documentation", Step("It is up to date."))
     own_stack.env["VOICEDEV_PROVIDER"] = "opencode"
-    own_stack.start().await_speech()
+    own_stack.with_speech().start().await_speech()
     record(microphone := tmp_path / "microphone.wav", "Start an agent in shop and fix the login bug.")
 
     with chromium.launch(playwright, microphone) as browser:

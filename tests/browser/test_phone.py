@@ -16,7 +16,7 @@ def test_two_real_agents_overlap_one_is_reviewed_by_voice_and_merged_and_the_oth
     playwright, visit, own_stack, npm_packages, tmp_path
 ):
     project = own_stack.project("shop", shop.FILES, commit=True)
-    own_stack.start().await_speech()
+    own_stack.with_speech().start().await_speech()
     user = own_stack.user()
     for provider, cue, fix in (("opencode", "mend the login", shop.FIX), ("claude", "lock the login", OTHER_FIX)):
         made = user.tool("spawn_agent", directory="shop", provider=provider, worktree=True)

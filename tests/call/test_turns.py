@@ -45,10 +45,12 @@ def test_the_model_starts_early_but_its_tools_wait_for_the_turn_to_be_committed(
     model.on("tidy", Step(calls=[call("spawn_agent", directory="shop", task="Tidy up")]), Step("Started."))
     model.on("never mind", Step("All right."))
 
-    phone.feed(np.concatenate([voice.clearly("I wonder if we should tidy the project and"), voice.silence(0.3)]))
+    phone.feed(np.concatenate([voice.clearly("I wonder if we should tidy the project and"), voice.silence(0.25)]))
     # A sample now and then keeps the line open, and takes almost no time.
     until(lambda: phone.feed(voice.silence(1 / 16_000)) or model.asked("tidy"))
-    assert phone.say("Actually, never mind about that.") == "All right."
+    phone.feed(np.concatenate([voice.clearly("Actually, never mind about that."), voice.silence(2)]))
+
+    assert phone.socket.next_ending([])["text"] == "All right."
 
     assert user.tool("list_agents")["agents"] == []
 
@@ -146,7 +148,7 @@ def test_markdown_code_and_paths_are_not_read_out_raw(phone, model):
 
 def test_when_synthesis_breaks_the_reply_is_written_with_an_error(own_stack):
     own_stack.env |= {"VOICEDEV_TTS_URL": f"{own_stack.model.url}/v1", "VOICEDEV_TTS_MODEL": "absent"}
-    phone = Phone(own_stack.start().user())
+    phone = Phone(own_stack.with_speech().start().user())
 
     phone.utter("What is two plus two?")
 

@@ -71,7 +71,7 @@ def test_doctor_names_what_is_broken_and_how_to_mend_it(own_stack):
     own_stack.add_providers(scripted={"command": SCRIPTED})
     model = {"VOICEDEV_MODEL": "scripted", "VOICEDEV_MODEL_URL": f"{own_stack.model.url}/v1"}
 
-    well = own_stack.run("doctor", env=model)
+    well = own_stack.with_speech().run("doctor", env=model)
     own_stack.add_providers(gone={"command": ["no-such-agent"]})
     unwell = own_stack.run("doctor", env=model | {"VOICEDEV_MODEL_URL": own_stack.model.url + "/nowhere?"})
 
@@ -85,7 +85,7 @@ def test_doctor_names_what_is_broken_and_how_to_mend_it(own_stack):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_settings_are_read_from_the_env_file_as_people_save_it(own_stack, encoding):
-    file = own_stack.home / ".env"
+    file = own_stack.with_speech().home / ".env"
     file.write_bytes('VOICEDEV_WHISPER = "small" \r\n\r\nexport VOICEDEV_LANGUAGE=de # German\r\n'.encode(encoding))
     own_stack.env["DATABASE_URL"] = "postgres://someone-elses/database"
 
@@ -104,7 +104,8 @@ def test_the_wheel_runs_from_anywhere_on_a_first_run_with_nothing_installed(own_
     (own_stack.folder / "agents").mkdir()
     (own_stack.folder / "agents/__init__.py").write_text("raise SystemExit('shadowed')")
     (own_stack.bin / "valkey-server").unlink()
-    (own_stack.home / "providers.toml").unlink()
+    for made in own_stack.with_speech().home.iterdir():
+        made.unlink()
     shop = own_stack.project("shop")
     own_stack.program = [str(tmp_path / "site/bin/voicedev")]
     own_stack.env |= NETWORK | {
@@ -137,10 +138,7 @@ def test_a_vendors_cli_on_path_gets_its_adapter_from_npm(own_stack, npm_packages
         f'#!/bin/sh\nmkdir "$3" && echo "$@" > "$3/asked" && {shutil.which("ln")} -s {npm_packages} "$3"\n'
     )
     (own_stack.bin / "npm").chmod(0o755)
-    cache = own_stack.folder / "cache"
-    cache.mkdir()
-    (cache / "speech").symlink_to(own_stack.env["VOICEDEV_CACHE"] + "/speech")
-    own_stack.env |= {"VOICEDEV_CACHE": str(cache), "VOICEDEV_PROVIDER": ""}
+    own_stack.env |= {"VOICEDEV_CACHE": str(cache := own_stack.folder / "cache"), "VOICEDEV_PROVIDER": ""}
     user = own_stack.start().user()
 
     spawned = user.tool("spawn_agent", directory=own_stack.project(), task="Hello", blocking=True)

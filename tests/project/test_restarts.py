@@ -15,7 +15,7 @@ COUNTED = "".join(f"{number} " for number in range(1, 301))
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("restarts")) as running:
+    with Stack(tmp_path_factory.mktemp("restarts"), speech=False) as running:
         yield running
 
 

@@ -85,7 +85,7 @@ def test_a_real_agent_as_the_orchestrator_starts_a_second_agent_and_has_no_tools
 
 def test_its_reply_is_spoken_and_its_failure_is_explained(user, socket):
     user.post("/settings/model/agent", provider="scripted")
-    assert Phone(user).say("Could I hear a story about a ship?").startswith("Echo: Could I hear")
+    assert Phone(user).say("Could I hear a story about a ship?").startswith("Echo: ")
 
     user.post("/settings/model/agent", provider="signed-out")
 

@@ -1,12 +1,16 @@
 """A real `voicedev up`, with a scratch home and a PATH that holds none of this machine's agents."""
 
+import atexit
 import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
+import tempfile
+from contextlib import closing, suppress
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -36,7 +40,7 @@ PROJECTS = (
 
 
 class Stack:
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, *, speech=True, **settings):
         self.folder, self.home, self.root = folder, folder / "data", folder / "home"
         self.model, self.port = ScriptedModel(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -58,8 +62,12 @@ class Stack:
             "VOICEDEV_CACHE": str(CACHE),
         }
         self.env |= {"VOICEDEV_PROVIDER": "scripted", "VOICEDEV_MODEL": "none", **settings}
+        if not speech:  # loading it is half of what a start costs
+            self.env["VOICEDEV_WHISPER"] = "no such model"
         if os.environ.get("TEST_DATABASE") == "postgres":
             self.env["VOICEDEV_DATABASE_URL"] = postgres.new_database()
+        else:
+            shutil.copy2(migrated_database(), self.home)
         scripted = {"command": SCRIPTED, "mode": "ask"}
         self.providers = real_agents.providers(self.model.url, self.root) | {"scripted": scripted}
         for flag in ("slow-start", "steering", "signed-out"):
@@ -72,6 +80,10 @@ class Stack:
     def __exit__(self, *error):
         self.stop()
         self.model.shutdown()
+
+    def with_speech(self):
+        self.env.pop("VOICEDEV_WHISPER", None)
+        return self
 
     def add_providers(self, **entries):
         self.providers |= entries
@@ -169,6 +181,19 @@ class Stack:
 
     def descendants(self):
         return self.supervisor().children(recursive=True)
+
+
+@cache
+def migrated_database():
+    atexit.register(shutil.rmtree, home := tempfile.mkdtemp())
+    subprocess.run(
+        [sys.executable, CHECKOUT / "manage.py", "migrate", "-v0", "--skip-checks"],
+        env={"VOICEDEV_HOME": home},
+        check=True,
+    )
+    with closing(sqlite3.connect(file := Path(home, "voicedev.sqlite3"))) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return file
 
 
 def git(folder, *arguments):

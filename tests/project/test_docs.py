@@ -1,0 +1,52 @@
+"""The manual's lists are those of the code."""
+
+import re
+
+from tests.support.stack import CHECKOUT
+
+SOURCE = "".join(
+    file.read_text()
+    for package in ("voicedev", "routing", "agents", "chat")
+    for file in (CHECKOUT / package).rglob("*.py")
+)
+
+
+def table(page, heading):
+    """The rows under a heading, by each name in their first cell."""
+    section = re.split(r"\n#+ ", (CHECKOUT / "docs" / page).read_text().partition(f"# {heading}\n")[2])[0]
+    rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("| `")]
+    return {name: cells[1:] for cells in rows for name in re.findall("`(.*?)`", cells[0])}
+
+
+def test_settings():
+    assert set(table("settings.md", "Settings")) == set(re.findall(r'"(VOICEDEV_\w+)"', SOURCE))
+
+
+def test_commands():
+    files = (CHECKOUT / "voicedev/management/commands").glob("[a-z]*.py")
+
+    assert set(table("settings.md", "Commands")) == {"runner", *(file.stem for file in files)}
+
+
+def test_tools_and_their_arguments(user):
+    listed = {name: set(re.findall(r"\w+", cells[0])) for name, cells in table("api.md", "Tools").items()}
+
+    assert listed == {
+        tool["name"]: set(tool["parameters"]["properties"]) for tool in user.http.get("/api/tools/all").json()["tools"]
+    }
+
+
+def test_frames(stack):
+    sent = set(re.findall(r'"type": "(\w+)"', SOURCE)) | {"assistant_chunk", "activity_log"}
+    not_frames = {"notice", "call_began", "call_ended", "started", "function", "text", "image", "http"}
+
+    assert set(table("api.md", "Inbound")) == set(
+        stack.django("from routing.frames import FRAMES; result = list(FRAMES)")
+    )
+    assert set(table("api.md", "Outbound")) == sent - not_frames
+
+
+def test_every_link_leads_somewhere():
+    for page in (CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
