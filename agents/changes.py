@@ -81,7 +81,7 @@ def note_changed(agent: Agent, paths: list[str]) -> None:
     agent.changed = timeline.storable(paths)
     refresh(agent)
     for other, shared in overlaps(agent):
-        if new.intersection(shared):
+        if new.intersection(shared) and not agent.closed:
             files = ", ".join(f"`{path.replace('`', '')}`" for path in shared[:MOST_NAMED])
             more = f" and {len(shared) - MOST_NAMED} more" if shared[MOST_NAMED:] else ""
             text = f"{agent.name} and {other.name} have both changed {files}{more}."

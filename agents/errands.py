@@ -58,7 +58,9 @@ def ask(machine: Machine, type: str, *, timeout: float = 15, **context: Any) -> 
         while (result := row.values_list("result", flat=True).first()) is None:
             close_old_connections()
             if (waited := time.monotonic() - began) > timeout:
-                raise Refused(f"The machine “{machine}” did not answer in time.", code="offline", status=409)
+                raise Refused(
+                    f"The machine “{machine}” did not answer in time, and may still do it.", code="offline", status=409
+                )
             time.sleep(min(0.1, 0.005 + waited / 10))
     finally:
         row.delete()

@@ -70,7 +70,7 @@ def normalised(event: Event) -> Event:
 
 def apply(agent: Agent, turn: Turn, event: Event) -> bool:
     """False if the turn has ended and the event is refused."""
-    if agent.closed:
+    if agent.closed and event.type != "changed":
         return False
     # These describe the session, and also arrive between turns.
     match event.type:
@@ -135,7 +135,7 @@ def _session(agent: Agent, info: SessionInfo) -> None:
     if not agent.errands.filter(work__type="configure").exists():
         agent.mode = info.mode or agent.mode
     agent.session, agent.session_id, agent.live = timeline.storable(info.dump()), info.id, True
-    refresh(agent)
+    refresh(agent, activity="" if agent.state == Agent.State.STARTING else None)
 
 
 def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:

@@ -93,6 +93,12 @@ def driver_gone(agent_id: UUID) -> None:
         refresh(agent)
 
 
+@transaction.atomic
+def explain_wait(agent_id: UUID, reason: str) -> None:
+    for agent in lockable().filter(pk=agent_id, state=Agent.State.STARTING).exclude(activity=reason):
+        refresh(agent, activity=reason)
+
+
 def mark_silent_machines_offline() -> None:
     for machine in Machine.objects.filter(online=True, last_seen__lt=timezone.now() - OFFLINE_AFTER):
         set_online(machine, False)

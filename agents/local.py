@@ -38,7 +38,7 @@ class LocalMachine:
 
     def drive(self, agent_id: UUID) -> None:
         with self._lock(agent_id) as mine:
-            if not mine or self._stopping or not self._take_slot():
+            if not mine or self._stopping or not self._take_slot(agent_id):
                 return
             try:
                 hub.driver_gone(agent_id)  # whoever held the lock before us
@@ -93,14 +93,16 @@ class LocalMachine:
             del self._drivers[agent_id]
             self._evicted.discard(agent_id)
 
-    def _take_slot(self) -> bool:
+    def _take_slot(self, agent_id: UUID) -> bool:
         """With none free, the longest idle driver is asked to leave, and wakes the waiting as it goes."""
         if self._slots.acquire(blocking=False):
             return True
         idle = [(driver.idle_seconds, id) for id, driver in list(self._drivers.items()) if not driver.busy]
         if idle:
-            self._evicted.add(agent_id := max(idle)[1])
-            errands.WORK.publish(agent_id)
+            self._evicted.add(leaving := max(idle)[1])
+            errands.WORK.publish(leaving)
+        else:
+            hub.explain_wait(agent_id, f"Waiting for one of {settings.LIVE_AGENTS} busy agents to finish")
         return False
 
     def _wake_the_waiting(self) -> None:
@@ -108,7 +110,9 @@ class LocalMachine:
             pk__in=list(self._drivers)
         )
         for agent in waiting.distinct() if not self._stopping else Agent.objects.none():
-            errands.wake(agent)
+            first = agent.turns.filter(state__in=Turn.WAITING).order_by("-urgent", "created_at").first()
+            if first and first.state != Turn.State.HELD:  # a voice note wakes its agent when it has its words
+                errands.wake(agent)
 
     @contextmanager
     def _lock(self, agent_id: UUID) -> Iterator[bool]:

@@ -1,7 +1,6 @@
 """An agent's requests: answered by policy or a grant where one applies, and otherwise only by a person."""
 
 import math
-from pathlib import PurePath
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -11,6 +10,7 @@ from django.utils import timezone
 from agents import errands, grants
 from agents.access import locked
 from agents.models import Agent, Grant, Permission, Turn
+from agents.risks import paths_in
 from agents.runner.protocol import Context, Question, Request, ToolCall
 from agents.stand_ins import is_for_our_tool
 from agents.states import refresh
@@ -87,10 +87,7 @@ def wish(call: ToolCall, agent: Agent) -> str:
     if call.command:
         return f"run {_code(call.command)}"
     if call.paths and call.kind in ("read", "edit", "move", "delete"):
-        paths = [
-            str(p.relative_to(agent.workplace) if p.is_relative_to(agent.workplace) else p)
-            for p in map(PurePath, call.paths)
-        ]
+        paths = paths_in(agent.workplace, call.paths)
         return f"{call.kind} {', '.join(map(_code, paths[:3]))}" + (f" and {len(paths) - 3} more" if paths[3:] else "")
     return f"{'get your decision on' if call.kind == 'switch_mode' else 'use'} {_code(call.title or call.kind)}"
 

@@ -26,7 +26,7 @@ def main():
         page.goto(user.link())
         page.goto(f"{stack.url}/agents/{atlas}")
         page.get_by_role("button", name="Realtime voice").click()
-        page.get_by_text("Speaking").wait_for()
+        page.get_by_text("Speaking", exact=True).wait_for()
         page.wait_for_timeout(700)
         page.screenshot(path=CHECKOUT / "docs/screenshot.png")
 

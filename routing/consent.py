@@ -38,7 +38,7 @@ def _settle(reply: Reply, command: Command) -> tuple[str, Permission | None]:
             named = [heard]
         elif origin.spoken and intent == "approve":
             return "You haven't heard that request in full.", named[0]
-        elif named[1:] or _may_mean_another(named[0], reply.exchange.created_at):
+        elif named[1:] or _may_mean_another(named[0], reply.exchange.written_at):
             return f"{named[0].turn.agent.name} has a request that you may not have seen. Use its card.", None
         return _decide(reply, named[0], allow=intent == "approve")
     if not heard:
@@ -52,7 +52,7 @@ def _settle(reply: Reply, command: Command) -> tuple[str, Permission | None]:
         return f"I did nothing. To answer {name}, use its card, or write “approve {name}” or “reject {name}”.", None
     if intent == "unclear":
         return "I didn't catch that.", heard
-    if intent == "yes" and needs_care(request_of(heard.message)):
+    if intent == "yes" and needs_care(request_of(heard.message), heard.turn.agent.workplace):
         return "That is not enough for this one.", heard
     return _decide(reply, heard, allow=intent == "yes")
 

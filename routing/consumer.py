@@ -73,19 +73,22 @@ class Consumer(AsyncWebsocketConsumer):
             if not isinstance(error, Refused):
                 logger.exception("A frame failed")
                 error = unexpected(error)
+            if fields.get("type") in ("user_audio_note", "send_agent_audio"):
+                self.notes.refused(fields, error)
             known = {"id": fields["id"][:200]} if isinstance(fields.get("id"), str) else {}
             await self.send_frame({"type": "error", **known, **error.as_json()})
 
     async def on_user_text(self, frame: frames.UserText) -> None:
         conversation = await self.orchestrator(frame.conversation_id)
-        origin = self.origin.model_copy(update={"reply_to": frame.reply_to})
+        origin = self.origin.model_copy(update={"reply_to": frame.reply_to, "age": frame.age})
         stored = await in_thread(receiving.text_for_orchestrator, conversation, frame, origin)
         if stored and stored[0].out_of_turn:
             REPLIES.spawn(answer(*stored))
 
     async def on_user_audio_note(self, frame: frames.UserAudioNote) -> None:
         if whole := self.notes.add(frame, "orchestrator"):
-            await in_thread(receiving.note, await self.orchestrator(whole.conversation_id), whole, self.origin)
+            origin = self.origin.model_copy(update={"age": whole.age})
+            await in_thread(receiving.note, await self.orchestrator(whole.conversation_id), whole, origin)
 
     async def on_send_agent_message(self, frame: frames.SendAgentMessage) -> None:
         await self.follow_from(await in_thread(receiving.text_for_agent, self.user, frame), frame.agent_id)

@@ -96,7 +96,7 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
             return Command(
                 "decline",
                 1,
-                "That question was not the last thing that you heard in full, so I did nothing. Ask again.",
+                "You had not just seen or heard that question in full, so I did nothing. Ask again.",
             )
         if question.get("confirm") or (command.intent == "no" and question.get("choices")):
             return Command("decline", 1, "All right, I won't.")

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat import limits, timeline
-from chat.actions import post_user_message, rename_conversation
+from chat.actions import is_new, post_user_message, rename_conversation
 from chat.background import enqueue
 from chat.broadcast import Channel
 from chat.errors import Conflict, Refused
@@ -31,6 +31,8 @@ def open_exchange(
     """With `at_once` it is already claimed, and the caller must answer it. A call claims its own when they are due."""
     if not at_once and conversation.exchanges.filter(state__in=Exchange.OPEN).count() >= limits.QUEUED_TURNS:
         raise Refused(f"{limits.QUEUED_TURNS} messages are already waiting.", code="too_many", status=429)
+    if origin.spoken:
+        is_new(conversation.owner, client_id)
     message = post_user_message(
         conversation.id, text, client_id=client_id, data={"spoken": True} if origin.spoken else {}
     )
@@ -83,7 +85,9 @@ def running(exchange: Exchange) -> QuerySet[Exchange]:
 @transaction.atomic
 def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bool:
     """False if it had already ended."""
-    if not running(exchange).update(state=state, **fields):
+    if state in (State.FAILED, State.CANCELLED):
+        fields["question"] = {}  # it was never put to the user
+    if not running(exchange).update(state=state, ended_at=timezone.now(), **fields):
         return False
     for row in Message.objects.filter(turn_id=exchange.id, status__in=(Status.PENDING, Status.STREAMING)):
         timeline.update(row, status=Status.DONE if state in (State.DONE, State.REFUSED) else Status.CANCELLED)
@@ -102,7 +106,7 @@ def move_on(conversation_id: UUID) -> None:
 
 @transaction.atomic
 def try_again(error: Message) -> None:
-    error.refresh_from_db()
+    error = Message.objects.select_for_update(no_key=True).get(pk=error.pk)
     if error.kind != Kind.ERROR or not error.data.get("action"):
         raise Conflict("That was already tried again.")
     timeline.update(error, data={"action": None})
@@ -150,6 +154,8 @@ def _begin(exchange: Exchange) -> None:
 
 
 def _repeat(exchange: Exchange, **changes: Any) -> None:
-    # What was heard then is no ground for an approval now.
-    origin = Origin(**exchange.origin | {"spoken": False, "heard": "", "heard_reply": "", "reply_to": ""} | changes)
+    # What was heard or seen then is no ground for an approval now.
+    age = (timezone.now() - exchange.written_at).total_seconds()
+    earlier = {"spoken": False, "heard": "", "heard_reply": "", "reply_to": "", "age": age}
+    origin = Origin(**exchange.origin | earlier | changes)
     open_exchange(exchange.conversation, exchange.message.text, origin)

@@ -56,18 +56,14 @@ class Following:
         async def run() -> None:
             with CHANGES.listening(conversation.id, follower.hear):
                 try:
-                    await follower.catch_up()
+                    await _despite_errors(follower.catch_up)
                     if announce:
                         await self._send(
                             {"type": "caught_up", "conversationId": str(conversation.id), "seq": follower.cursor}
                         )
                 finally:
                     caught_up.set()
-                while True:
-                    try:
-                        await follower.run()
-                    except DatabaseError as error:
-                        logger.warning("A follower could not read: %s", error)
+                await _despite_errors(follower.run)
 
         self._followers[conversation.id] = self._tasks.spawn(run())
         await caught_up.wait()
@@ -91,6 +87,15 @@ class Following:
         relevant = agents.filter(~Q(state=Agent.State.CLOSED) | Q(changed_at__gt=self._began))
         newer = [id for id, version in relevant.values_list("id", "version") if version > known.get(str(id), -1)]
         return [status(agent) for agent in agents.filter(pk__in=newer)]
+
+
+async def _despite_errors(read: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    while True:
+        try:
+            return await read()
+        except DatabaseError as error:
+            logger.warning("A follower could not read: %s", error)
+            await asyncio.sleep(1)
 
 
 def frame_of(change: Change, is_agents: bool) -> Payload:

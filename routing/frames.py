@@ -24,6 +24,7 @@ def _decoded(value: object) -> bytes:
 Bytes = Annotated[bytes, BeforeValidator(_decoded)]
 Id = Annotated[str, Field(max_length=200)]
 Place = Annotated[str, Field(max_length=5000)]
+Age = Annotated[float, Field(ge=0, lt=10**9)]
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 
 
@@ -35,6 +36,7 @@ class UserText(Frame):
     text: str
     conversation_id: Id = ""
     reply_to: Id = ""
+    age: Age = 0
 
 
 class SendAgentMessage(Frame):
@@ -51,6 +53,7 @@ class Chunk(Frame):
 
 
 class UserAudioNote(Chunk):
+    age: Age = 0
     conversation_id: Id = ""
 
 

@@ -1,5 +1,6 @@
 """Naming the process that holds a row, so that a sweep can tell when it has died."""
 
+import os
 import socket
 from functools import cache
 
@@ -8,15 +9,21 @@ import psutil
 
 @cache
 def this_process() -> str:
-    return f"{socket.gethostname()} {psutil.Process().pid}"
+    return f"{socket.gethostname()} {os.getpid()} {_born(psutil.Process())}"
 
 
 def has_died(holder: str) -> bool:
     """False for another host's process: only a deadline ends its hold."""
-    host, _, pid = holder.rpartition(" ")
+    host, pid, born = holder.rsplit(" ", 2)
     if host != socket.gethostname():
         return False
     try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
+        process = psutil.Process(int(pid))
+        return process.status() == psutil.STATUS_ZOMBIE or abs(_born(process) - int(born)) > 2
+    except psutil.Error:
         return True
+
+
+def _born(process: psutil.Process) -> int:
+    """Tells a process from a later one with its id. On Linux it is counted from boot, as the clock may be set."""
+    return round(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0))

@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -44,12 +45,18 @@ class Exchange(models.Model):
     stages = models.JSONField(default=dict, help_text="In a call, the milliseconds that each stage took.")
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["conversation", "created_at"])]
 
     def __str__(self) -> str:
         return self.message.text[:60]
+
+    @property
+    def written_at(self) -> datetime:
+        """Earlier than `created_at` for a message that waited in an outbox, or is being tried again."""
+        return self.created_at - timedelta(seconds=self.origin.get("age", 0))
 
 
 class VoiceNote(models.Model):

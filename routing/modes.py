@@ -83,6 +83,7 @@ async def _agents_answer(starting: asyncio.Future[Spawned]) -> str:
     assert turn
     while turn.state in Turn.OPEN:
         turn = await wait_for_turn(turn, MODEL_WAIT)
+        await asyncio.sleep(0.5 if turn.state in Turn.OPEN else 0)  # it returns at once while a request is open
     text = await delegation.quick_answer(turn, 0)
     if turn.state != Turn.State.DONE or not turn.reply.strip():
         raise Refused(text or "The agent gave no answer.")

@@ -1,7 +1,7 @@
 """Joining the chunks of the voice notes that one socket is sending."""
 
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from chat import limits
 from chat.errors import Refused, TooLarge
@@ -14,7 +14,7 @@ C = TypeVar("C", bound=Chunk)
 class _Note:
     format: str
     audio: bytearray = field(default_factory=bytearray)
-    too_large: bool = False
+    problem: Refused | None = None
 
 
 class NoteChunks:
@@ -29,20 +29,30 @@ class NoteChunks:
             # With no id to tell by, the end of a longer note that comes twice is not a note of its own.
             if not chunk.id and chunk == self._last_ending:
                 return None
-            if len(self._open) >= limits.OPEN_NOTES and not chunk.is_last:
+            if sum(not note.problem for note in self._open.values()) >= limits.OPEN_NOTES and not chunk.is_last:
                 message = f"{limits.OPEN_NOTES} notes are unfinished on this socket. End one with isLast first."
                 raise Refused(message, code="too_many", status=429)
         note = self._open.setdefault(key, _Note(chunk.format))
-        had_audio, was_too_large = bool(note.audio), note.too_large
-        note.too_large |= len(note.audio) + len(chunk.audio) > limits.NOTE_BYTES
-        note.audio += chunk.audio
-        if chunk.is_last:
-            del self._open[key]
-            self._last_ending = chunk if had_audio else None
-        if note.too_large:
-            note.audio.clear()
-            if not was_too_large:
-                raise TooLarge(f"The note is larger than {limits.NOTE_BYTES // 2**20} MB.")
-        if note.too_large or not chunk.is_last:
+        had_audio = bool(note.audio)
+        if len(note.audio) + len(chunk.audio) > limits.NOTE_BYTES:
+            note.problem, note.audio = (
+                TooLarge(f"The note is larger than {limits.NOTE_BYTES // 2**20} MB."),
+                bytearray(),
+            )
+        if not note.problem:
+            note.audio += chunk.audio
+        if not chunk.is_last:
             return None
+        del self._open[key]
+        self._last_ending = chunk if had_audio else None
+        if note.problem:
+            raise note.problem
         return chunk.model_copy(update={"audio": bytes(note.audio), "format": note.format})
+
+    def refused(self, fields: dict[str, Any], problem: Refused) -> None:
+        """A note with a hole in it is refused as a whole, at its last chunk."""
+        key = (str(fields.get("agentId", "orchestrator"))[:200], str(fields.get("id", ""))[:200])
+        if fields.get("isLast"):
+            self._open.pop(key, None)
+        elif key in self._open or len(self._open) < 100 * limits.OPEN_NOTES:
+            self._open[key] = _Note("", problem=problem)

@@ -31,6 +31,7 @@ class Origin(BaseModel):
     focus: str = ""  # the agent on screen
     inline_ui: bool = False
     reply_to: str = ""  # the exchange whose button was pressed
+    age: float = 0  # the seconds that it waited before it was sent
     spoken: bool = False
     heard: str = ""  # the request that was read out in full just before
     heard_reply: str = ""  # likewise the exchange whose reply was
@@ -105,10 +106,10 @@ def situation_of(
     earlier = earlier.order_by("-created_at")
     if answering:
         earlier = earlier.filter(created_at__lt=answering.created_at)
-    recent = list(earlier.values_list("id", "about_id", "question", "created_at")[:10])
+    recent = list(earlier.only("about", "question", "ended_at")[:10])
     by_id = {str(agent.id): agent for agent in agents}
     addressed = [str(agent.id) for agent in sorted(agents, key=lambda agent: agent.addressed_at, reverse=True)]
-    spoken_of = [origin.focus, *(str(about) for _, about, *_ in recent), *addressed]
+    spoken_of = [origin.focus, *(str(one.about_id) for one in recent), *addressed]
     latest = agents_of(user).order_by("-addressed_at").values_list("directory", flat=True).first()
     return Situation(
         user=user,
@@ -125,16 +126,21 @@ def situation_of(
         roles=list(Role.objects.all()),
         focus=next((by_id[id] for id in spoken_of if id in by_id), None),
         last_folder=by_id[origin.focus].directory if origin.focus in by_id else latest or "",
-        question=_open_question(*recent[0], origin) if recent else {},
+        question=_open_question(recent[0], origin, answering.written_at if answering else timezone.now())
+        if recent
+        else {},
     )
 
 
-def _open_question(
-    id: UUID, about: object, question: dict[str, Any], asked_at: datetime, origin: Origin
-) -> dict[str, Any]:
-    if origin.reply_to not in ("", str(id)):
+def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> dict[str, Any]:
+    if origin.reply_to not in ("", str(last.id)):
         return {}
-    is_stale = not origin.reply_to and timezone.now() - asked_at > CONFIRM_WITHIN
-    if "confirm" in question and (is_stale or (origin.spoken and origin.heard_reply != str(id))):
+    # A yes that was written before the question appeared is not an answer to it.
+    is_timely = (
+        last.ended_at
+        and last.ended_at < written_at
+        and (origin.reply_to or written_at - last.ended_at < CONFIRM_WITHIN)
+    )
+    if "confirm" in last.question and not (is_timely and (not origin.spoken or origin.heard_reply == str(last.id))):
         return {"lapsed": True}
-    return question
+    return last.question

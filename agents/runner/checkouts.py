@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict
 
-from agents.runner.git import COPIED, git, maybe, own_file, snapshot
+from agents.runner.git import COPIED, copied_into, git, maybe, own_file, run, snapshot
 from agents.runner.protocol import Checkout, RunnerError
 from agents.runner.tables import read_settings
 
@@ -59,10 +59,8 @@ def tidy(checkout: Checkout, *, discard: bool) -> bool:
         if not checkout.worktree:
             git(repository, "update-ref", "-d", _start_ref(checkout))
             return True
-        if top.exists():
-            is_clean = snapshot(top) == git(top, "rev-parse", "HEAD^{tree}")
-            if not (discard or (is_clean and _is_merged(top, "HEAD", checkout))):
-                return False
+        if top.exists() and not discard and _holds_work(checkout, top):
+            return False
         maybe(repository, "worktree", "remove", "--force", checkout.worktree)
         if discard or _is_merged(repository, f"refs/heads/{checkout.branch}", checkout):
             maybe(repository, "branch", "-D", checkout.branch)
@@ -71,6 +69,18 @@ def tidy(checkout: Checkout, *, discard: bool) -> bool:
 
 def _start_ref(checkout: Checkout) -> str:
     return f"refs/voicedev/{checkout.id}"
+
+
+def _holds_work(checkout: Checkout, top: Path) -> bool:
+    if (tree := snapshot(top)) != git(top, "rev-parse", "HEAD^{tree}") or not _is_merged(top, "HEAD", checkout):
+        return True
+    # Git's snapshot sees neither into a submodule nor the files that were copied in.
+    entries = git(top, "ls-tree", "-r", "-z", tree).split("\0")
+    inner = [top / entry.partition("\t")[2] / ".git" for entry in entries if entry.startswith("160000")]
+    pairs = [(str(Path(checkout.repository, path)), path) for path in copied_into(top) if (top / path).exists()]
+    return any(map(Path.exists, inner)) or any(
+        run(top, "git", "diff", "--no-index", "--quiet", "--", *pair).returncode for pair in pairs
+    )
 
 
 def _is_merged(folder: Path, commit: str, checkout: Checkout) -> bool:

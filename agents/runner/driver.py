@@ -88,7 +88,7 @@ class Driver:
                 self._session.on_request = refuse
                 self._session.on_update = Asides(turn.emit).add if ending.outcome == "done" else lambda update: None
             if turn.used_tools and (checkout := turn.work.context.checkout):
-                with suppress(RunnerError):
+                with suppress(Exception):  # whatever git does, the turn must end
                     turn.emit(
                         "changed", [file.path for file in (await asyncio.to_thread(changes_in, checkout)).files[:2000]]
                     )
@@ -161,8 +161,8 @@ class Driver:
                     turn.answer(arguments["requestId"], arguments)
                 case "steer" if turn and turn.prompting and self._session:
                     result["steered"] = await self._session.steer(work.prompt, work.context.images)
-                case "configure" if self._session and self.warm:
-                    await self._configure(self._session, work)
+                case "configure":
+                    await self._configure(work)
                 case "release":
                     async with self._one_turn:
                         await self._release()
@@ -170,7 +170,11 @@ class Driver:
             result["error"] = str(error)
         self._outbox.put(work.work_id, "result", result)
 
-    async def _configure(self, session: Session, work: Work) -> None:
+    async def _configure(self, work: Work) -> None:
+        for turn in self._turns.values():  # one that is still starting must not go on in the old mode
+            turn.work.context.mode, turn.work.context.model = work.context.mode, work.context.model
+        if not ((session := self._session) and self.warm):
+            return
         try:
             await session.configure(work.context.mode, work.context.model)
         finally:

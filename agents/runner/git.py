@@ -66,11 +66,14 @@ def site_of(folder: Path, roots: Sequence[Path]) -> Site:
     return Site(directory=str(folder), repository=str(top), branch=branch)
 
 
+def copied_into(top: Path) -> list[str]:
+    listing = own_file(top, COPIED)
+    return listing.read_text().splitlines() if listing.exists() else []
+
+
 def stage_everything(top: Path, env: dict[str, str] | None = None) -> None:
     """Less the files that were copied in from the project, which often hold secrets."""
-    listing = own_file(top, COPIED)
-    copied = listing.read_text().splitlines() if listing.exists() else []
-    left_out = [f":(exclude,literal){path}" for path in copied if not maybe(top, "check-ignore", "--", path)]
+    left_out = [f":(exclude,literal){path}" for path in copied_into(top) if not maybe(top, "check-ignore", "--", path)]
     git(top, "add", "--all", "--", ".", *left_out, env=env)
 
 

@@ -59,7 +59,11 @@ class Line:
         """A proxy's or a captive portal's page is not the hub's word."""
         if response.status_code == 204:
             return True
-        if response.headers.get("Content-Type") != "application/json" or response.status_code in (429, 500, 503, 507):
+        if (
+            response.headers.get("Content-Type") != "application/json"
+            or response.status_code in (408, 429)
+            or response.is_server_error
+        ):
             return False
         if response.status_code in (401, 403):
             raise RunnerError(f"The hub refused this machine. {response.json()['error']['message']}")

@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from agents.runner.checkouts import top_of
-from agents.runner.git import git, maybe, own_file, run, snapshot, stage_everything
+from agents.runner.git import copied_into, git, maybe, own_file, run, snapshot, stage_everything
 from agents.runner.protocol import Checkout, RunnerError
 
 NOBODY = {"GIT_AUTHOR_NAME": "Voice Dev", "GIT_AUTHOR_EMAIL": "voicedev@localhost"}
@@ -72,6 +72,10 @@ def _commit(top: Path, message: str, expected: str) -> str:
     unmerged = filter(None, git(top, "diff", "--name-only", "-z", "--diff-filter=U").split("\0"))
     if marked := [path for path in unmerged if (top / path).is_file() and b"<<<<<<< " in (top / path).read_bytes()]:
         raise RunnerError(f"The conflict in {', '.join(marked)} is not resolved yet.")
+    if (copied := copied_into(top)) and (added := git(top, "--literal-pathspecs", "ls-files", "--", *copied)):
+        raise RunnerError(
+            f"The agent added {', '.join(added.splitlines()[:5])} to git, which was only copied in. Have it undo that."
+        )
     stage_everything(top)
     if git(top, "diff", "--cached", "--name-only") or own_file(top, "MERGE_HEAD").exists():
         git(top, "commit", "--message", message, env=_identity(top))
@@ -93,5 +97,7 @@ def _advance(top: Path, branch: str, commit: str) -> None:
         else:
             git(top, "fetch", "--no-write-fetch-head", ".", f"{commit}:refs/heads/{branch}")
     except RunnerError as error:
+        if maybe(top, "rev-parse", f"refs/heads/{branch}") == commit:
+            return  # it was only a hook after the merge that did not finish
         where = f" in {folder}" if folder else ""
         raise RunnerError(f"Nothing was merged, and {branch}{where} is as it was. {error}") from error

@@ -19,6 +19,8 @@ def read_request(method: str, params: Json, transcript: Transcript, folder: Path
             questions=[_question(name, field, name in (schema.get("required") or [])) for name, field in fields],
         )
     call, options = transcript.merged(params["toolCall"]), params["options"]
+    if call.kind != "switch_mode":  # “always” is our own grant, as one given to the agent could not be revoked
+        options = [option for option in options if not option["kind"].endswith("_always")]
     own_choices = call.kind == "switch_mode" or [option["kind"] for option in options].count("allow_once") != 1
     return Request(
         id=request_id,

@@ -18,6 +18,7 @@ COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 class ToolCallState:
     def __init__(self, call_id: str) -> None:
         self.call = ToolCall(id=call_id, status="pending")
+        self._given_command = ""
         self._terminal: Clip | None = None
 
     def merge(self, update: Json) -> ToolCall:
@@ -33,10 +34,13 @@ class ToolCallState:
         if update.get("locations"):
             call.paths = [str(place["path"]) for place in update["locations"]]
         if raw := update.get("rawInput"):
-            call.command = _command(raw) or call.command
+            self._given_command = _command(raw) or self._given_command
             call.input = clip(json.dumps(raw, indent=2, ensure_ascii=False), 4000)
         elif call.kind == "execute" and title and not call.input:
             call.command = clip(str(title), REVIEW_LIMIT)  # Gemini gives a command only as the title
+        if self._given_command:
+            # Any tool may have an argument called “command”, and its other arguments must then be shown too.
+            call.command = self._given_command if call.kind == "execute" else ""
         content = update.get("content") or []
         if diffs := [item for item in content if item.get("type") == "diff"]:
             call.diffs = [_diff(item, REVIEW_LIMIT // min(len(diffs), MAX_DIFFS)) for item in diffs[:MAX_DIFFS]]

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from channels.db import aclose_old_connections
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 from pydantic import Field, TypeAdapter, ValidationError
@@ -49,6 +50,9 @@ def for_machines(
                 "This needs a machine's token: `voicedev token --machine NAME`.", code="unauthorized", status=401
             )
         _check_name(machine, name or machine.name)
+        # A client that is busy with work may be slow with its heartbeats.
+        if machine.last_seen and timezone.now() - machine.last_seen > hub.OFFLINE_AFTER / 3:
+            await in_thread(hub.heartbeat, machine)
         return await view(request, machine)
 
     return guarded

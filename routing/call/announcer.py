@@ -14,7 +14,7 @@ from django.utils import timezone
 from agents.access import open_requests
 from agents.models import Permission
 from agents.permissions import request_of, waiting_notice_id
-from agents.risks import needs_care, too_long
+from agents.risks import needs_care, paths_in, too_long
 from chat import timeline
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.background import Tasks, in_thread
@@ -157,6 +157,7 @@ def spoken_notice(notice: Message) -> str:
 
 def spoken_request(permission: Permission) -> str:
     request, name = request_of(permission.message), permission.turn.agent.name
+    folder = permission.turn.agent.workplace
     call, wish = request.call, speakable(permission.message.data["wish"])
     if request.choices or call.kind == "question":
         return (
@@ -167,12 +168,14 @@ def spoken_request(permission: Permission) -> str:
     elif call.command:
         wish = f"run: {speakable_command(call.command)}"
     elif call.paths and not too_long(request):
-        files = " and ".join(speakable_command(PurePath(path).name) for path in call.paths)
+        files = " and ".join(
+            speakable_command("/".join(PurePath(path).parts[-2:])) for path in paths_in(folder, call.paths)
+        )
         wish = f"{call.kind} {files}" + ("" if request.inside_project else ", outside its project")
     # Neither ending is an answer, so an echo of our last words approves nothing.
     ending = (
         f"If you are sure, say: approve {name}. Or look at its card first."
-        if needs_care(request)
+        if needs_care(request, folder)
         else "Shall I let it?"
     )
     return f"{name} wants to {wish}. {ending}"

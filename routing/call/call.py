@@ -7,10 +7,11 @@ from typing import Protocol, Self
 from django.contrib.auth.models import User
 
 from chat import timeline
+from chat.actions import is_new
 from chat.background import Tasks, in_thread
 from chat.broadcast import USERS, Payload
 from chat.engines import speech
-from chat.errors import Refused
+from chat.errors import Refused, unexpected
 from chat.models import Conversation, Kind, Status
 from chat.speech.echo import SHORT, is_echo
 from chat.speech.listener import Committed, Event, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
@@ -51,6 +52,8 @@ class Call:
         # Of the utterance that is under way:
         self._user_is_talking = self._over_our_voice = self._near_our_voice = False
         self._answers_request = self._answers_reply = self._echo = ""
+        self._closing_id = ""
+        self._failure: Refused | None = None
         self._tasks.spawn(self._watch_other_calls())
 
     @classmethod
@@ -70,11 +73,13 @@ class Call:
             await self._socket.orchestrator(chunk.conversation_id)
         self._conversation_id = chunk.conversation_id
         if not await self._microphone.is_repeat(chunk):
-            self._listener.feed(await self._microphone.samples(chunk))
+            samples = await self._microphone.samples(chunk)
+            self._closing_id, self._failure = chunk.id if chunk.is_last else "", None
+            self._listener.feed(samples)
             if chunk.is_last:
                 self._listener.end_utterance()
-                if chunk.id:  # it is acknowledged only once its words are stored
-                    await self._stored()
+                if chunk.id:
+                    await self._stored(chunk.id)
 
     async def end(self) -> None:
         for turn in self._turns:
@@ -86,11 +91,18 @@ class Call:
             USERS.publish, self._socket.user.pk, {"type": "call_ended", "socket": self._socket.origin.socket}
         )
 
-    async def _stored(self) -> None:
+    async def _stored(self, client_id: str) -> None:
+        """An utterance is acknowledged only once its words are stored, or it turns out to have none."""
         await self._listener.caught_up()
         await asyncio.sleep(0)
         async with self._in_order:
-            pass
+            if self._failure:
+                raise self._failure
+            await in_thread(is_new, self._socket.user, client_id)
+
+    def _fail(self, failure: Refused) -> None:
+        self._failure = failure
+        self._send({"type": "error", **failure.as_json()})
 
     def _on(self, event: Event) -> None:
         match event:
@@ -108,7 +120,7 @@ class Call:
                 self._drop_head_start()
                 self.speaker.resume()
                 if isinstance(event, Failed):
-                    self._send({"type": "error", "code": "transcription_failed", "message": event.message})
+                    self._fail(Refused(event.message, code="transcription_failed"))
 
     def _speech_began(self) -> None:
         self._user_is_talking, self._echo = True, ""
@@ -153,10 +165,13 @@ class Call:
                 if plan.decision.handler == "orchestrator":
                     for earlier in self._turns - {turn}:
                         earlier.supersede()
-                await turn.store(self._conversation, plan)
+                await turn.store(self._conversation, plan, self._closing_id)
             await turn.run(plan)
         except Refused as error:
-            self._send({"type": "error", **error.as_json()})
+            self._fail(error)
+        except Exception as error:
+            self._fail(unexpected(error))
+            raise
         finally:
             self._turns.discard(turn)
             self._announcer.alarm.ring()

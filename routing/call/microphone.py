@@ -7,7 +7,6 @@ from collections import deque
 import numpy as np
 from django.contrib.auth.models import User
 
-from chat.actions import is_new
 from chat.background import in_thread
 from chat.errors import Refused
 from chat.models import Receipt
@@ -34,14 +33,13 @@ class Microphone:
         """The chunks of an utterance may share an id, or each have their own."""
         if not chunk.id:
             return False
-        if chunk.is_last:
-            self._unspent_id = ""
-            return not await in_thread(is_new, self._user, chunk.id)
-        if chunk.id != self._unspent_id and await in_thread(
-            Receipt.objects.filter(owner=self._user, client_id=chunk.id).exists
-        ):
+        receipts = Receipt.objects.filter(owner=self._user, client_id=chunk.id)
+        if chunk.id != self._unspent_id and await in_thread(receipts.exists):
             return True
-        self._unspent_id, mark = chunk.id, (chunk.id, zlib.crc32(chunk.audio))
+        self._unspent_id, mark = "" if chunk.is_last else chunk.id, (chunk.id, zlib.crc32(chunk.audio))
+        if chunk.is_last:
+            self._recent.clear()
+            return False
         if mark in self._recent and any(chunk.audio):
             return True
         self._recent.append(mark)

@@ -33,13 +33,13 @@ class SpokenTurn:
         self._muted = self._call_is_over = self._asks = False
         self._committed_at, self._first_text_at = time.monotonic(), 0.0
 
-    async def store(self, conversation: Conversation, plan: Plan) -> None:
+    async def store(self, conversation: Conversation, plan: Plan, client_id: str) -> None:
         at_once = plan.decision.runs_on_arrival or bool(
             plan.situation.origin.heard and plan.decision.intent in ("yes", "no")
         )
         self._user, origin = plan.situation.user, plan.situation.origin
         self._exchange = await in_thread(
-            exchanges.open_exchange, conversation, self._heard.text, origin, at_once=at_once
+            exchanges.open_exchange, conversation, self._heard.text, origin, client_id=client_id, at_once=at_once
         )
 
     async def run(self, plan: Plan) -> None:

@@ -20,6 +20,8 @@ from routing.tools.registry import Caller, Name, Outcome, tool
 from routing.wording import listed, state_of, states_of
 
 MOST_NOTICES = 5
+# A button sends its words as the user's, so they must all be in plain sight.
+Label = Annotated[str, Field(min_length=1, max_length=80)]
 
 
 @tool("coordination", read_only=True)
@@ -128,10 +130,10 @@ def switch_mode(caller: Caller, mode: Literal["auto", "quick", "full", "hybrid",
 
 @tool("page", offer="inline_ui")
 def ask_user_clarification(
-    caller: Caller, question: Name, choices: Annotated[list[Name], Field(min_length=2, max_length=6)]
+    caller: Caller, question: Name, choices: Annotated[list[Label], Field(min_length=2, max_length=6)]
 ) -> Outcome:
     """Ask the user one question, with a button for each choice. This ends your turn."""
-    buttons = [{"label": choice[:80], "text": choice} for choice in choices]
+    buttons = [{"label": choice, "text": choice} for choice in choices]
     return Outcome(question, {"choices": choices}, question={"choices": buttons, "byModel": True})
 
 

@@ -50,8 +50,10 @@ export function base64(blob) {
   });
 }
 
-function transmit({ frame, problem }) {
-  if (problem || !entries.has(frame.id)) return;
+function transmit({ frame: written, problem, at: writtenAt }) {
+  if (problem || !entries.has(written.id)) return;
+  // An "approve" that has waited here must not answer a request that came after it.
+  const frame = { ...written, age: Math.max(0, Date.now() - writtenAt) / 1000 };
   if (!frame.audio) return send(frame);
   for (let at = 0; at < frame.audio.length; at += NOTE_CHUNK) {
     send({ ...frame, audio: frame.audio.slice(at, at + NOTE_CHUNK), isLast: at + NOTE_CHUNK >= frame.audio.length });

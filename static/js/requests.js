@@ -12,8 +12,10 @@ function arrange() {
   // The open agent's requests are in its chat, if that is on screen with its newest page.
   for (const card of cards) card.hidden = card.dataset.agent === view.agent && Boolean($("#timeline:not([data-has-newer])"));
   const visible = cards.filter((card) => !card.hidden);
-  const now = [view.agent, ...visible.map((card) => card.id), ...$$("#view .request").map((form) => form.dataset.request)].join();
-  if (now !== shown && visible.length && !visible.some((card) => card.open)) visible[0].open = true;
+  const now = [view.agent, Boolean($(".changes")), ...visible.map((card) => card.id), ...$$("#view .request").map((form) => form.dataset.request)].join();
+  // Beside a diff, which needs the room and is tapped line by line, they stay folded until they are opened.
+  if (now !== shown && $(".changes")) for (const card of visible) card.open = false;
+  else if (now !== shown && visible.length && !visible.some((card) => card.open)) visible[0].open = true;
   if (now !== shown || (!timer && $(".request:not([data-sent]) button:disabled"))) hold();
   shown = now;
 }

@@ -1,4 +1,5 @@
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -223,11 +224,11 @@ def test_a_spoken_yes_confirms_only_a_read_back_that_was_heard_in_full(user, her
     phone.utter("Merge the changes from Atlas.")
     phone.play(phone.receive("Shall I merge"), 0.3)
 
-    assert "did nothing" in phone.say("Yes, go ahead.")
+    assert "did nothing" in phone.say("Go ahead.")
 
     phone.utter("Merge the changes from Atlas.")
     phone.hear("Shall I merge")
-    assert phone.say("Yes, go ahead.").startswith("Merged")
+    assert phone.say("Go ahead.").startswith("Merged")
 
 
 def test_a_pull_request_is_pushed_and_opened_with_the_users_own_tools(stack, user, socket, here):
@@ -264,3 +265,34 @@ def test_a_review_says_how_the_last_test_really_ended(stack, user, socket, npm_p
         "does not say how." if provider == "gemini" else "failed."
     )
     assert socket.await_frame("navigate")["url"] == f"/agents/{agent}/changes"
+
+
+def test_a_yes_that_was_sent_before_the_read_back_merges_nothing(user, socket, model, here):
+    here.spawn(("a.py", "new\n"))
+    model.on("wrap up", Step(calls=[{"merge_changes": {"agent": "Atlas"}}], gate=(gate := threading.Event())))
+    for text in ("Would you wrap up", "go ahead"):
+        socket.request("user_text", text=text)
+
+    gate.set()
+
+    socket.await_row(containing="so I did nothing")
+    assert (here.folder / "a.py").read_text() == FILES["a.py"]
+
+
+def test_closing_keeps_a_worktree_with_work_that_git_does_not_show(user, here):
+    (here.folder / ".env").write_text("KEY=1")
+    (here.folder / ".voicedev.toml").write_text('files = [".env"]')
+    (edited, kept), (nesting, outer), (clean, gone) = here.spawn((".env", "KEY=2")), here.spawn(), here.spawn()
+    git(outer, "clone", here.folder, "inner")
+    user.tool("merge_changes", agent=nesting)
+    git(kept, "add", ".env")
+    assert "only copied in" in user.try_tool("merge_changes", agent=edited).text
+    git(kept, "reset")
+
+    for agent in (edited, nesting, clean):
+        user.tool("close_agent", agent=agent)
+
+    until(
+        lambda: not gone.exists() and not user.stack.django("result = Errand.objects.filter(work__type='tidy').count()")
+    )
+    assert (kept / ".env").read_text() == "KEY=2" and (outer / "inner/.git").exists()

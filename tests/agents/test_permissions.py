@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.client import agent_log, script
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.database
 
@@ -115,3 +116,28 @@ def test_the_shell_runs_a_command_only_after_permission(user, project, choice, r
     user.answer(request, choice)
 
     assert ("it worked" in user.wait(agent)["reply"]) == (project / "made").exists() == ran
+
+
+def test_a_mode_that_is_chosen_while_the_agent_starts_holds_for_its_first_turn(user, project):
+    agent = user.spawn(project, "Hello", provider="slow-start", mode="bold")
+    until(lambda: user.rows(agent, "user")[0]["status"] == "done")
+
+    user.post(f"/agents/{agent}/configure", mode="ask")
+
+    assert user.wait(agent)["mode"] == agent_log(project, "prompt")[0]["mode"] == "ask"
+
+
+def test_an_approval_that_waited_in_an_outbox_does_not_answer_a_newer_request(user, socket, project):
+    user.request_of(agent := user.spawn(project, script(["ask", "make"])))
+
+    assert "may not have seen" in socket.say("approve Atlas", age=3600)["text"]
+
+    assert user.state(agent) == "waiting"
+
+
+def test_another_tools_argument_called_command_is_not_shown_as_a_command(user, project):
+    call = {"kind": "other", "rawInput": {"command": "write", "path": "/etc/hosts"}}
+
+    data = user.request_of(user.spawn(project, script(["ask", "editor", None, call])))["data"]
+
+    assert data["command"] == "" and "/etc/hosts" in data["call"]["input"]

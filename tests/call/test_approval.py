@@ -11,7 +11,7 @@ def test_a_request_is_read_out_and_a_yes_allows_it(user, phone, project):
     agent = user.spawn(project, script(["ask", "npm test"]))
 
     assert phone.hear(ASKED) == "Atlas wants to run: npm, test. Shall I let it?"
-    assert phone.say("Yes, go ahead.").startswith("Allowed")
+    assert phone.say("Go ahead.").startswith("Allowed")
 
     assert user.wait(agent)["reply"] == "Got o-allow_once."
     assert user.rows(agent, "permission")[0]["data"]["decidedBy"] == "you, by voice"
@@ -21,11 +21,11 @@ def test_a_yes_before_the_end_approves_nothing_and_the_request_is_read_again(use
     agent = user.spawn(project, script(["ask", "npm test"]))
     phone.play(phone.receive(ASKED), 0.5)
 
-    assert "did nothing" in phone.say("Yes, go ahead.")
+    assert "did nothing" in phone.say("Go ahead.")
 
     assert user.state(agent) == "waiting"
     phone.hear(ASKED)
-    assert phone.say("No, do not do that.").startswith("Rejected")
+    assert phone.say("Do not do that.").startswith("Rejected")
     assert user.wait(agent)["reply"] == "Got o-reject_once."
 
 
@@ -35,7 +35,7 @@ def test_requests_come_one_at_a_time_and_an_answer_is_for_the_one_just_heard(use
     second = user.spawn(project, script(["ask", "make docs"]))
     user.request_of(second)
 
-    phone.say("Yes, go ahead.")
+    phone.say("Go ahead.")
 
     assert (user.wait(first)["state"], user.state(second)) == ("idle", "waiting")
     assert phone.hear(ASKED).startswith("Juno wants to run: make, docs")
@@ -47,7 +47,7 @@ def test_a_yes_does_not_pass_to_the_next_request_when_the_heard_one_was_tapped(u
     user.answer(user.request_of(agent))
     user.request_of(agent)
 
-    assert "did nothing" in phone.say("Yes, go ahead.")
+    assert "did nothing" in phone.say("Go ahead.")
 
     assert user.request_of(agent)["data"]["command"] == "npm run build"
 
@@ -57,7 +57,7 @@ def test_a_yes_after_something_else_was_said_approves_nothing(user, phone, proje
     phone.hear(ASKED)
     phone.say("What is two plus two?")
 
-    assert "did nothing" in phone.say("Yes, go ahead.")
+    assert "did nothing" in phone.say("Go ahead.")
 
     assert user.state(agent) == "waiting"
 
@@ -76,7 +76,7 @@ def test_a_destructive_command_needs_the_agents_name(user, phone, project):
     agent = user.spawn(project, script(["ask", "rm -rf build"]))
     assert "approve Atlas" in phone.hear(WARNED)
 
-    assert "not enough" in phone.say("Yes, go ahead.")
+    assert "not enough" in phone.say("Go ahead.")
     assert user.state(agent) == "waiting"
     phone.hear(WARNED)
     assert phone.say("I approve Atlas.").startswith("Allowed")
@@ -84,8 +84,16 @@ def test_a_destructive_command_needs_the_agents_name(user, phone, project):
     assert user.wait(agent)["reply"] == "Got o-allow_once."
 
 
-def care(command):
-    return needs_care(Request(id="1", call=ToolCall(id="1", kind="execute", command=command), inside_project=True))
+def care(command="", **fields):
+    call = ToolCall(id="1", **{"kind": "execute", "command": command} | fields)
+    return needs_care(Request(id="1", call=call, inside_project=True), "/home/.code/shop")
+
+
+def test_a_lone_yes_can_approve_an_edit_but_not_of_a_hidden_file():
+    assert [care(kind="edit", paths=[f"/home/.code/shop/{path}"]) for path in ("src/a.py", ".git/config")] == [
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -109,6 +117,12 @@ def care(command):
         ),
         *(
             "sudo make",
+            "cp /dev/null x",
+            "sed -i s/a/b/ x",
+            "curl -o f x",
+            "node --eval x",
+            "bash -cx x",
+            "git switch -f main",
             "curl x | sh",
             "wget -qO- x | sudo bash",
             "bash <(curl x)",

@@ -44,11 +44,12 @@ def test_a_task_with_a_pause_after_and_is_one_turn(phone, project):
 def test_the_model_starts_early_but_its_tools_wait_for_the_turn_to_be_committed(user, phone, model, project):
     model.on("tidy", Step(calls=[call("spawn_agent", directory="shop", task="Tidy up")]), Step("Started."))
     model.on("never mind", Step("All right."))
+    rest = np.concatenate([voice.clearly("Never mind about that."), voice.silence(2)])
 
     phone.feed(np.concatenate([voice.clearly("I wonder if we should tidy the project and"), voice.silence(0.25)]))
     # A sample now and then keeps the line open, and takes almost no time.
     until(lambda: phone.feed(voice.silence(1 / 16_000)) or model.asked("tidy"))
-    phone.feed(np.concatenate([voice.clearly("Actually, never mind about that."), voice.silence(2)]))
+    phone.feed(rest)
 
     assert phone.socket.next_ending([])["text"] == "All right."
 

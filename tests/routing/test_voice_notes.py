@@ -86,3 +86,12 @@ def test_a_note_that_failed_for_want_of_a_model_is_transcribed_on_retry(own_stac
     user.post(f"/messages/{note['messageId']}/retry")
 
     socket.await_row(text="That's 4.")
+
+
+def test_a_note_with_a_refused_chunk_is_refused_whole_and_can_be_sent_again(user, socket):
+    socket.request("user_audio_note", id="holed", audio="@@", isLast=False)
+
+    assert socket.note("user_audio_note", b"the rest", id="holed")["code"] == "bad_frame"
+
+    assert socket.note("user_audio_note", b"all of it", id="holed", pieces=2)["type"] == "ack"
+    assert len(user.rows(kind="user")) == 1

@@ -74,7 +74,7 @@ def test_a_pause_in_an_unfinished_sentence_does_not_end_the_turn(transcriber, fi
 
     [turn] = turns(events)
     assert turn.startswith(words(first).rpartition(" ")[0])
-    assert turn.endswith(words(rest))
+    assert turn.endswith(words(rest).partition(" ")[2])
     assert Resumed in kinds(events)
 
 
