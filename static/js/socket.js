@@ -37,6 +37,8 @@ function drop() {
   connected = false;
   show("offline", "Offline");
   emit("offline");
+  // A refused handshake does not say why. If this device was signed out meanwhile, a page does.
+  if (failures % 5 === 3) fetch($("#strip").dataset.live).then(({ status }) => status === 401 && location.reload(), () => {});
   retry = setTimeout(connect, Math.min(4000, 200 * 2 ** failures++));
 }
 

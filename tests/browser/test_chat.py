@@ -77,24 +77,26 @@ def test_markdown_streams_with_highlighting_and_code_can_be_copied(visit, agent,
     assert page.evaluate("navigator.clipboard.readText()") == "def f(): pass\n"
 
 
-def test_markup_from_an_agent_stays_text_everywhere(visit, user, agent):
-    markup = '<img src="/healthz" id="in"><b hx-get="/" hx-trigger="load" id="in">x</b>'
-    markup += " ![a](/healthz) [b](javascript:alert(1))"
+def test_markup_from_an_agent_stays_text_everywhere(visit, stack, user, agent):
+    markup = (
+        '<img src="healthz" id="in"><b hx-get="." hx-trigger="load" id="in">x ![a](healthz) [b](javascript:alert(1))'
+    )
     diff = {"content": [{"type": "diff", "path": markup, "oldText": "", "newText": markup}], "kind": "edit"}
     plan = ["update", "plan", {"entries": [{"content": markup, "status": "pending"}]}]
+    steps = [["say", markup], ["think", markup], ["tool", markup, "completed", markup, diff], plan]
     page = visit(f"/agents/{agent}")
 
-    send(
-        page,
-        script(["say", markup], ["think", markup], ["tool", markup, "completed", markup, diff], plan, ["ask", markup]),
-    )
+    send(page, script(*steps, ["write", markup, markup], ["ask", markup]))
 
-    expect(page.locator("#view .card")).to_contain_text('<img src="/healthz"')
-    for path in (None, "/", "/search?q=healthz", "/inbox"):
+    expect(page.locator("#view .card")).to_contain_text(markup)
+    admin = visit(who=stack.user("owner"))
+    visits = [(page, path) for path in (None, "/", "/search?q=healthz", "/inbox", f"/agents/{agent}/changes")]
+    visits += [(admin, f"/admin/{rows}/?q=healthz") for rows in ("chat/message", "agents/turn", "agents/permission")]
+    for tab, path in visits:
         if path:
-            page.goto(path)
-        assert "<img" in page.locator("#view").text_content()
-        assert page.locator("#in, img, a[href^=javascript]").count() == 0
+            tab.goto(path)
+        assert "<img" in tab.locator("#view, #result_list").text_content(), path
+        assert tab.locator("#in, img[src$=healthz], a[href^=javascript]").count() == 0, path
 
 
 def test_each_view_keeps_its_draft_also_when_its_agent_is_closed(visit, user, agent):

@@ -149,3 +149,28 @@ def test_a_vendors_cli_on_path_gets_its_adapter_from_npm(own_stack, npm_packages
         "--ignore-scripts --no-audit @agentclientprotocol/claude-agent-acp@"
         in next(cache.glob("adapters/*/asked")).read_text()
     )
+
+
+def test_a_broker_download_that_fails_or_was_cut_off_says_what_to_do(own_stack, tmp_path):
+    (own_stack.bin / "valkey-server").unlink()
+    (half := tmp_path / "cache/valkey/bin").mkdir(parents=True)
+    (half / "valkey-server").write_text("half a program")
+
+    # The scripted model is no proxy, so every download fails.
+    result = own_stack.run(
+        "up",
+        "--port",
+        str(own_stack.port),
+        env={"VOICEDEV_CACHE": str(tmp_path / "cache"), "HTTPS_PROXY": own_stack.model.url},
+    )
+
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert "could not be downloaded" in result.stderr and "set VOICEDEV_REDIS_URL" in result.stderr
+
+
+def test_a_mistake_in_providers_toml_is_reported_with_its_line(own_stack):
+    (file := own_stack.home / "providers.toml").write_bytes(
+        b'\xef\xbb\xbf[ mine ] \r\ncommand = ["a"]\r\n\r\n[other]\r\ncommand = "b"\r\n'
+    )
+
+    assert f"{file}, line 5: [other] command" in own_stack.run("doctor").stdout
