@@ -32,6 +32,7 @@ def latest_conversation(user: User) -> Conversation:
     if latest := conversations_of(user).first():
         return latest
     with transaction.atomic():
+        User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two first requests must share one
         return conversations_of(user).first() or Conversation.objects.create(owner=user)
 
 

@@ -45,8 +45,8 @@ class Tree:
 
     def guard(self) -> subprocess.Popen[bytes]:
         """Start a process that ends this tree when ours dies. Keep the result: closing its stdin sets it off."""
-        command = [sys.executable, "-P", __file__, self.mark]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
+        command, quiet = [sys.executable, "-P", __file__, self.mark], subprocess.DEVNULL
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
 
     def _marked(self, process: psutil.Process) -> bool:
         try:

@@ -292,7 +292,6 @@ def test_closing_keeps_a_worktree_with_work_that_git_does_not_show(user, here):
     for agent in (edited, nesting, clean):
         user.tool("close_agent", agent=agent)
 
-    until(
-        lambda: not gone.exists() and not user.stack.django("result = Errand.objects.filter(work__type='tidy').count()")
-    )
+    pending = "result = Errand.objects.filter(work__type='tidy', machine__dials_in=False).count()"
+    until(lambda: not gone.exists() and not user.stack.django(pending))
     assert (kept / ".env").read_text() == "KEY=2" and (outer / "inner/.git").exists()

@@ -16,7 +16,7 @@ def test_detached_it_outlives_its_terminal_and_serves_the_agents_command_until_d
     command = [*own_stack.program, "up", "--detach", "--no-browser", "--port", str(own_stack.port)]
     assert (
         subprocess.run(
-            command, env=own_stack.env, stdin=line, stdout=line, stderr=line, start_new_session=True
+            command, env=own_stack.env, stdin=line, stdout=line, stderr=subprocess.PIPE, start_new_session=True
         ).returncode
         == 0
     )
