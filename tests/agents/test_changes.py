@@ -253,6 +253,7 @@ def test_a_pull_request_is_pushed_and_opened_with_the_users_own_tools(stack, use
 
 
 @pytest.mark.parametrize("provider", real_agents.NAMES)
+@pytest.mark.thorough
 def test_a_review_says_how_the_last_test_really_ended(stack, user, socket, npm_packages, provider):
     project = stack.project(files={"run_tests.py": "raise SystemExit(1)"}, commit=True)
     stack.model.on(f"verify {project.name}", Step("", [shell("python3 run_tests.py")]), Step("Everything passes!"))

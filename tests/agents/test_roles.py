@@ -30,7 +30,7 @@ def lane(stack, name, **bindings):
     return name
 
 
-@pytest.mark.parametrize("provider", real_agents.NAMES)
+@pytest.mark.parametrize("provider", real_agents.ONE_IN_CI)
 def test_a_reviewers_edit_is_denied_and_the_file_is_unchanged(stack, user, npm_packages, provider):
     shop.teach(stack.model, project := stack.project(files=shop.FILES))
 
@@ -45,7 +45,7 @@ def test_a_reviewers_edit_is_denied_and_the_file_is_unchanged(stack, user, npm_p
     assert not shop.is_fixed(project)
 
 
-@pytest.mark.parametrize("provider", ["opencode", "claude"])
+@pytest.mark.parametrize("provider", real_agents.ONE_IN_CI[:2])
 def test_a_roles_connection_is_callable_and_another_roles_is_absent(
     stack, user, project, npm_packages, connections, provider
 ):

@@ -66,6 +66,7 @@ def test_route_explains_each_line_and_does_nothing(own_stack):
     assert own_stack.django("result = Agent.objects.count() + Message.objects.count()") == 0
 
 
+@pytest.mark.thorough
 def test_doctor_names_what_is_broken_and_how_to_mend_it(own_stack):
     own_stack.providers.clear()
     own_stack.add_providers(scripted={"command": SCRIPTED})
@@ -128,6 +129,7 @@ def test_the_wheel_runs_from_anywhere_on_a_first_run_with_nothing_installed(own_
     until(lambda: "Speech is ready" in own_stack.output, 150, own_stack.logs)
 
 
+@pytest.mark.thorough
 def test_a_vendors_cli_on_path_gets_its_adapter_from_npm(own_stack, npm_packages):
     """The npm here copies what the real one has already fetched, as the adapter is 400 MB."""
     recipe = own_stack.providers["claude"]
@@ -151,6 +153,7 @@ def test_a_vendors_cli_on_path_gets_its_adapter_from_npm(own_stack, npm_packages
     )
 
 
+@pytest.mark.thorough
 def test_a_broker_download_that_fails_or_was_cut_off_says_what_to_do(own_stack, tmp_path):
     (own_stack.bin / "valkey-server").unlink()
     (half := tmp_path / "cache/valkey/bin").mkdir(parents=True)
@@ -168,6 +171,7 @@ def test_a_broker_download_that_fails_or_was_cut_off_says_what_to_do(own_stack, 
     assert "could not be downloaded" in result.stderr and "set VOICEDEV_REDIS_URL" in result.stderr
 
 
+@pytest.mark.thorough
 def test_a_mistake_in_providers_toml_is_reported_with_its_line(own_stack):
     (file := own_stack.home / "providers.toml").write_bytes(
         b'\xef\xbb\xbf[ mine ] \r\ncommand = ["a"]\r\n\r\n[other]\r\ncommand = "b"\r\n'

@@ -5,6 +5,7 @@ import zipfile
 from contextlib import closing
 
 import psutil
+import pytest
 
 from tests.support.client import prompts
 from tests.support.waiting import until
@@ -13,6 +14,7 @@ from voicedev.supervisor import LOG_BYTES
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(20)).decode()
 
 
+@pytest.mark.thorough
 def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     user = own_stack.start().user()
     socket = user.socket()
@@ -33,6 +35,7 @@ def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     assert user.http.get(f"/attachments/{note['data']['voice']}").content == b"a recording"
 
 
+@pytest.mark.thorough
 def test_a_backup_is_taken_before_a_migration_and_only_then(own_stack):
     own_stack.run("token")
     own_stack.run("token")
@@ -63,6 +66,7 @@ def test_deleting_a_conversation_removes_its_audio_and_images_and_its_agents_go_
     assert (stack.django(count), user.http.get(f"/agents/{agent}").status_code) == (0, 404)
 
 
+@pytest.mark.thorough
 def test_a_disk_that_takes_no_more_gives_an_error_and_no_corruption_and_logs_rotate(own_stack):
     user, project = own_stack.start().user(), own_stack.project()
     socket = user.socket()

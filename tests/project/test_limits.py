@@ -61,6 +61,7 @@ def test_past_each_limit_the_refusal_is_clear_and_the_socket_goes_on(user, socke
     assert socket.say("hello")["text"].startswith("Hello")
 
 
+@pytest.mark.thorough
 def test_a_ten_minute_note_fits_in_one_frame(socket):
     assert socket.note("user_audio_note", voice.wav(voice.silence(600)))["type"] == "ack"
 

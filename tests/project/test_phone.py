@@ -109,6 +109,7 @@ def test_the_inbox_lists_what_needs_a_person_most_urgent_first(user, project):
     ]
 
 
+@pytest.mark.thorough
 def test_https_with_our_own_certificate_and_then_with_the_same_one_given(own_stack):
     own_stack.start("--https")
     certificate, url = own_stack.home / "certificate.pem", f"https://127.0.0.1:{own_stack.port}"
@@ -126,6 +127,7 @@ def test_https_with_our_own_certificate_and_then_with_the_same_one_given(own_sta
     assert browser.get(url).is_success
 
 
+@pytest.mark.thorough
 def test_behind_a_tls_proxy_a_phone_pairs_by_qr_code(own_stack):
     public = "https://hub.example"
     own_stack.start("--url", public)

@@ -4,11 +4,13 @@ import pty
 import subprocess
 
 import psutil
+import pytest
 
 from tests.support.client import script
 from tests.support.waiting import is_gone
 
 
+@pytest.mark.thorough
 def test_detached_it_outlives_its_terminal_and_serves_the_agents_command_until_down(own_stack):
     shop, run = own_stack.project("shop"), own_stack.run
     assert "not running" in run("agents", "run", "shop", "Hello").stderr

@@ -8,8 +8,6 @@ import pytest
 from tests.support.client import prompts, script
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.database
-
 
 @pytest.fixture
 def known(user, project):

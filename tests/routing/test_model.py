@@ -178,6 +178,7 @@ def test_the_test_button_tries_the_form_and_the_key_is_never_shown(stack, user):
     assert "a-private-key" not in user.http.get("/settings").text
 
 
+@pytest.mark.thorough
 def test_the_environment_sets_the_model_and_its_key_goes_to_no_other_address(own_stack):
     model = own_stack.model
     own_stack.env |= {

@@ -6,8 +6,6 @@ from tests.support.client import agent_log, prompts
 from tests.support.model import Step, call
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.database
-
 
 @pytest.fixture(autouse=True)
 def atlas(user, project):

@@ -72,6 +72,7 @@ def test_bytes_that_are_not_audio_fail_visibly_are_kept_and_hold_nothing_up(user
     assert socket.say("remember that notes can fail")["text"] == "I'll remember that."
 
 
+@pytest.mark.thorough
 def test_a_note_that_failed_for_want_of_a_model_is_transcribed_on_retry(own_stack):
     folder = own_stack.folder / "whisper"
     own_stack.env["VOICEDEV_WHISPER"] = str(folder)

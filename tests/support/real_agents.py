@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from filelock import FileLock
 
 from tests.support.cache import CACHE
@@ -19,6 +20,7 @@ PACKAGES = [
 ]
 MODULES = CACHE / "npm" / "node_modules"
 NAMES = ["opencode", "claude", "codex", "gemini"]
+ONE_IN_CI = [NAMES[0], *(pytest.param(name, marks=pytest.mark.thorough) for name in NAMES[1:])]
 
 
 def install():
