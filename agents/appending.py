@@ -1,54 +1,94 @@
-"""The hot path of a stream: more text for a row that is already open.
+"""The hot path of streams: more text for rows that are already open.
 
-It does what `events.apply` would, in three plain statements. Building the same through the ORM takes five times as
-long, which decides how many agents one process can carry.
+It does what `events.apply` would, in plain SQL and for many turns at once. Through the ORM each turn costs several
+round trips, which would decide how many agents one process can carry.
 """
 
 import json
+from collections.abc import Collection
+from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 from uuid import UUID
 
 from django.db import connection
 
+from agents.models import Machine
 from agents.runner.protocol import Event
+from chat.access import as_uuid
 from chat.broadcast import CHANGES
 from chat.models import Kind, Status
 from chat.timeline import ROW_LIMIT, Change, storable
 
 KINDS = {"text": Kind.ASSISTANT, "thought": Kind.THOUGHT}
-OPEN_ROW = """
-    SELECT t.id, t.last_seq, c.id, c.seq, m.id, m.position, length(m.text), m.data
+OPEN_ROWS = """
+    SELECT t.work_id, a.machine_id, t.id, t.last_seq, c.id, c.seq, m.id, m.kind, m.position, length(m.text), m.data
     FROM agents_turn t
     JOIN agents_agent a ON a.id = t.agent_id
     JOIN chat_conversation c ON c.id = a.conversation_id
     JOIN chat_message m ON m.turn_id = t.id AND m.status = 'streaming'
-    WHERE t.work_id = %s AND t.state = 'running' AND a.machine_id = %s AND m.kind = %s
+    WHERE t.work_id IN ({}) AND t.state = 'running' AND m.kind IN ('assistant', 'thought')
 """
+# A row that someone else holds is left to the ordinary path, which waits for it.
+LOCKS = "FOR NO KEY UPDATE OF a, t, c, m SKIP LOCKED"
 
 
-def append(machine_id: int, work_id: UUID, events: list[Event]) -> int:
-    """Stores the leading events that are new text for the turn's open row, and returns how many that was."""
-    events = list(takewhile(lambda event: event.type == events[0].type, events))
-    first, numbers = events[0], [event.seq for event in events]
-    in_order = set(numbers) == {None} or (None not in numbers and numbers == sorted(set(numbers)))  # type: ignore[type-var]
-    if first.type not in KINDS or not in_order:
-        return 0
-    is_postgres, text = connection.vendor == "postgresql", storable("".join(event.content for event in events))
+@dataclass
+class Report:
+    """A machine's consecutive events about one piece of work."""
+
+    machine: Machine
+    work_id: str
+    events: list[Event]
+    refused: bool = False
+
+
+def append(reports: list[Report]) -> None:
+    """Stores the leading events of each that are new text for its turn's open row, and takes them out of the report."""
+    # A post that was sent again can meet its first copy here. Only one of them takes this path.
+    by_work = {id: report for report in reversed(reports) if _text_in(report) and (id := as_uuid(report.work_id))}
+    conversations, messages, turns = [], [], []
+    for work, machine, turn, last_seq, conversation, seq, message, kind, position, length, data in _open_rows(by_work):
+        events = _text_in(report := by_work[UUID(str(work))])
+        first, last, text = events[0], events[-1], storable("".join(event.content for event in events))
+        is_repeat = first.seq is not None and last_seq is not None and first.seq <= last_seq
+        if (machine, kind) != (report.machine.pk, KINDS[first.type]) or is_repeat or length + len(text) > ROW_LIMIT:
+            continue
+        del report.events[: len(events)]
+        conversations.append((conversation, seq + 1))
+        messages.append((message, seq + 1, text))
+        turns += [] if last.seq is None else [(turn, last.seq)]
+        ids = str(UUID(str(conversation))), str(UUID(str(message)))
+        change = Change(*ids, seq + 1, position, kind, Status.STREAMING, text, length, json.loads(data))
+        CHANGES.publish(change.conversation_id, vars(change))
+    _update("chat_conversation", "seq = new.column2", conversations)
+    _update("chat_message", "seq = new.column2, text = text || new.column3", messages)
+    _update("agents_turn", "last_seq = new.column2", turns)
+
+
+def _text_in(report: Report) -> list[Event]:
+    events = list(takewhile(lambda event: event.type in KINDS and event.type == report.events[0].type, report.events))
+    numbers = [event.seq for event in events if event.seq is not None]
+    in_order = not numbers or (len(numbers) == len(events) and numbers == sorted(set(numbers)))
+    return events if in_order else []
+
+
+def _open_rows(work_ids: Collection[UUID]) -> list[tuple[Any, ...]]:
+    if not work_ids:
+        return []
+    is_postgres = connection.vendor == "postgresql"
     with connection.cursor() as cursor:
-        locks = "FOR NO KEY UPDATE OF a, t, c, m" if is_postgres else ""
-        cursor.execute(OPEN_ROW + locks, [work_id if is_postgres else work_id.hex, machine_id, KINDS[first.type]])
-        if not (row := cursor.fetchone()):
-            return 0
-        turn, last_seq, conversation, seq, message, position, length, data = row
-        if length + len(text) > ROW_LIMIT or (first.seq is not None and last_seq is not None and first.seq <= last_seq):
-            return 0
-        cursor.execute("UPDATE chat_conversation SET seq = %s WHERE id = %s", [seq + 1, conversation])
-        cursor.execute("UPDATE chat_message SET seq = %s, text = text || %s WHERE id = %s", [seq + 1, text, message])
-        if first.seq is not None:
-            cursor.execute("UPDATE agents_turn SET last_seq = %s WHERE id = %s", [numbers[-1], turn])
-    conversation, message = (str(UUID(str(id))) for id in (conversation, message))
-    change = Change(
-        conversation, message, seq + 1, position, KINDS[first.type], Status.STREAMING, text, length, json.loads(data)
-    )
-    CHANGES.publish(conversation, vars(change))
-    return len(events)
+        query = OPEN_ROWS.format(", ".join(["%s"] * len(work_ids))) + (LOCKS if is_postgres else "")
+        cursor.execute(query, [id if is_postgres else id.hex for id in work_ids])
+        return cursor.fetchall()
+
+
+def _update(table: str, assignments: str, rows: list[Any]) -> None:
+    """Each row begins with its id. Both databases call the values column1, column2 and so on."""
+    if rows:
+        values = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(rows))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"UPDATE {table} SET {assignments} FROM (VALUES {values}) AS new WHERE id = new.column1",
+                [value for row in rows for value in row],
+            )

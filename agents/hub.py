@@ -1,7 +1,7 @@
 """The four things that a machine can do: register, take work, post events, and send a heartbeat."""
 
 from datetime import timedelta
-from itertools import groupby
+from itertools import groupby, zip_longest
 from uuid import UUID, uuid4
 
 from django.db import transaction
@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from agents import events, queue
 from agents.access import lockable, locked
-from agents.appending import append
+from agents.appending import Report, append
 from agents.endings import end_turn
 from agents.models import Agent, Errand, Machine, Turn
 from agents.prompts import work_for
@@ -18,6 +18,7 @@ from agents.states import refresh
 from chat import timeline
 from chat.access import as_uuid
 from chat.models import Kind, Status
+from chat.writer import write_in_bulk
 
 OFFLINE_AFTER = timedelta(seconds=15)
 
@@ -35,6 +36,15 @@ def register(name: str, capabilities: Capabilities) -> Machine:
 def heartbeat(machine: Machine) -> None:
     Machine.objects.filter(pk=machine.pk).update(last_seen=timezone.now())
     set_online(machine, True)
+
+
+def awaited(machine: Machine) -> set[UUID]:
+    """The agents that have an errand or a turn waiting."""
+    errands = machine.errands.filter(taken=False, agent__isnull=False).values_list("agent", flat=True)
+    return {
+        *errands,
+        *Turn.objects.filter(agent__machine=machine, state=Turn.State.QUEUED).values_list("agent", flat=True),
+    }
 
 
 def take_work(machine: Machine, agent_id: UUID) -> list[Work]:
@@ -63,19 +73,23 @@ def take_errand(machine: Machine, **which: str) -> Work | None:
     return None
 
 
-@transaction.atomic(savepoint=False)
-def post_events(machine: Machine, batch: list[Event]) -> set[str]:
+async def post(machine: Machine, batch: list[Event]) -> set[str]:
     """Returns the ids of work that has ended, whose events were refused."""
-    ended = set()
-    for work_id, group in groupby(batch, lambda event: event.work_id):
-        reports = list(group)
-        if not (id := as_uuid(work_id)):
-            ended.add(work_id)
-        elif reports[0].type == "result":
-            _result(machine, id, reports[0])
-        elif (rest := reports[append(machine.pk, id, reports) :]) and not _for_turn(machine, id, rest):
-            ended.add(work_id)
-    return ended
+    return await write_in_bulk(store, (machine, batch))
+
+
+@transaction.atomic(savepoint=False)
+def store(posts: list[tuple[Machine, list[Event]]]) -> list[set[str]]:
+    """Each post keeps its order, and they advance side by side so that their text shares statements."""
+    reports = [
+        [Report(machine, work_id, list(group)) for work_id, group in groupby(batch, lambda event: event.work_id)]
+        for machine, batch in posts
+    ]
+    for step in zip_longest(*reports):
+        append(due := list(filter(None, step)))
+        for report in due:
+            report.refused = bool(report.events) and not _apply(report)
+    return [{report.work_id for report in own if report.refused} for own in reports]
 
 
 @transaction.atomic
@@ -102,6 +116,15 @@ def explain_wait(agent_id: UUID, reason: str) -> None:
 def mark_silent_machines_offline() -> None:
     for machine in Machine.objects.filter(online=True, last_seen__lt=timezone.now() - OFFLINE_AFTER):
         set_online(machine, False)
+
+
+def _apply(report: Report) -> bool:
+    if not (work_id := as_uuid(report.work_id)):
+        return False
+    if report.events[0].type != "result":
+        return _for_turn(report.machine, work_id, report.events)
+    _result(report.machine, work_id, report.events[0])
+    return True
 
 
 def _any_out(turns: list[Turn]) -> bool:

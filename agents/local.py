@@ -1,14 +1,17 @@
 """The Celery transport: a machine that shares the hub's database and calls its functions directly."""
 
+import asyncio
 import fcntl
+import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import DatabaseError, close_old_connections
 from django.db.models import Q
 from django.utils import timezone
 
@@ -16,12 +19,12 @@ from agents import errands, hub
 from agents.models import Agent, Machine, Turn
 from agents.runner.driver import Driver
 from agents.runner.host import Host
-from agents.runner.protocol import Event
+from agents.runner.protocol import Event, Work
 from chat.background import enqueue, in_thread, on_shared_loop
 from chat.broadcast import Alarm
-from chat.writer import write
 
-POLL_SECONDS = 8.0
+logger = logging.getLogger(__name__)
+
 LOST_AFTER = timedelta(seconds=1)
 
 
@@ -33,6 +36,7 @@ class LocalMachine:
         self.machine: Machine = hub.register(settings.MACHINE, self._capabilities)
         self._slots = threading.Semaphore(settings.LIVE_AGENTS)
         self._drivers: dict[UUID, Driver] = {}
+        self._alarms: dict[UUID, Callable[[], object]] = {}
         self._evicted: set[UUID] = set()
         self._stopping = False
 
@@ -52,7 +56,7 @@ class LocalMachine:
 
     def answer(self, work_id: str) -> None:
         if work := hub.take_errand(self.machine, work_id=work_id):
-            hub.post_events(self.machine, [Event(work_id=work_id, type="result", content=self.host.answer(work))])
+            hub.store([(self.machine, [Event(work_id=work_id, type="result", content=self.host.answer(work))])])
 
     def beat(self) -> None:
         if (capabilities := self.host.capabilities()) != self._capabilities:
@@ -67,31 +71,42 @@ class LocalMachine:
                 if free:
                     hub.driver_gone(agent_id)
         self._wake_the_waiting()
+        if self._drivers:
+            self._ring(hub.awaited(self.machine))  # in case a broadcast was lost
         for errand in self.machine.errands.filter(agent=None, taken=False, created_at__lt=timezone.now() - LOST_AFTER):
             enqueue("run_errand", errand.work_id, queue=errands.queue_of(self.machine))
 
     def stop(self) -> None:
         self._stopping = True
-        for agent_id in list(self._drivers):
-            errands.WORK.publish(agent_id)
+        self._ring(set(self._drivers))
 
     async def _serve(self, agent_id: UUID) -> None:
         alarm = Alarm()
-        driver = Driver(self.host, lambda batch: write(hub.post_events, self.machine, batch), alarm.ring)
-        self._drivers[agent_id] = driver
+        driver = self._drivers[agent_id] = Driver(self.host, partial(hub.post, self.machine), alarm.ring)
+        self._alarms[agent_id] = partial(asyncio.get_running_loop().call_soon_threadsafe, alarm.ring)
         try:
             with errands.WORK.listening(agent_id, alarm.ring):
                 while not self._stopping:
-                    for work in await in_thread(hub.take_work, self.machine, agent_id):
+                    for work in await self._work_for(agent_id):
                         driver.give(work)
-                    spent = not driver.warm or agent_id in self._evicted or driver.idle_seconds > settings.IDLE_SECONDS
-                    if spent and not driver.busy:
+                    if driver.is_spent(0 if agent_id in self._evicted else settings.IDLE_SECONDS):
                         return
-                    await alarm.sleep(min(POLL_SECONDS, settings.IDLE_SECONDS))
+                    await alarm.sleep(settings.IDLE_SECONDS - driver.idle_seconds)
         finally:
             await driver.close()
-            del self._drivers[agent_id]
+            del self._drivers[agent_id], self._alarms[agent_id]
             self._evicted.discard(agent_id)
+
+    async def _work_for(self, agent_id: UUID) -> list[Work]:
+        try:
+            return await in_thread(hub.take_work, self.machine, agent_id)
+        except DatabaseError as error:  # it must not end a running turn
+            logger.warning("An agent's work is left to the sweep: %s", error)
+            return []
+
+    def _ring(self, agent_ids: set[UUID]) -> None:
+        for ring in filter(None, map(self._alarms.get, agent_ids)):
+            ring()
 
     def _take_slot(self, agent_id: UUID) -> bool:
         """With none free, the longest idle driver is asked to leave, and wakes the waiting as it goes."""
@@ -100,7 +115,7 @@ class LocalMachine:
         idle = [(driver.idle_seconds, id) for id, driver in list(self._drivers.items()) if not driver.busy]
         if idle:
             self._evicted.add(leaving := max(idle)[1])
-            errands.WORK.publish(leaving)
+            self._ring({leaving})
         else:
             hub.explain_wait(agent_id, f"Waiting for one of {settings.LIVE_AGENTS} busy agents to finish")
         return False

@@ -7,6 +7,7 @@ timer. Each process holds one subscription per channel and hands payloads to its
 import asyncio
 import json
 import logging
+import random
 import threading
 import time
 from collections import defaultdict
@@ -125,6 +126,10 @@ class Alarm:
 
     def ring(self, payload: object = None) -> None:
         self._rung.set()
+
+    async def sleep_about(self, seconds: float) -> None:
+        """For a periodic check. Sockets that connect together, as after a restart, must not stay in step."""
+        await self.sleep(seconds * random.uniform(0.7, 1.3))
 
     async def sleep(self, seconds: float) -> None:
         timer = asyncio.get_running_loop().call_later(seconds, self._rung.set)

@@ -38,7 +38,7 @@ class Follower:
 
     async def run(self) -> None:
         while True:
-            await self._alarm.sleep(CHECK_SECONDS)
+            await self._alarm.sleep_about(CHECK_SECONDS)
             began = time.thread_time()
             await self.step()
             # The more it costs to draw, the more is let gather first.

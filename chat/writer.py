@@ -3,11 +3,12 @@
 import asyncio
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache, partial
 from queue import SimpleQueue
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from django.db import OperationalError, close_old_connections, connection, transaction
 
@@ -15,16 +16,27 @@ from chat.broadcast import together
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Job = tuple[Callable[[], Any], Future[Any]]
+Item = TypeVar("Item")
 
 BATCH_SECONDS = 0.025
 
 
+class Job(NamedTuple):
+    function: Callable[[list[Any]], list[Any]]
+    item: Any
+    done: Future[Any]
+
+
 async def write(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run the function in the next batch, and return once that is committed."""
+    return await write_in_bulk(lambda _: [function(*args, **kwargs)], None)
+
+
+async def write_in_bulk(function: Callable[[list[Item]], list[T]], item: Item) -> T:
+    """The function is called once for a batch, with all items for it, and returns a result for each."""
     done: Future[T] = Future()
     done.set_running_or_notify_cancel()  # a caller that gives up does not take its write back
-    _queue().put((partial(function, *args, **kwargs), done))
+    _queue().put(Job(function, item, done))
     return await asyncio.wrap_future(done)
 
 
@@ -55,27 +67,29 @@ def _run(jobs: SimpleQueue[Job]) -> None:
 
 
 def _commit(batch: list[Job]) -> None:
+    groups = defaultdict(list)
+    for job in batch:
+        groups[job.function].append(job)
     try:
         close_old_connections()
         with together(), transaction.atomic():
             if batch[1:] and connection.vendor == "postgresql":
                 # A batch gathers locks in no fixed order. It gives way before a deadlock can fail someone's request.
                 connection.cursor().execute("SET LOCAL lock_timeout = '200ms'")
-            settlements = [_attempt(job, alone=not batch[1:]) for job in batch]
+            settlements = [settle for jobs in groups.values() for settle in _attempt(jobs, alone=not batch[1:])]
     except Exception as error:
-        settlements = [partial(done.set_exception, error) for _, done in batch]
+        settlements = [partial(job.done.set_exception, error) for job in batch]
     for settle in settlements:
         settle()
 
 
-def _attempt(job: Job, *, alone: bool) -> Callable[[], None]:
-    function, done = job
+def _attempt(jobs: list[Job], *, alone: bool) -> list[Callable[[], None]]:
+    """Returns what to do after the commit. A job that may have failed for another's sake is then tried alone."""
     try:
         with transaction.atomic():
-            return partial(done.set_result, function())
+            results = jobs[0].function([job.item for job in jobs])
+            return [partial(job.done.set_result, result) for job, result in zip(jobs, results, strict=True)]
     except Exception as error:
-        return (
-            partial(_commit, [job])
-            if isinstance(error, OperationalError) and not alone
-            else partial(done.set_exception, error)
-        )
+        if jobs[1:] or (isinstance(error, OperationalError) and not alone):
+            return [partial(_commit, [job]) for job in jobs]
+        return [partial(jobs[0].done.set_exception, error)]

@@ -180,7 +180,7 @@ class Consumer(AsyncWebsocketConsumer):
 
         with USERS.listening(self.user.pk, hear):
             while await self.still_welcome():
-                await alarm.sleep(CHECK_SECONDS)
+                await alarm.sleep_about(CHECK_SECONDS)
         await self.close(SIGNED_OUT)
 
     async def still_welcome(self) -> Any:

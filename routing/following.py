@@ -86,7 +86,7 @@ class Following:
         agents = agents_of(self._user)
         relevant = agents.filter(~Q(state=Agent.State.CLOSED) | Q(changed_at__gt=self._began))
         newer = [id for id, version in relevant.values_list("id", "version") if version > known.get(str(id), -1)]
-        return [status(agent) for agent in agents.filter(pk__in=newer)]
+        return [status(agent) for agent in agents.filter(pk__in=newer)] if newer else []
 
 
 async def _despite_errors(read: Callable[[], Coroutine[Any, Any, None]]) -> None:

@@ -140,8 +140,7 @@ class Runner:
             key=lambda id: -self._drivers[id].idle_seconds,
         )
         for id in idle:
-            driver = self._drivers[id]
-            if not driver.warm or driver.idle_seconds > self._idle_seconds or len(self._drivers) > self._live_agents:
+            if self._drivers[id].is_spent(0 if len(self._drivers) > self._live_agents else self._idle_seconds):
                 self._leaving[id] = self._spawn(self._drivers.pop(id).close())
         self._leaving = {id: task for id, task in self._leaving.items() if not task.done()}
 

@@ -43,6 +43,10 @@ class Driver:
     def idle_seconds(self) -> float:
         return 0 if self.busy else time.monotonic() - self._active_at
 
+    def is_spent(self, patience: float) -> bool:
+        """It has nothing to do, and its process has ended or been idle for that many seconds."""
+        return not self.busy and (not self.warm or self.idle_seconds >= patience)
+
     def give(self, work: Work) -> None:
         if work.type in ("prompt", "open"):
             turn = self._turns[work.work_id] = RunningTurn(work, self._outbox)

@@ -21,7 +21,6 @@ from chat import parsing
 from chat.background import in_thread
 from chat.broadcast import Alarm
 from chat.errors import Conflict, Refused
-from chat.writer import write
 
 T = TypeVar("T", bound=Wire)
 LONGEST_WAIT = 60.0
@@ -94,7 +93,7 @@ async def events(request: HttpRequest, machine: Machine) -> HttpResponse:
         batch = [normalised(event) for event in EVENTS.validate_python(sent if isinstance(sent, list) else [sent])]
     except ValidationError as error:
         raise Refused(parsing.problems(error), code="bad_request") from error
-    if ended := await write(hub.post_events, machine, batch):
+    if ended := await hub.post(machine, batch):
         return JsonResponse({"error": Conflict("That work has ended.").as_json(), "ended": sorted(ended)}, status=409)
     return JsonResponse({})
 
