@@ -29,16 +29,17 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
             row, status=Status.DONE if ending.outcome == "done" and row.kind != Kind.TOOL else Status.CANCELLED
         )
     turn.reply = rows.filter(kind=Kind.ASSISTANT).order_by("position").values_list("text", flat=True).last() or ""
-    turn.save()
+    turn.save(update_fields=["state", "ended_at", "reply"])
     if ending.outcome in ("failed", "interrupted"):
         action = "retry" if ending.outcome == "failed" else "continue"
         data = {"detail": ending.detail, "remedy": ending.remedy, "action": action}
         timeline.add(agent.id, Kind.ERROR, ending.message, status=Status.FAILED, data=data, turn_id=turn.id)
-    if turn.message and turn.started_at:
-        timeline.update(rows.order_by("position").last() or turn.message, data={"stats": _stats(turn)})
+    if turn.message_id and turn.started_at and (last := rows.order_by("position").last() or turn.message):
+        timeline.update(last, data={"stats": _stats(turn)})
     _notify(agent, turn, ending)
     refresh(agent, activity="")
-    errands.ring(agent)
+    if agent.busy:
+        errands.ring(agent)
 
 
 def stop_turn(agent: Agent, turn: Turn) -> None:
@@ -87,7 +88,7 @@ def _falls_back(agent: Agent, turn: Turn, ending: Ending) -> bool:
 
 
 def _notify(agent: Agent, turn: Turn, ending: Ending) -> None:
-    if agent.hidden or ending.outcome == "stopped" or not (turn.message or ending.outcome == "failed"):
+    if agent.hidden or ending.outcome == "stopped" or not (turn.message_id or ending.outcome == "failed"):
         return
     post_notice(
         turn.asked_in or agent.parent,

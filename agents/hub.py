@@ -141,9 +141,9 @@ def _begin(agent: Agent, turn: Turn) -> Work:
 
 
 def _for_turn(machine: Machine, work_id: UUID, reports: list[Event]) -> bool:
-    turns = Turn.objects.filter(work_id=work_id, agent__machine=machine)
+    agents, turns = lockable().filter(turns__work_id=work_id, machine=machine), Turn.objects.filter(work_id=work_id)
     # The agent is locked before its turn is read, as everywhere.
-    if not (agent := lockable().filter(turns__in=turns).first()) or not (turn := turns.first()):
+    if not (agent := next(iter(agents), None)) or not (turn := next(iter(turns), None)):
         return False
     turn.agent, accepted, stored_seq = agent, True, turn.last_seq
     for event in reports:

@@ -1,4 +1,7 @@
-"""The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced."""
+"""The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced.
+
+What every change pays for is plain SQL, as the ORM takes longer to build these queries than the database to run them.
+"""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +12,7 @@ from django.db import connection, transaction
 
 from chat.broadcast import CHANGES
 from chat.errors import NotFound
-from chat.models import Conversation, Kind, Message, Status
+from chat.models import Kind, Message, Status
 
 # A user's message opens a block of positions. What an agent writes while later messages wait in its queue stays in
 # the block of the message that it answers, so positions can be fixed and the queue still stays at the bottom.
@@ -100,8 +103,9 @@ def stream(conversation_id: UUID, turn_id: UUID, kind: str, text: str) -> Messag
 
 
 def open_text(turn_id: UUID) -> Message | None:
-    kinds = (Kind.ASSISTANT, Kind.THOUGHT, Kind.USER)
-    return next(iter(Message.objects.filter(turn_id=turn_id, status=Status.STREAMING, kind__in=kinds)), None)
+    query = """SELECT * FROM chat_message
+        WHERE turn_id = %s AND status = 'streaming' AND kind IN ('assistant', 'thought', 'user')"""
+    return next(iter(Message.objects.raw(query, [_stored(turn_id)])), None)
 
 
 def close_text(turn_id: UUID, status: str = Status.DONE) -> None:
@@ -120,18 +124,28 @@ def storable(value: Any) -> Any:
 
 def _next_seq(conversation_id: UUID) -> int:
     # The update also locks the conversation, so its changes commit in the order of their numbers.
-    id = Conversation._meta.pk.get_db_prep_value(conversation_id, connection)
-    with connection.cursor() as cursor:  # plain SQL, as every change pays for it
-        cursor.execute("UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s", [id])
-        if not cursor.rowcount:
+    raise_seq = "UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s"
+    with connection.cursor() as cursor:
+        if connection.features.can_return_columns_from_insert:
+            cursor.execute(f"{raise_seq} RETURNING seq", [_stored(conversation_id)])
+        else:  # SQLite before 3.35
+            cursor.execute(raise_seq, [_stored(conversation_id)])
+            cursor.execute("SELECT seq FROM chat_conversation WHERE id = %s", [_stored(conversation_id)])
+        if not (rows := cursor.fetchall()):
             raise NotFound("That conversation was deleted.")
-        cursor.execute("SELECT seq FROM chat_conversation WHERE id = %s", [id])
-        return cursor.fetchone()[0]
+        return rows[0][0]
 
 
 def _next_position(conversation_id: UUID, kind: str) -> int:
-    positions = Message.objects.filter(conversation_id=conversation_id).order_by("-position")
-    if kind == Kind.USER:
-        return ((positions.values_list("position", flat=True).first() or 0) // BLOCK + 1) * BLOCK
-    answered = positions.exclude(kind=Kind.USER, status__in=(Status.PENDING, Status.CANCELLED))
-    return (answered.values_list("position", flat=True).first() or 0) + 1
+    answered = "" if kind == Kind.USER else "AND NOT (kind = 'user' AND status IN ('pending', 'cancelled'))"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT position FROM chat_message WHERE conversation_id = %s {answered} ORDER BY position DESC LIMIT 1",
+            [_stored(conversation_id)],
+        )
+        (last,) = cursor.fetchone() or (0,)
+    return (last // BLOCK + 1) * BLOCK if kind == Kind.USER else last + 1
+
+
+def _stored(id: UUID) -> Any:
+    return Message._meta.pk.get_db_prep_value(id, connection)

@@ -17,6 +17,7 @@ from chat.broadcast import together
 P = ParamSpec("P")
 T = TypeVar("T")
 Item = TypeVar("Item")
+Settlement = Callable[[], None]
 
 BATCH_SECONDS = 0.025
 
@@ -60,13 +61,23 @@ def _run(jobs: SimpleQueue[Job]) -> None:
         batch = [jobs.get()]
         batch += [jobs.get() for _ in range(jobs.qsize())]
         began = time.monotonic()
-        _commit(batch)
+        settlements = _commit(batch)
         # The rest lets changes gather and other processes write. A light batch needs little of it.
         took = time.monotonic() - began
-        time.sleep(min(3 * took, max(BATCH_SECONDS - took, took / 2), BATCH_SECONDS))
+        rest = min(3 * took, max(BATCH_SECONDS - took, took / 2), BATCH_SECONDS)
+        # A stream sends its next text when it hears of the last. Told early, it would send what is stale by the next
+        # batch, and keep the rest for the one after.
+        time.sleep(held := rest * 0.75 if batch[1:] else 0)
+        _settle(settlements)
+        time.sleep(rest - held)
 
 
-def _commit(batch: list[Job]) -> None:
+def _settle(settlements: list[Settlement]) -> None:
+    for settle in settlements:
+        settle()
+
+
+def _commit(batch: list[Job]) -> list[Settlement]:
     groups = defaultdict(list)
     for job in batch:
         groups[job.function].append(job)
@@ -78,12 +89,11 @@ def _commit(batch: list[Job]) -> None:
                 connection.cursor().execute("SET LOCAL lock_timeout = '200ms'")
             settlements = [settle for jobs in groups.values() for settle in _attempt(jobs, alone=not batch[1:])]
     except Exception as error:
-        settlements = [partial(job.done.set_exception, error) for job in batch]
-    for settle in settlements:
-        settle()
+        return [partial(job.done.set_exception, error) for job in batch]
+    return settlements
 
 
-def _attempt(jobs: list[Job], *, alone: bool) -> list[Callable[[], None]]:
+def _attempt(jobs: list[Job], *, alone: bool) -> list[Settlement]:
     """Returns what to do after the commit. A job that may have failed for another's sake is then tried alone."""
     try:
         with transaction.atomic():
@@ -91,5 +101,9 @@ def _attempt(jobs: list[Job], *, alone: bool) -> list[Callable[[], None]]:
             return [partial(job.done.set_result, result) for job, result in zip(jobs, results, strict=True)]
     except Exception as error:
         if jobs[1:] or (isinstance(error, OperationalError) and not alone):
-            return [partial(_commit, [job]) for job in jobs]
+            return [partial(_retry, job) for job in jobs]
         return [partial(jobs[0].done.set_exception, error)]
+
+
+def _retry(job: Job) -> None:
+    _settle(_commit([job]))

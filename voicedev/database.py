@@ -1,3 +1,5 @@
+import sqlite3
+
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -9,6 +11,8 @@ from voicedev.environment import SetupError, home
 
 def migrate() -> None:
     """Safe to call from any command, also while another one does."""
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < (3, 33):  # for UPDATE … FROM
+        raise SetupError(f"This Python has SQLite {sqlite3.sqlite_version}. Use one with 3.33 or later.")
     try:
         with FileLock(home() / "migrate.lock", mode=0o600):
             executor = MigrationExecutor(connection)

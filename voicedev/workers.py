@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -24,6 +25,8 @@ def run_agent_worker() -> None:
     from agents.errands import queue_of
     from agents.tasks import this_machine
 
+    # The writer gives up the interpreter at every query, and by default waits up to 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
     machine = this_machine()
     signals.worker_shutting_down.connect(lambda **_: machine.stop(), weak=False)
     # Drivers never take the spare slots, so a question about folders is always answered.

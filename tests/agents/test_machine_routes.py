@@ -85,6 +85,56 @@ def test_a_numbered_event_can_be_sent_again_even_after_the_end(user, machine):
     assert machine.post(work, "text", "Late", seq=3).status_code == 409
 
 
+def test_posts_that_cross_keep_each_turns_events_in_order_and_once(user, machine):
+    agents = [user.spawn(f"/any/{number}", "Go", machine=machine.name) for number in range(3)]
+    works = [machine.poll().json()["workId"] for _ in agents]
+    steps = [
+        ("text", "a"),
+        ("text", "b"),
+        ("thought", "c"),
+        ("text", "d"),
+        ("break", None),
+        ("text", "e"),
+        ("text", "f"),
+    ]
+
+    for first in range(0, 28, 2):
+        # The turns are interleaved, and each post repeats some of the one before.
+        post = [
+            {"workId": work, "type": steps[seq % 7][0], "content": steps[seq % 7][1], "seq": seq}
+            for seq in range(max(0, first - 1), first + 2)
+            for work in works
+        ]
+        copies = ThreadPoolExecutor(3).map(
+            lambda body: machine.http.post(f"{machine.name}/events", json=body), [post] * 3
+        )
+        assert [copy.status_code for copy in copies] == [200] * 3
+
+    assert [user.texts(agent) for agent in agents] == [["ab", *["d", "efab"] * 3, "d", "ef"]] * 3
+
+
+def test_a_write_that_fails_takes_no_other_in_its_batch_with_it(stack, user):
+    code = f"""
+import asyncio, time
+from chat.writer import write, write_in_bulk
+
+def create(titles):
+    owner = User.objects.get(username={user.name!r})
+    return [Conversation.objects.create(owner=owner, title=title).title * (1 // len(title)) for title in titles]
+
+async def together():
+    # While the first holds the writer, the others gather into one batch.
+    jobs = [write(time.sleep, 0.1), *(write_in_bulk(create, title) for title in ("a", "", "b"))]
+    return await asyncio.gather(*jobs, return_exceptions=True)
+
+answers = [str(answer) for answer in asyncio.run(together())[1:]]
+result = answers, sorted(Conversation.objects.filter(owner__username={user.name!r}).values_list("title", flat=True))
+"""
+    (first, failed, last), stored = stack.django(code)
+
+    assert (first, "by zero" in failed, last, stored) == ("a", True, "b", ["a", "b"])
+
+
 @pytest.mark.parametrize("tool", ["stop_agent", "close_agent"])
 def test_stop_and_close_end_work_at_the_hub_and_the_machine_learns_of_it(user, machine, tool):
     agent, work = user.spawn("/any", "Go", machine=machine.name), machine.poll().json()
@@ -127,8 +177,9 @@ def test_a_token_reaches_only_its_own_machines_work(stack, user, machine):
     assert other.http.get(f"{machine.name}/work").status_code == 403
     assert other.http.post("register", json={"agentId": machine.name}).status_code == 403
     assert user.http.get(f"/api/agents/{machine.name}/work").status_code == 401
-    assert other.post(machine.poll().json(), "text", "Mine now").status_code == 409
-    assert user.texts(agent) == []
+    assert machine.post(work := machine.poll().json(), "text", "Mine").status_code == 200
+    assert other.post(work, "text", " no more").status_code == 409
+    assert user.texts(agent) == ["Mine"]
 
 
 def test_a_machine_runs_work_only_for_those_allowed_on_it_and_until_it_is_revoked(stack, user, machine):

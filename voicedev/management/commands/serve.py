@@ -50,6 +50,7 @@ def serve_web(endpoints: list[str]) -> None:
             *(f"--endpoint={endpoint}" for endpoint in endpoints),
             *("--websocket-max-message-size", most, "--websocket-max-frame-size", most),
             *("--websocket_timeout", "-1"),
+            *("--websocket_connect_timeout", "30"),  # after a restart, every socket comes at once
             *("--verbosity", "0"),  # an access log would hold sign-in links
             "voicedev.asgi:application",
         ]
