@@ -22,11 +22,10 @@ PARTING_SECONDS = 3.0
 
 
 class Runner:
-    def __init__(
-        self, host: Host, line: Line, spool: Spool, name: str, *, live_agents: int, idle_seconds: float
-    ) -> None:
+    def __init__(self, host: Host, line: Line, spool: Spool, name: str, *, live_agents: int, idle_seconds: int) -> None:
         self._host, self._line, self._spool, self._name = host, line, spool, name
         self._live_agents, self._idle_seconds = live_agents, idle_seconds
+        self._places = asyncio.Semaphore(live_agents)
         self._drivers: dict[str, Driver] = {}
         self._leaving: dict[str, asyncio.Task[None]] = {}
         self._current: set[str] = set()
@@ -73,7 +72,7 @@ class Runner:
                 return
             if leaving := self._leaving.get(work.session_id):
                 await asyncio.wait([leaving])
-            self._drivers.setdefault(work.session_id, Driver(self._host, self._post, lambda: None))
+            self._drivers.setdefault(work.session_id, Driver(self._host, self._post, lambda: None, self._places))
         elif work.work_id in self._errands_seen:
             return
         else:
@@ -81,6 +80,7 @@ class Runner:
             self._errands_seen.append(work.work_id)
         if driver := self._drivers.get(work.session_id):
             driver.give(work)
+            self._release_the_idle()
         else:
             self._spawn(self._answer(work))
 

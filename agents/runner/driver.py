@@ -21,8 +21,12 @@ logger = logging.getLogger(__name__)
 
 
 class Driver:
-    def __init__(self, host: Host, post: Post, on_idle: Callable[[], object]) -> None:
+    def __init__(
+        self, host: Host, post: Post, on_idle: Callable[[], object], places: asyncio.Semaphore | None = None
+    ) -> None:
+        """With `places`, it takes one before it first starts its agent, and keeps that until it is closed."""
         self._host, self._on_idle = host, on_idle
+        self._places, self._has_place = places, False
         self._outbox = Outbox(post, self.stop)
         self._session: Session | None = None
         self._described: dict[str, Any] = {}
@@ -59,6 +63,8 @@ class Driver:
             turn.stop(Ending(outcome="interrupted", message="Voice Dev was stopped during this turn."))
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._release()
+        if self._places and self._has_place:
+            self._places.release()
         await self._outbox.flush()
 
     def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
@@ -131,6 +137,10 @@ class Driver:
 
     async def _open(self, turn: RunningTurn) -> Session:
         context = turn.work.context
+        if self._places and not self._has_place:
+            if self._places.locked():
+                turn.emit("progress", "Waiting for one of this machine's agents to finish")
+            self._has_place = await self._places.acquire()
         if context.checkout:
             await asyncio.to_thread(self._host.prepare, context.checkout)
             if context.checkout.worktree:

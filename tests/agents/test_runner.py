@@ -39,6 +39,22 @@ def test_permissions_steering_stop_resume_and_the_picker_work_as_they_do_locally
     until(lambda: is_gone(agent_log(project, "prompt")[-1]["pid"]))
 
 
+def test_beyond_its_limit_an_agent_waits_and_says_so_until_another_is_idle(user):
+    with Remote(user, VOICEDEV_LIVE_AGENTS="1") as remote:
+        first, second = remote.project(), remote.project()
+        user.spawn(first, script(["wait"]), machine=remote.name)
+        until(lambda: prompts(first))
+
+        stopped, waiting = (user.spawn(second, task, machine=remote.name, fresh=True) for task in ("Never", "Later"))
+        until(lambda: all("Waiting for one of" in str(user.texts(agent, "notice")) for agent in (stopped, waiting)))
+        user.tool("stop_agent", agent=stopped)
+        assert prompts(second) == []
+        (first / "go").touch()
+
+        assert (user.wait(waiting)["reply"], prompts(second)) == ("Echo: Later", ["Later"])
+        assert is_gone(agent_log(first, "prompt")[0]["pid"])
+
+
 def test_it_refuses_folders_outside_its_roots_and_providers_that_it_lacks(stack, user, remote, project):
     def refusal(**arguments):
         return user.try_tool("spawn_agent", machine=remote.name, **arguments).json()["error"]["message"]

@@ -51,7 +51,8 @@ class Line:
 
 
 class Remote:
-    def __init__(self, user, name=""):
+    def __init__(self, user, name="", **settings):
+        self.settings = settings
         self.user, self.stack, self.name = user, user.stack, name or f"desk{next(NUMBERS)}"
         self.home, self.root = (self.stack.folder / self.name / part for part in ("data", "home"))
         self.home.mkdir(parents=True)
@@ -74,7 +75,7 @@ class Remote:
             "VOICEDEV_HOME": str(self.home),
             "VOICEDEV_TOKEN": self.token,
         }
-        env |= {"VOICEDEV_PROVIDER": "scripted", "VOICEDEV_MODEL": "none"}
+        env |= {"VOICEDEV_PROVIDER": "scripted", "VOICEDEV_MODEL": "none", **self.settings}
         command = [*self.stack.program, "runner", "--hub", self.line.url, "--name", self.name]
         with (self.home / "output").open("w") as output:
             self.process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
