@@ -1,6 +1,5 @@
 """The hub's side of a machine that dials in: handing over work across a line that loses replies."""
 
-import hashlib
 import re
 import secrets
 from collections.abc import Collection
@@ -18,6 +17,7 @@ from agents.runner.protocol import Capabilities, Ending, ProviderInfo, Work
 from agents.states import refresh
 from chat.access import as_uuid
 from chat.errors import Conflict, Refused
+from chat.tokens import bearer_digest, digest
 
 MISSES = 2
 
@@ -33,7 +33,7 @@ def admit(user: User, name: str) -> str:
     if not machine.dials_in or not (is_new or user.is_superuser or machine.owner == user):
         raise Conflict(f"The name “{name}” is taken.")
     token = f"vdm_{secrets.token_urlsafe(32)}"
-    Machine.objects.filter(pk=machine.pk).update(token_digest=_digest(token))
+    Machine.objects.filter(pk=machine.pk).update(token_digest=digest(token))
     machine.users.add(user)
     return token
 
@@ -50,8 +50,7 @@ def revoke(machine: Machine) -> None:
 
 
 def bearer(authorization: str) -> Machine | None:
-    scheme, _, token = authorization.partition(" ")
-    return Machine.objects.filter(token_digest=_digest(token.strip())).first() if scheme.lower() == "bearer" else None
+    return Machine.objects.filter(token_digest=given).first() if (given := bearer_digest(authorization)) else None
 
 
 def capabilities_of(declared: Any) -> Capabilities:
@@ -119,7 +118,3 @@ def _note_live(machine: Machine, live: set[str]) -> None:
                 agent = locked(id)
                 agent.live = not was_live
                 refresh(agent)
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -4,6 +4,7 @@ from pathlib import PurePath
 from typing import Any
 
 from agents.models import Agent, Grant
+from agents.risks import any_hidden
 from agents.runner.protocol import Request
 
 FILE_KINDS = ("read", "search", "edit")
@@ -15,12 +16,8 @@ def scope(agent: Agent, request: Request) -> dict[str, Any] | None:
     if request.choices or call.kind == "question" or not request.inside_project:
         return None
     if call.kind in FILE_KINDS and call.paths and not call.command:
-        # Hidden files configure git and the agents themselves: editing one can amount to running a command.
-        paths = (PurePath(agent.workplace, path) for path in call.paths)
-        own = len(PurePath(agent.workplace).parts)
-        if not all(
-            path.is_relative_to(agent.workplace) and not any(p[0] == "." for p in path.parts[own:]) for path in paths
-        ):
+        inside = all(PurePath(agent.workplace, path).is_relative_to(agent.workplace) for path in call.paths)
+        if not inside or any_hidden(agent.workplace, call.paths):
             return None
         subject = ""
     elif (

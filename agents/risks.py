@@ -42,14 +42,16 @@ def paths_in(folder: str, paths: list[str]) -> list[str]:
     return [str(path.relative_to(folder) if path.is_relative_to(folder) else path) for path in map(PurePath, paths)]
 
 
+def any_hidden(folder: str, paths: list[str]) -> bool:
+    """Hidden files configure git and the agents themselves: editing one can amount to running a command."""
+    return any(part[0] == "." for path in paths_in(folder, paths) for part in PurePath(path).parts)
+
+
 def needs_care(request: Request, folder: str) -> bool:
     call = request.call
     if too_long(request) or not request.inside_project or call.kind in ("delete", "move"):
         return True
-    # Hidden files configure git and the agents themselves: editing one can amount to running a command.
-    if call.kind == "edit" and any(
-        part[0] == "." for path in paths_in(folder, call.paths) for part in PurePath(path).parts
-    ):
+    if call.kind == "edit" and any_hidden(folder, call.paths):
         return True
     if call.command:
         return bool(DESTRUCTIVE.search(call.command))

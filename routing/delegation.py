@@ -10,13 +10,13 @@ from chat.models import Message
 from chat.writer import write
 from routing import classifier
 from routing.instant import find_project
+from routing.instant.command import MOST_CHOICES
 from routing.models import Exchange
 from routing.reply import Reply
 from routing.situation import Situation
 from routing.tools import Outcome, run_tool
 
 SHORT_WAIT = 3.0
-MOST_CHOICES = 6
 ANSWER_KEY = "finished, and its answer for the user is"
 NEEDED_KINDS = {"file_system": "edit", "shell": "execute", "web": "fetch"}
 

@@ -1,6 +1,5 @@
 """The owner, and the tokens and links that sign a user in."""
 
-import hashlib
 import secrets
 from contextlib import suppress
 from datetime import timedelta
@@ -15,6 +14,7 @@ from redis import RedisError
 
 from chat import limits
 from chat.broadcast import broker
+from chat.tokens import bearer_digest, digest
 from voicedev.models import Device, Token
 
 BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "Safari": "Safari"}
@@ -35,7 +35,7 @@ def user_named(name: str) -> User:
 
 def new_token(user: User, purpose: str = Token.Purpose.API) -> str:
     secret = f"vd_{secrets.token_urlsafe(32)}"
-    Token.objects.create(user=user, purpose=purpose, digest=_digest(secret))
+    Token.objects.create(user=user, purpose=purpose, digest=digest(secret))
     return secret
 
 
@@ -44,17 +44,17 @@ def new_link(user: User, address: str) -> str:
 
 
 def bearer(authorization: str, purposes: tuple[str, ...] = (Token.Purpose.API,)) -> User | None:
-    scheme, _, secret = authorization.partition(" ")
-    if scheme.lower() != "bearer":
-        return None
-    return User.objects.filter(
-        is_active=True, tokens__purpose__in=purposes, tokens__digest=_digest(secret.strip())
-    ).first()
+    given = bearer_digest(authorization)
+    return (
+        User.objects.filter(is_active=True, tokens__purpose__in=purposes, tokens__digest=given).first()
+        if given
+        else None
+    )
 
 
 def redeem(key: str) -> User | None:
     fresh = Token.objects.filter(purpose=Token.Purpose.LINK, created_at__gt=timezone.now() - LINK_LIFE)
-    link = fresh.filter(digest=_digest(key), user__is_active=True).select_related("user").first()
+    link = fresh.filter(digest=digest(key), user__is_active=True).select_related("user").first()
     # Of two requests that race, only one deletes the row.
     return link.user if link and Token.objects.filter(pk=link.pk).delete()[0] else None
 
@@ -80,7 +80,3 @@ def has_failed_too_often(address: str) -> bool:
     with suppress(RedisError, OSError):
         return int(cast(bytes, broker().get(f"voicedev.failures.{address}")) or 0) >= limits.SIGN_IN_FAILURES
     return False
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

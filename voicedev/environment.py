@@ -5,12 +5,15 @@ import os
 import re
 import secrets
 from functools import cache
+from io import StringIO
 from pathlib import Path
 
 import platformdirs
 from dotenv.parser import parse_stream
 from filelock import FileLock
 from tzlocal import get_localzone_name
+
+from agents.runner.decoding import as_saved
 
 
 class SetupError(Exception):
@@ -55,6 +58,14 @@ def number(name: str, default: int) -> int:
     return int(value)
 
 
+def live_agents() -> int:
+    return number("VOICEDEV_LIVE_AGENTS", 16)
+
+
+def idle_seconds() -> int:
+    return number("VOICEDEV_IDLE_SECONDS", 600)
+
+
 def public_url(given: str = "") -> str:
     url = (given or setting("VOICEDEV_URL")).rstrip("/")
     if url and not re.fullmatch(r"https?://[^/@\s]+", url):
@@ -93,9 +104,7 @@ def broker_socket() -> Path:
 def _saved() -> dict[str, str]:
     file = home() / ".env"
     try:
-        marked_wide = file.read_bytes()[:2] in (b"\xff\xfe", b"\xfe\xff")
-        with file.open(encoding="utf-16" if marked_wide else "utf-8-sig") as stream:
-            lines = list(parse_stream(stream))
+        lines = list(parse_stream(StringIO(as_saved(file.read_bytes()))))
     except FileNotFoundError:
         return {}
     except (OSError, UnicodeError) as error:

@@ -16,7 +16,7 @@ from agents.runner.line import Line
 from agents.runner.protocol import RunnerError
 from agents.runner.spool import Spool
 from voicedev import environment
-from voicedev.environment import SetupError, number, setting
+from voicedev.environment import SetupError, setting
 
 
 def main(arguments: list[str]) -> None:
@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> None:
     home = environment.home()
     host = Host(home, environment.cache_folder(), environment.checked_roots(options.root))
     spool = home / f"runner-{quote(options.name, safe='')}.sqlite3"
-    limits = {"live_agents": number("VOICEDEV_LIVE_AGENTS", 16), "idle_seconds": number("VOICEDEV_IDLE_SECONDS", 600)}
+    limits = {"live_agents": environment.live_agents(), "idle_seconds": environment.idle_seconds()}
     try:
         with FileLock(f"{spool}.lock", timeout=0), host.tree.guard():
             asyncio.run(

@@ -15,8 +15,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 MACHINE = setting("VOICEDEV_MACHINE", "local")
 PROVIDER = setting("VOICEDEV_PROVIDER")
-LIVE_AGENTS = number("VOICEDEV_LIVE_AGENTS", 16)
-IDLE_SECONDS = number("VOICEDEV_IDLE_SECONDS", 600)
+LIVE_AGENTS, IDLE_SECONDS = environment.live_agents(), environment.idle_seconds()
 
 MODEL = setting("VOICEDEV_MODEL")
 MODEL_URL = setting("VOICEDEV_MODEL_URL") or setting("OPENAI_BASE_URL")

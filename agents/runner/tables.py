@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from agents.runner.decoding import as_saved
 from agents.runner.protocol import RunnerError
 
 M = TypeVar("M", bound=BaseModel)
@@ -24,8 +25,7 @@ def read_settings(file: Path, shape: type[M]) -> M:
 
 def _text(file: Path) -> str:
     try:
-        data = file.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return as_saved(file.read_bytes())
     except FileNotFoundError:
         return ""
     except UnicodeDecodeError as error:
@@ -36,7 +36,6 @@ def _text(file: Path) -> str:
 
 
 def _parsed(file: Path, text: str) -> dict[str, Any]:
-    text = re.sub(r"\r\n?", "\n", text)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+MOST_CHOICES = 6
+
 
 @dataclass(frozen=True)
 class KnownAgent:

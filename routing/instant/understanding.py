@@ -3,14 +3,12 @@
 from dataclasses import replace
 from datetime import datetime
 
-from routing.instant.command import Choice, Command, KnownAgent, Scene
+from routing.instant.command import MOST_CHOICES, Choice, Command, KnownAgent, Scene
 from routing.instant.files import WORDS
 from routing.instant.handlers import HANDLERS
 from routing.instant.sentences import Match, matches, named
 from routing.instant.templates import Search
 from routing.instant.words import Utterance, listed
-
-MOST_CHOICES = 6
 
 _EMPTY = Scene(now=datetime.min)
 

@@ -1,11 +1,10 @@
-from routing.instant.command import Choice, Command
+from routing.instant.command import MOST_CHOICES, Choice, Command
 from routing.instant.files import WORDS
 from routing.instant.names import key
 from routing.instant.projects import find_project
 from routing.instant.sentences import Match
 from routing.instant.shell import explicit_command
 
-MOST_CHOICES = 6
 MOST_AGENTS = 5
 
 
