@@ -62,11 +62,11 @@ def _run(jobs: SimpleQueue[Job]) -> None:
         batch += [jobs.get() for _ in range(jobs.qsize())]
         began = time.monotonic()
         settlements = _commit(batch)
-        # The rest lets changes gather and other processes write. A light batch needs little of it.
         took = time.monotonic() - began
-        rest = min(3 * took, max(BATCH_SECONDS - took, took / 2), BATCH_SECONDS)
+        # The rest lets changes gather and other processes write. A light batch needs little of it.
+        rest = min(3 * took if batch[1:] else took, max(BATCH_SECONDS - took, took / 2), BATCH_SECONDS)
         # A stream sends its next text when it hears of the last. Told early, it would send what is stale by the next
-        # batch, and keep the rest for the one after.
+        # batch, and keep the newer text for the one after.
         time.sleep(held := rest * 0.75 if batch[1:] else 0)
         _settle(settlements)
         time.sleep(rest - held)
