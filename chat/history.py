@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
+from chat.markdown import as_plain_text
 from chat.models import Conversation, Kind, Message, Status
 from chat.timeline import Change
 
 PAGE = 50
 RESULTS = 50
+LONGEST_RENDERED = 5000
 
 
 @dataclass
@@ -42,12 +44,17 @@ def search(user: User, query: str) -> list[tuple[Message, str, str, str]]:
     for word in words:
         # SQLite folds the case of ASCII alone in LIKE.
         rows = rows.filter(text__icontains=word) if word.isascii() else rows.filter(text__iregex=re.escape(word))
-    results = []
-    for message in rows.order_by("-created_at")[:RESULTS]:
-        text, match = message.text, re.search(re.escape(words[0]), message.text, re.I)
-        start, end = match.span() if match else (0, 0)
-        results.append((message, text[max(0, start - 60) : start], text[start:end], text[end : end + 140]))
-    return results
+    return [(message, *_excerpt(message, words[0])) for message in rows.order_by("-created_at")[:RESULTS]]
+
+
+def _excerpt(message: Message, word: str) -> tuple[str, str, str]:
+    """As the message is shown, unless the word is only in its markup, such as a link's address."""
+    is_prose = message.kind in (Kind.ASSISTANT, Kind.THOUGHT, Kind.NOTICE) and len(message.text) <= LONGEST_RENDERED
+    for text in (as_plain_text(message.text) if is_prose else "", message.text):
+        if match := re.search(re.escape(word), text, re.I):
+            start, end = match.span()
+            return text[max(0, start - 60) : start], match[0], text[end : end + 140]
+    return "", "", message.text[:140]
 
 
 def as_markdown(conversation: Conversation) -> Iterator[str]:

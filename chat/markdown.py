@@ -1,5 +1,6 @@
 """Untrusted Markdown and diffs as safe HTML."""
 
+import html
 from functools import lru_cache
 from typing import Any
 
@@ -46,6 +47,10 @@ BLOCKS = _parser().disable("inline")
 
 def render(text: str, *, highlight: bool = True) -> SafeString:
     return mark_safe(CLEANER.clean((COLOURED if highlight else PLAIN).render(text)))
+
+
+def as_plain_text(text: str) -> str:
+    return html.unescape(nh3.clean(PLAIN.render(text), tags=set()))
 
 
 def settled_length(text: str) -> int:

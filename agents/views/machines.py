@@ -45,4 +45,8 @@ def revoke(request: HttpRequest, name: str) -> HttpResponse:
 
 def _listing(request: HttpRequest) -> dict[str, object]:
     busy = (Agent.State.STARTING, Agent.State.WORKING, Agent.State.WAITING)
-    return {"machines": [(one, one.agents.filter(state__in=busy).count()) for one in machines_of(user_of(request))]}
+    rows = [
+        (one, one.agents.filter(state__in=busy).count(), [offer.label for offer in one.offers.providers if offer.found])
+        for one in machines_of(user_of(request))
+    ]
+    return {"machines": rows}

@@ -210,7 +210,7 @@ def test_the_example_client_works(stack, user):
 
     with subprocess.Popen(command, env={"VOICEDEV_TOKEN": token}) as client:
         try:
-            until(lambda: "parrot ·" in user.http.get("/machines").text)
+            until(lambda: ">parrot<" in user.http.get("/machines").text)
             assert (
                 user.tool("spawn_agent", directory="/any", task="pretty polly", machine=name, blocking=True)["reply"]
                 == "PRETTY POLLY"

@@ -170,3 +170,10 @@ def test_search_and_export_cover_a_chat(stack, user, project):
     assert user.http.get(f"/conversations/{agent}/export").text.endswith(
         "```\nIt built\n```\n\n## Atlas\n\nThe Ærø ferry is late\n"
     )
+
+
+def test_a_search_result_reads_as_the_message_does_and_markup_stays_text(user, project):
+    user.wait(user.spawn(project, script(["say", "A **late** `ferry` & <b>bus</b>, see [here](https://pier.example)"])))
+
+    assert "A late <mark>ferry</mark> &amp; &lt;b&gt;bus" in user.http.get("/search", params={"q": "ferry"}).text
+    assert user.http.get("/search", params={"q": "pier"}).text.count("<mark>pier</mark>") == 3  # prompt, reply, notice
