@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from agents import errands, hub
 from agents.models import Agent, Machine, Turn
-from agents.runner.driver import Driver
+from agents.runner.driver import AT_THE_LIMIT, Driver
 from agents.runner.host import Host
 from agents.runner.protocol import Event, Work
 from chat.background import enqueue, in_thread, on_shared_loop
@@ -117,7 +117,7 @@ class LocalMachine:
             self._evicted.add(leaving := max(idle)[1])
             self._ring({leaving})
         else:
-            hub.explain_wait(agent_id, f"Waiting for one of {settings.LIVE_AGENTS} busy agents to finish")
+            hub.explain_wait(agent_id, AT_THE_LIMIT)
         return False
 
     def _wake_the_waiting(self) -> None:

@@ -19,6 +19,8 @@ from agents.runner.turn import RunningTurn
 
 logger = logging.getLogger(__name__)
 
+AT_THE_LIMIT = "Queued behind this machine's other agents"
+
 
 class Driver:
     def __init__(
@@ -139,7 +141,7 @@ class Driver:
         context = turn.work.context
         if self._places and not self._has_place:
             if self._places.locked():
-                turn.emit("progress", "Waiting for one of this machine's agents to finish")
+                turn.emit("progress", AT_THE_LIMIT)
             self._has_place = await self._places.acquire()
         if context.checkout:
             await asyncio.to_thread(self._host.prepare, context.checkout)

@@ -86,6 +86,24 @@ def test_a_request_with_its_own_choices_takes_only_those(user, project):
     assert user.wait(agent)["reply"] == "Got go."
 
 
+def test_an_agents_own_always_is_never_among_the_choices(user, project):
+    kinds = {"here": "allow_once", "there": "allow_once", "forever": "allow_always"}
+    options = [{"optionId": name, "name": name, "kind": kind} for name, kind in kinds.items()]
+    request = user.request_of(agent := user.spawn(project, script(["ask", "deploy", options])))
+
+    assert user.answer(request, "forever")["code"] == "bad_choice"
+    user.answer(request, "there")
+
+    assert user.wait(agent)["reply"] == "Got there."
+
+
+@pytest.mark.parametrize(("path", "can_grant"), [("src/a.py", True), (".git/config", False), ("src/../../a.py", False)])
+def test_always_covers_no_hidden_file_and_none_outside_the_project(user, project, path, can_grant):
+    edit = ["ask", "Edit", None, {"kind": "edit", "locations": [{"path": f"{project}/{path}"}]}]
+
+    assert user.request_of(user.spawn(project, script(edit)))["data"]["canGrant"] == can_grant
+
+
 def test_an_agents_question_is_answered_with_one_of_its_options(user, project):
     schema = {"properties": {"db": {"type": "string", "enum": ["sqlite", "postgres"]}}, "required": ["db"]}
     agent = user.spawn(project, script(["elicit", "Which database?", schema]))

@@ -120,6 +120,21 @@ def test_an_agent_inherits_the_users_environment_and_none_of_ours(stack, user, p
     ]
 
 
+def test_beyond_the_limit_an_agent_waits_and_says_so_until_another_is_idle(own_stack):
+    own_stack.env["VOICEDEV_LIVE_AGENTS"] = "1"
+    user, first, second = own_stack.start().user(), own_stack.project(), own_stack.project()
+    user.spawn(first, script(["wait"]))
+    until(lambda: agent_log(first, "prompt"))
+
+    waiting = user.spawn(second, "Later")
+    user.socket().await_frame("agent_status", agentId=waiting, activity="Queued behind this machine's other agents")
+    assert not agent_log(second, "prompt")
+    (first / "go").touch()
+
+    assert user.wait(waiting)["reply"] == "Echo: Later"
+    assert is_gone(agent_log(first, "prompt")[0]["pid"])
+
+
 def test_idle_agents_are_released_and_resume_in_the_chosen_mode_with_nothing_twice(own_stack):
     own_stack.env |= {"VOICEDEV_IDLE_SECONDS": "1", "VOICEDEV_LIVE_AGENTS": "4"}
     user, project = own_stack.start().user(), own_stack.project()

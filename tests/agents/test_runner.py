@@ -46,7 +46,7 @@ def test_beyond_its_limit_an_agent_waits_and_says_so_until_another_is_idle(user)
         until(lambda: prompts(first))
 
         stopped, waiting = (user.spawn(second, task, machine=remote.name, fresh=True) for task in ("Never", "Later"))
-        until(lambda: all("Waiting for one of" in str(user.texts(agent, "notice")) for agent in (stopped, waiting)))
+        until(lambda: all("Queued behind" in str(user.texts(agent, "notice")) for agent in (stopped, waiting)))
         user.tool("stop_agent", agent=stopped)
         assert prompts(second) == []
         (first / "go").touch()
@@ -91,6 +91,14 @@ def test_while_the_hub_is_away_the_turn_goes_on_and_its_events_outlive_the_runne
     assert user.wait(agent).items() >= {"state": "idle", "reply": "".join(f"{n} " for n in range(1, 201))}.items()
 
 
+def test_a_gateways_error_is_not_taken_for_the_hubs_receipt(user, remote, project):
+    remote.line.fails_at = b"Echo: Keep this"
+
+    agent = user.spawn(project, "Keep this", machine=remote.name)
+
+    assert (user.wait(agent)["reply"], remote.line.fails_at) == ("Echo: Keep this", None)
+
+
 def test_a_request_that_is_answered_while_its_machine_is_offline_is_applied(stack, user, remote, project):
     agent = user.spawn(project, script(["ask", "make"]), machine=remote.name)
     request = user.request_of(agent)
@@ -105,7 +113,7 @@ def test_a_request_that_is_answered_while_its_machine_is_offline_is_applied(stac
     assert user.wait(agent)["reply"] == "Got o-allow_once."
 
 
-@pytest.mark.parametrize("fault", ["a lost reply", pytest.param("a silent line", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("fault", ["a lost reply", "a silent line"])
 def test_work_that_never_arrived_is_offered_again_and_runs_once(user, remote, project, fault):
     user.wait(agent := user.spawn(project, machine=remote.name))
     if fault == "a lost reply":

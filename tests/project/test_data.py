@@ -14,7 +14,6 @@ from voicedev.supervisor import LOG_BYTES
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(20)).decode()
 
 
-@pytest.mark.thorough
 def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     user = own_stack.start().user()
     socket = user.socket()
@@ -35,7 +34,6 @@ def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     assert user.http.get(f"/attachments/{note['data']['voice']}").content == b"a recording"
 
 
-@pytest.mark.thorough
 def test_a_backup_is_taken_before_a_migration_and_only_then(own_stack):
     own_stack.run("token")
     own_stack.run("token")

@@ -54,10 +54,10 @@ def test_messages_sent_while_the_broker_is_down_are_served(stack, user, socket, 
         stack.kill("broker")
         assert socket.request("send_agent_message", agentId=agent, text="Hello")["type"] == "ack"
         assert socket.request("user_text", text="remember that the broker is down")["type"] == "ack"
+        socket.await_row(agent, text="Echo: Hello")  # a live agent does without the broker
     finally:
         stack.process.send_signal(signal.SIGCONT)
 
-    socket.await_row(agent, text="Echo: Hello")
     socket.await_row(text="I'll remember that.")
 
 

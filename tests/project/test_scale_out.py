@@ -2,7 +2,6 @@ import subprocess
 from contextlib import ExitStack
 
 import httpx
-import pytest
 
 from tests.conftest import missing
 from tests.support import postgres
@@ -10,7 +9,6 @@ from tests.support.client import Socket, script
 from tests.support.waiting import free_port, until
 
 
-@pytest.mark.thorough
 def test_two_web_processes_and_two_worker_hosts_share_postgresql_and_redis(own_stack):
     if not postgres.programs():
         missing("PostgreSQL")

@@ -12,6 +12,8 @@ import psutil
 from tests.support.stack import NUMBERS
 from tests.support.waiting import until
 
+GATEWAY_ERROR = b'HTTP/1.1 502 Bad Gateway\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n{"code": 502}'
+
 
 class Line:
     """Forwards TCP to the hub."""
@@ -20,6 +22,7 @@ class Line:
         self._port, self._server = port, socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._server.getsockname()[1]}"
         self.is_up, self.swallow, self._era = True, None, 0
+        self.fails_at = None  # the next request that holds these bytes gets a gateway's error
         threading.Thread(target=self._accept, daemon=True).start()
 
     def stall(self):
@@ -45,6 +48,10 @@ class Line:
                     return
                 if source is far and self.swallow and self.swallow in data:
                     self.swallow = None  # this reply is lost
+                    return
+                if source is near and self.fails_at and self.fails_at in data:
+                    self.fails_at = None
+                    near.sendall(GATEWAY_ERROR)
                     return
                 if era == self._era and self.is_up:
                     (far if source is near else near).sendall(data)
