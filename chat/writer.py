@@ -1,4 +1,4 @@
-"""One writer per process for streams: many conversations' changes share one commit."""
+"""A process's writer for streams: many conversations' changes share one commit."""
 
 import asyncio
 import threading
@@ -10,6 +10,7 @@ from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
+from django.conf import settings
 from django.db import OperationalError, close_old_connections, connection, transaction
 
 from chat.broadcast import together
@@ -20,6 +21,7 @@ Item = TypeVar("Item")
 Settlement = Callable[[], None]
 
 BATCH_SECONDS = 0.025
+LONGEST_LIGHT_REST = 0.06
 
 
 class Job(NamedTuple):
@@ -33,43 +35,51 @@ async def write(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> 
     return await write_in_bulk(lambda _: [function(*args, **kwargs)], None)
 
 
-async def write_in_bulk(function: Callable[[list[Item]], list[T]], item: Item) -> T:
-    """The function is called once for a batch, with all items for it, and returns a result for each."""
+async def write_in_bulk(function: Callable[[list[Item]], list[T]], item: Item, *, light: bool = False) -> T:
+    """The function is called once for a batch, with all items for it, and returns a result for each.
+
+    Where the database takes several writers, `light` jobs have their own and do not wait behind the others.
+    """
     done: Future[T] = Future()
     done.set_running_or_notify_cancel()  # a caller that gives up does not take its write back
-    _queue().put(Job(function, item, done))
+    _queue(light and "sqlite" not in settings.DATABASES["default"]["ENGINE"]).put(Job(function, item, done))
     return await asyncio.wrap_future(done)
 
 
 _start = threading.Lock()
 
 
-def _queue() -> SimpleQueue[Job]:
+def _queue(light: bool) -> SimpleQueue[Job]:
     with _start:
-        return _started_queue()
+        return _started_queue(light)
 
 
 @cache
-def _started_queue() -> SimpleQueue[Job]:
+def _started_queue(light: bool) -> SimpleQueue[Job]:
     jobs: SimpleQueue[Job] = SimpleQueue()
-    threading.Thread(target=_run, args=[jobs], name="writer", daemon=True).start()
+    threading.Thread(target=_run, args=[jobs, light], name="writer", daemon=True).start()
     return jobs
 
 
-def _run(jobs: SimpleQueue[Job]) -> None:
+def _run(jobs: SimpleQueue[Job], light: bool) -> None:
     while True:
         batch = [jobs.get()]
         batch += [jobs.get() for _ in range(jobs.qsize())]
         began = time.monotonic()
         settlements = _commit(batch)
         took = time.monotonic() - began
-        # The rest lets changes gather and other processes write. A light batch needs little of it.
-        rest = min(3 * took if batch[1:] else took, max(BATCH_SECONDS - took, took / 2), BATCH_SECONDS)
+        rest = _rest_after(took, light) if batch[1:] else min(took, BATCH_SECONDS)
         # A stream sends its next text when it hears of the last. Told early, it would send what is stale by the next
         # batch, and keep the newer text for the one after.
         time.sleep(held := rest * 0.75 if batch[1:] else 0)
         _settle(settlements)
         time.sleep(rest - held)
+
+
+def _rest_after(took: float, light: bool) -> float:
+    """It lets changes gather and other processes write. The writer of light jobs leaves the other most of the time."""
+    wanted, longest = (2 * took, LONGEST_LIGHT_REST) if light else (took / 2, BATCH_SECONDS)
+    return min(3 * took, max(BATCH_SECONDS - took, wanted), longest)
 
 
 def _settle(settlements: list[Settlement]) -> None:
