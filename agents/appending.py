@@ -11,10 +11,9 @@ from itertools import takewhile
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-
 from agents.models import Machine
 from agents.runner.protocol import Event
+from chat import sql
 from chat.access import as_uuid
 from chat.broadcast import CHANGES
 from chat.models import Kind, Status
@@ -29,8 +28,6 @@ OPEN_ROWS = """
     JOIN chat_message m ON m.turn_id = t.id AND m.status = 'streaming'
     WHERE t.work_id IN ({}) AND t.state = 'running' AND m.kind IN ('assistant', 'thought')
 """
-# A row that someone else holds is left to the ordinary path, which waits for it.
-LOCKS = "FOR NO KEY UPDATE OF a, t, c, m SKIP LOCKED"
 
 
 @dataclass
@@ -76,19 +73,14 @@ def _text_in(report: Report) -> list[Event]:
 def _open_rows(work_ids: Collection[UUID]) -> list[tuple[Any, ...]]:
     if not work_ids:
         return []
-    is_postgres = connection.vendor == "postgresql"
-    with connection.cursor() as cursor:
-        query = OPEN_ROWS.format(", ".join(["%s"] * len(work_ids))) + (LOCKS if is_postgres else "")
-        cursor.execute(query, [id if is_postgres else id.hex for id in work_ids])
-        return cursor.fetchall()
+    # A row that someone else holds is left to the ordinary path, which waits for it.
+    locks = sql.locking("a, t, c, m SKIP LOCKED")
+    return sql.rows(OPEN_ROWS.format(", ".join(["%s"] * len(work_ids))) + locks, *work_ids)
 
 
 def _update(table: str, assignments: str, rows: list[Any]) -> None:
     """Each row begins with its id. Both databases call the values column1, column2 and so on."""
     if rows:
         values = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(rows))
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"UPDATE {table} SET {assignments} FROM (VALUES {values}) AS new WHERE id = new.column1",
-                [value for row in rows for value in row],
-            )
+        query = f"UPDATE {table} SET {assignments} FROM (VALUES {values}) AS new WHERE id = new.column1"
+        sql.rows(query, *(value for row in rows for value in row))

@@ -10,9 +10,9 @@ from agents.models import Agent, Turn
 from agents.permissions import withdraw_request
 from agents.runner.protocol import Context, Ending
 from agents.states import refresh
-from chat import timeline
+from chat import sql, timeline
 from chat.actions import post_notice
-from chat.models import Kind, Message, Status
+from chat.models import Kind, Status
 
 EXCERPT = 600
 
@@ -23,18 +23,17 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
     turn.state, turn.ended_at = ending.outcome, timezone.now()
     for permission in turn.permissions.filter(answer=""):
         withdraw_request(permission)
-    rows = Message.objects.filter(turn_id=turn.id)
-    for row in rows.filter(status__in=(Status.PENDING, Status.STREAMING)).order_by("position"):
+    for row in timeline.unfinished(turn.id):
         timeline.update(
             row, status=Status.DONE if ending.outcome == "done" and row.kind != Kind.TOOL else Status.CANCELLED
         )
-    turn.reply = rows.filter(kind=Kind.ASSISTANT).order_by("position").values_list("text", flat=True).last() or ""
-    turn.save(update_fields=["state", "ended_at", "reply"])
+    turn.reply = reply.text if (reply := timeline.last_row(turn.id, Kind.ASSISTANT)) else ""
+    sql.save(turn, "state", "ended_at", "reply")
     if ending.outcome in ("failed", "interrupted"):
         action = "retry" if ending.outcome == "failed" else "continue"
         data = {"detail": ending.detail, "remedy": ending.remedy, "action": action}
         timeline.add(agent.id, Kind.ERROR, ending.message, status=Status.FAILED, data=data, turn_id=turn.id)
-    if turn.message_id and turn.started_at and (last := rows.order_by("position").last() or turn.message):
+    if turn.message_id and turn.started_at and (last := timeline.last_row(turn.id) or turn.message):
         timeline.update(last, data={"stats": _stats(turn)})
     _notify(agent, turn, ending)
     refresh(agent, activity="")
@@ -67,7 +66,7 @@ def report(agent: Agent, turn: Turn) -> str:
     """How an ended turn went, in a sentence or two."""
     if turn.state == Turn.State.DONE:
         return f"{agent.name} finished: {excerpt(turn.reply)}" if turn.reply.strip() else f"{agent.name} finished."
-    error = Message.objects.filter(turn_id=turn.id, kind=Kind.ERROR).order_by("position").last()
+    error = timeline.last_row(turn.id, Kind.ERROR)
     cause = f" {error.text} {error.data.get('remedy', '')}".rstrip() if error else ""
     return f"{agent.name} {'failed' if turn.state == Turn.State.FAILED else f'was {turn.state}'}.{cause}"
 

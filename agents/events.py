@@ -12,7 +12,7 @@ from agents.models import Agent, Turn
 from agents.permissions import open_request, withdraw_request
 from agents.runner.protocol import Ending, Event, PlanEntry, Request, SessionInfo, ToolCall, Usage
 from agents.states import as_activity, refresh
-from chat import timeline
+from chat import sql, timeline
 from chat.errors import Refused
 from chat.models import Kind, Message, Status
 
@@ -94,7 +94,7 @@ def apply(agent: Agent, turn: Turn, event: Event) -> bool:
 def _during_turn(agent: Agent, turn: Turn, type: str, content: Any) -> None:
     if type in ("text", "thought", "tool_call", "plan", "permission") and not turn.first_output_at:
         turn.first_output_at = timezone.now()
-        turn.save(update_fields=["first_output_at"])
+        sql.save(turn, "first_output_at")
     match type:
         case "text" | "thought" | "user_text":
             kind, activity = TEXTS[type]
@@ -144,7 +144,7 @@ def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
     span = turn.tool_spans.get(call.id)
     if not span or (ended and not span[1]):
         turn.tool_spans[call.id] = [span[0] if span else now, now if ended else None]
-        turn.save(update_fields=["tool_spans"])
+        sql.save(turn, "tool_spans")
     if not ended:
         _doing(agent, call.title)
 

@@ -15,12 +15,17 @@ from agents.models import Agent, Errand, Machine, Turn
 from agents.prompts import work_for
 from agents.runner.protocol import Capabilities, Ending, Event, Work
 from agents.states import refresh
-from chat import timeline
+from chat import sql, timeline
 from chat.access import as_uuid
 from chat.models import Kind, Status
 from chat.writer import write_in_bulk
 
 OFFLINE_AFTER = timedelta(seconds=15)
+AGENT_AT_WORK = """SELECT a.* FROM agents_agent a JOIN agents_turn t ON t.agent_id = a.id
+    WHERE t.work_id = %s AND a.machine_id = %s"""
+ANY_WORK = """SELECT 1 FROM agents_agent a WHERE id = %s AND machine_id = %s AND (
+    EXISTS (SELECT 1 FROM agents_turn WHERE agent_id = a.id AND state = 'queued')
+    OR EXISTS (SELECT 1 FROM agents_errand WHERE agent_id = a.id AND NOT taken))"""
 
 
 def register(name: str, capabilities: Capabilities) -> Machine:
@@ -49,10 +54,9 @@ def awaited(machine: Machine) -> set[UUID]:
 
 def take_work(machine: Machine, agent_id: UUID) -> list[Work]:
     """The agent's errands, and its next turn unless one is out."""
-    errands = Errand.objects.filter(machine=machine, agent_id=agent_id, taken=False).order_by("id")
-    turns = Turn.objects.filter(agent_id=agent_id, agent__machine=machine)
-    if not (turns.filter(state=Turn.State.QUEUED).exists() or errands.exists()):
+    if not sql.rows(ANY_WORK, agent_id, machine.pk):
         return []
+    errands = Errand.objects.filter(machine=machine, agent_id=agent_id, taken=False).order_by("id")
     with transaction.atomic():
         agent = locked(agent_id)
         work = [Work.model_validate(errand.work) for errand in errands]
@@ -141,9 +145,9 @@ def _begin(agent: Agent, turn: Turn) -> Work:
 
 
 def _for_turn(machine: Machine, work_id: UUID, reports: list[Event]) -> bool:
-    agents, turns = lockable().filter(turns__work_id=work_id, machine=machine), Turn.objects.filter(work_id=work_id)
     # The agent is locked before its turn is read, as everywhere.
-    if not (agent := next(iter(agents), None)) or not (turn := next(iter(turns), None)):
+    agent = sql.one(Agent, AGENT_AT_WORK + sql.locking("a"), work_id, machine.pk)
+    if not agent or not (turn := sql.one(Turn, "SELECT * FROM agents_turn WHERE work_id = %s", work_id)):
         return False
     turn.agent, accepted, stored_seq = agent, True, turn.last_seq
     for event in reports:
@@ -151,7 +155,7 @@ def _for_turn(machine: Machine, work_id: UUID, reports: list[Event]) -> bool:
             accepted &= events.apply(agent, turn, event)
             turn.last_seq = event.seq if accepted and event.seq is not None else turn.last_seq
     if turn.last_seq != stored_seq:
-        turns.update(last_seq=turn.last_seq)
+        sql.rows("UPDATE agents_turn SET last_seq = %s WHERE work_id = %s", turn.last_seq, work_id)
     return accepted
 
 

@@ -2,9 +2,16 @@
 
 from typing import Any
 
-from agents.models import Agent, Permission, Turn
+from agents.models import Agent, Turn
+from chat import sql
 from chat.broadcast import USERS
 from chat.timeline import storable
+
+FACTS = """SELECT online,
+    EXISTS (SELECT 1 FROM agents_turn WHERE agent_id = %s AND state IN ('queued', 'steering', 'running')),
+    EXISTS (SELECT 1 FROM agents_permission JOIN agents_turn t ON t.id = turn_id WHERE agent_id = %s AND answer = ''),
+    (SELECT state FROM agents_turn WHERE agent_id = %s AND ended_at IS NOT NULL ORDER BY ended_at DESC LIMIT 1)
+    FROM agents_machine WHERE id = %s"""
 
 
 def refresh(agent: Agent, *, activity: str | None = None) -> None:
@@ -38,11 +45,11 @@ def status(agent: Agent) -> dict[str, Any]:
 
 
 def _state(agent: Agent) -> str:
-    if not agent.machine.online:
+    [(online, has_work, is_asking, last)] = sql.rows(FACTS, agent.pk, agent.pk, agent.pk, agent.machine_id)
+    if not online:
         return Agent.State.OFFLINE
-    if agent.turns.filter(state__in=(Turn.State.QUEUED, Turn.State.STEERING, Turn.State.RUNNING)).exists():
-        if Permission.objects.filter(turn__agent=agent, answer="").exists():
-            return Agent.State.WAITING
+    if has_work and is_asking:
+        return Agent.State.WAITING
+    if has_work:
         return Agent.State.WORKING if agent.live or not agent.machine.offers.full else Agent.State.STARTING
-    last = agent.turns.filter(ended_at__isnull=False).order_by("-ended_at").values_list("state", flat=True).first()
     return last if last in (Turn.State.FAILED, Turn.State.INTERRUPTED) else Agent.State.IDLE

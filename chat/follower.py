@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from uuid import UUID
 
+from chat import sql
 from chat.background import in_thread
 from chat.broadcast import Alarm, Payload
 from chat.models import Message, Status
@@ -93,5 +94,5 @@ class Follower:
 
 
 def changes_after(conversation_id: UUID, seq: int) -> list[Change]:
-    rows = Message.objects.filter(conversation_id=conversation_id, seq__gt=seq).order_by("seq")[:PAGE]
-    return [Change.of(message) for message in rows]
+    query = "SELECT * FROM chat_message WHERE conversation_id = %s AND seq > %s ORDER BY seq LIMIT %s"
+    return [Change.of(message) for message in sql.select(Message, query, conversation_id, seq, PAGE)]

@@ -1,15 +1,13 @@
-"""The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced.
-
-What every change pays for is plain SQL, as the ORM takes longer to build these queries than the database to run them.
-"""
+"""The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import connection, transaction
+from django.db import transaction
 
+from chat import sql
 from chat.broadcast import CHANGES
 from chat.errors import NotFound
 from chat.models import Kind, Message, Status
@@ -87,7 +85,7 @@ def update(
     message.status = status or message.status
     message.data = {key: value for key, value in (message.data | storable(data or {})).items() if value is not None}
     message.seq = _next_seq(message.conversation_id)
-    message.save(update_fields=["text", "status", "data", "seq"])
+    sql.save(message, "text", "status", "data", "seq")
     CHANGES.publish(message.conversation_id, vars(Change.of(message, offset)))
     return message
 
@@ -105,7 +103,17 @@ def stream(conversation_id: UUID, turn_id: UUID, kind: str, text: str) -> Messag
 def open_text(turn_id: UUID) -> Message | None:
     query = """SELECT * FROM chat_message
         WHERE turn_id = %s AND status = 'streaming' AND kind IN ('assistant', 'thought', 'user')"""
-    return next(iter(Message.objects.raw(query, [_stored(turn_id)])), None)
+    return sql.one(Message, query, turn_id)
+
+
+def unfinished(turn_id: UUID) -> list[Message]:
+    query = "SELECT * FROM chat_message WHERE turn_id = %s AND status IN ('pending', 'streaming') ORDER BY position"
+    return sql.select(Message, query, turn_id)
+
+
+def last_row(turn_id: UUID, kind: str = "%") -> Message | None:
+    query = "SELECT * FROM chat_message WHERE turn_id = %s AND kind LIKE %s ORDER BY position DESC LIMIT 1"
+    return sql.one(Message, query, turn_id, kind)
 
 
 def close_text(turn_id: UUID, status: str = Status.DONE) -> None:
@@ -124,28 +132,14 @@ def storable(value: Any) -> Any:
 
 def _next_seq(conversation_id: UUID) -> int:
     # The update also locks the conversation, so its changes commit in the order of their numbers.
-    raise_seq = "UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s"
-    with connection.cursor() as cursor:
-        if connection.features.can_return_columns_from_insert:
-            cursor.execute(f"{raise_seq} RETURNING seq", [_stored(conversation_id)])
-        else:  # SQLite before 3.35
-            cursor.execute(raise_seq, [_stored(conversation_id)])
-            cursor.execute("SELECT seq FROM chat_conversation WHERE id = %s", [_stored(conversation_id)])
-        if not (rows := cursor.fetchall()):
-            raise NotFound("That conversation was deleted.")
-        return rows[0][0]
+    sql.rows("UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s", conversation_id)
+    if not (raised := sql.rows("SELECT seq FROM chat_conversation WHERE id = %s", conversation_id)):
+        raise NotFound("That conversation was deleted.")
+    return raised[0][0]
 
 
 def _next_position(conversation_id: UUID, kind: str) -> int:
     answered = "" if kind == Kind.USER else "AND NOT (kind = 'user' AND status IN ('pending', 'cancelled'))"
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT position FROM chat_message WHERE conversation_id = %s {answered} ORDER BY position DESC LIMIT 1",
-            [_stored(conversation_id)],
-        )
-        (last,) = cursor.fetchone() or (0,)
+    query = f"SELECT position FROM chat_message WHERE conversation_id = %s {answered} ORDER BY position DESC LIMIT 1"
+    [(last,)] = sql.rows(query, conversation_id) or [(0,)]
     return (last // BLOCK + 1) * BLOCK if kind == Kind.USER else last + 1
-
-
-def _stored(id: UUID) -> Any:
-    return Message._meta.pk.get_db_prep_value(id, connection)

@@ -1,3 +1,4 @@
+import gc
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ class Command(QuickCommand):
         parser.add_argument("--key", default="", help=SUPPRESS)
 
     def handle(self, *, process: str, host: str, port: int, cert: str, key: str, **options: Any) -> None:
+        gc.set_threshold(20_000)  # with the default, a busy process stops every few seconds for a full collection
         if process == "agents":
             workers.run_agent_worker()
         elif process == "tasks":
