@@ -1,4 +1,4 @@
-"""The hot path of streams: more text for rows that are already open.
+"""The hot path of streams: more text for a turn that is already writing.
 
 It does what `events.apply` would, in plain SQL and for many turns at once. Through the ORM each turn costs several
 round trips, which would decide how many agents one process can carry.
@@ -12,14 +12,13 @@ from typing import Any
 from uuid import UUID
 
 from agents.models import Machine
-from agents.runner.protocol import Event
-from chat import sql
+from agents.runner.protocol import STREAMED, Event
+from chat import sql, timeline
 from chat.access import as_uuid
 from chat.broadcast import CHANGES
 from chat.models import Kind, Status
-from chat.timeline import ROW_LIMIT, Change, storable
 
-KINDS = {"text": Kind.ASSISTANT, "thought": Kind.THOUGHT}
+TYPES = {Kind.ASSISTANT: "text", Kind.THOUGHT: "thought"}
 OPEN_ROWS = """
     SELECT t.work_id, a.machine_id, t.id, t.last_seq, c.id, c.seq, m.id, m.kind, m.position, length(m.text), m.data
     FROM agents_turn t
@@ -41,33 +40,58 @@ class Report:
 
 
 def append(reports: list[Report]) -> None:
-    """Stores the leading events of each that are new text for its turn's open row, and takes them out of the report."""
+    """Stores the leading events of each that go on from its turn's open row, and takes them out of the report."""
     # A post that was sent again can meet its first copy here. Only one of them takes this path.
-    by_work = {id: report for report in reversed(reports) if _text_in(report) and (id := as_uuid(report.work_id))}
-    conversations, messages, turns = [], [], []
+    by_work = {id: r for r in reversed(reports) if r.events[0].type in STREAMED and (id := as_uuid(r.work_id))}
+    conversations, messages, turns, openings = [], [], [], []
     for work, machine, turn, last_seq, conversation, seq, message, kind, position, length, data in _open_rows(by_work):
-        events = _text_in(report := by_work[UUID(str(work))])
-        first, last, text = events[0], events[-1], storable("".join(event.content for event in events))
-        is_repeat = first.seq is not None and last_seq is not None and first.seq <= last_seq
-        if (machine, kind) != (report.machine.pk, KINDS[first.type]) or is_repeat or length + len(text) > ROW_LIMIT:
+        report = by_work[UUID(str(work))]
+        events = _new_text_in(report, TYPES[kind], last_seq)
+        text, *later = texts = _split_at_breaks(events)
+        if not events or machine != report.machine.pk or length + sum(map(len, texts)) > timeline.ROW_LIMIT:
             continue
         del report.events[: len(events)]
+        status = Status.DONE if later else Status.STREAMING
         conversations.append((conversation, seq + 1))
-        messages.append((message, seq + 1, text))
-        turns += [] if last.seq is None else [(turn, last.seq)]
+        messages.append((message, seq + 1, text, status))
+        turns += [] if events[-1].seq is None else [(turn, events[-1].seq)]
+        openings += [(UUID(str(conversation)), UUID(str(turn)), kind, later)] if later else []
         ids = str(UUID(str(conversation))), str(UUID(str(message)))
-        change = Change(*ids, seq + 1, position, kind, Status.STREAMING, text, length, json.loads(data))
+        change = timeline.Change(*ids, seq + 1, position, kind, status, text, length, json.loads(data))
         CHANGES.publish(change.conversation_id, vars(change))
     _update("chat_conversation", "seq = new.column2", conversations)
-    _update("chat_message", "seq = new.column2, text = text || new.column3", messages)
+    _update("chat_message", "seq = new.column2, text = text || new.column3, status = new.column4", messages)
     _update("agents_turn", "last_seq = new.column2", turns)
+    for opening in openings:
+        _add_rows(*opening)
 
 
-def _text_in(report: Report) -> list[Event]:
-    events = list(takewhile(lambda event: event.type in KINDS and event.type == report.events[0].type, report.events))
+def _new_text_in(report: Report, type: str, last_seq: int | None) -> list[Event]:
+    """Nothing if any of it is a repeat or out of order."""
+    events = list(takewhile(lambda event: event.type in (type, "break"), report.events))
     numbers = [event.seq for event in events if event.seq is not None]
-    in_order = not numbers or (len(numbers) == len(events) and numbers == sorted(set(numbers)))
-    return events if in_order else []
+    if not numbers:
+        return events
+    in_order = len(numbers) == len(events) and numbers == sorted(set(numbers))
+    return events if in_order and (last_seq is None or numbers[0] > last_seq) else []
+
+
+def _split_at_breaks(events: list[Event]) -> list[str]:
+    texts = [""]
+    for event in events:
+        if event.type == "break":
+            texts.append("")
+        else:
+            texts[-1] += timeline.storable(event.content)
+    return texts
+
+
+def _add_rows(conversation_id: UUID, turn_id: UUID, kind: str, texts: list[str]) -> None:
+    """Each text but the last was followed by a break."""
+    for number, text in enumerate(texts, 1):
+        if text:
+            status = Status.DONE if texts[number:] else Status.STREAMING
+            timeline.add(conversation_id, kind, text, status=status, turn_id=turn_id)
 
 
 def _open_rows(work_ids: Collection[UUID]) -> list[tuple[Any, ...]]:

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from agents import events, queue
 from agents.access import lockable, locked
-from agents.appending import KINDS, Report, append
+from agents.appending import Report, append
 from agents.endings import end_turn
 from agents.models import Agent, Errand, Machine, Turn
 from agents.prompts import work_for
-from agents.runner.protocol import Capabilities, Ending, Event, Work
+from agents.runner.protocol import STREAMED, Capabilities, Ending, Event, Work
 from agents.states import refresh
 from chat import sql, timeline
 from chat.access import as_uuid
@@ -79,7 +79,7 @@ def take_errand(machine: Machine, **which: str) -> Work | None:
 
 async def post(machine: Machine, batch: list[Event]) -> set[str]:
     """Returns the ids of work that has ended, whose events were refused."""
-    return await write_in_bulk(store, (machine, batch), light=all(event.type in KINDS for event in batch))
+    return await write_in_bulk(store, (machine, batch), light=all(event.type in STREAMED for event in batch))
 
 
 @transaction.atomic(savepoint=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from chat import sql
 from chat.broadcast import CHANGES
@@ -132,8 +132,13 @@ def storable(value: Any) -> Any:
 
 def _next_seq(conversation_id: UUID) -> int:
     # The update also locks the conversation, so its changes commit in the order of their numbers.
-    sql.rows("UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s", conversation_id)
-    if not (raised := sql.rows("SELECT seq FROM chat_conversation WHERE id = %s", conversation_id)):
+    raise_seq = "UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s"
+    if connection.features.can_return_columns_from_insert:
+        raised = sql.rows(f"{raise_seq} RETURNING seq", conversation_id)
+    else:  # SQLite before 3.35
+        sql.rows(raise_seq, conversation_id)
+        raised = sql.rows("SELECT seq FROM chat_conversation WHERE id = %s", conversation_id)
+    if not raised:
         raise NotFound("That conversation was deleted.")
     return raised[0][0]
 

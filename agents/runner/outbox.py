@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Collection
+from itertools import takewhile
 from typing import Any
 
-from agents.runner.protocol import Event
+from agents.runner.protocol import STREAMED, Event
 
 logger = logging.getLogger(__name__)
 
@@ -13,6 +14,7 @@ Post = Callable[[list[Event]], Awaitable[Collection[str]]]
 """Stores events and returns the ids of work that has ended."""
 
 MERGED_TEXT = 50_000
+BATCH = 100
 
 
 class Outbox:
@@ -40,7 +42,9 @@ class Outbox:
 
     async def _send(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting[:100], self._waiting[100:]
+            # Text goes ahead by itself, as the hub stores it much faster than what follows it.
+            size = len(list(takewhile(lambda event: event.type in STREAMED, self._waiting[:BATCH]))) or BATCH
+            batch, self._waiting = self._waiting[:size], self._waiting[size:]
             for work_id in await self._deliver(batch):
                 self._on_ended(work_id)
 

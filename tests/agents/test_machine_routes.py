@@ -113,6 +113,22 @@ def test_posts_that_cross_keep_each_turns_events_in_order_and_once(user, machine
     assert [user.texts(agent) for agent in agents] == [["ab", *["d", "efab"] * 3, "d", "ef"]] * 3
 
 
+def test_breaks_give_the_same_messages_however_the_events_are_posted(user, machine):
+    events = [("break", None) if letter == "|" else ("text", letter) for letter in "ab|c||de|f|gh|"]
+    events += [("thought", "i"), ("break", None), ("thought", "j"), ("text", "k")]
+    expected = [("assistant", text, "done") for text in ("ab", "c", "de", "f", "gh")]
+    expected += [("thought", "i", "done"), ("thought", "j", "done"), ("assistant", "k", "streaming")]
+
+    for size in (1, 2, 3, 5, 8):
+        agent, work = user.spawn(f"/any/{size}", "Go", machine=machine.name), machine.poll().json()["workId"]
+        posts = [{"workId": work, "type": type, "content": content} for type, content in events]
+        for first in range(0, len(posts), size):
+            machine.http.post(f"{machine.name}/events", json=posts[first : first + size]).raise_for_status()
+
+        rows = [(row["kind"], row["text"], row["status"]) for row in user.rows(agent)]
+        assert [row for row in rows if row[0] in ("assistant", "thought")] == expected
+
+
 def test_a_write_that_fails_takes_no_other_in_its_batch_with_it(stack, user):
     code = f"""
 import asyncio, time
