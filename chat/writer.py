@@ -21,7 +21,7 @@ Item = TypeVar("Item")
 Settlement = Callable[[], None]
 
 BATCH_SECONDS = 0.025
-LONGEST_LIGHT_REST = 0.06
+LONGEST_REST = 0.06
 
 
 class Job(NamedTuple):
@@ -57,18 +57,18 @@ def _queue(light: bool) -> SimpleQueue[Job]:
 @cache
 def _started_queue(light: bool) -> SimpleQueue[Job]:
     jobs: SimpleQueue[Job] = SimpleQueue()
-    threading.Thread(target=_run, args=[jobs, light], name="writer", daemon=True).start()
+    threading.Thread(target=_run, args=[jobs], name="writer", daemon=True).start()
     return jobs
 
 
-def _run(jobs: SimpleQueue[Job], light: bool) -> None:
+def _run(jobs: SimpleQueue[Job]) -> None:
     while True:
         batch = [jobs.get()]
         batch += [jobs.get() for _ in range(jobs.qsize())]
         began = time.monotonic()
         settlements = _commit(batch)
         took = time.monotonic() - began
-        rest = _rest_after(took, light) if batch[1:] else min(took, BATCH_SECONDS)
+        rest = _rest_after(took) if batch[1:] else min(took, BATCH_SECONDS)
         # A stream sends its next text when it hears of the last. Told early, it would send what is stale by the next
         # batch, and keep the newer text for the one after.
         time.sleep(held := rest * 0.75 if batch[1:] else 0)
@@ -76,10 +76,9 @@ def _run(jobs: SimpleQueue[Job], light: bool) -> None:
         time.sleep(rest - held)
 
 
-def _rest_after(took: float, light: bool) -> float:
-    """It lets changes gather and other processes write. The writer of light jobs leaves the other most of the time."""
-    wanted, longest = (2 * took, LONGEST_LIGHT_REST) if light else (took / 2, BATCH_SECONDS)
-    return min(3 * took, max(BATCH_SECONDS - took, wanted), longest)
+def _rest_after(took: float) -> float:
+    """It lets changes gather and other processes write."""
+    return min(3 * took, max(BATCH_SECONDS - took, took / 2), LONGEST_REST)
 
 
 def _settle(settlements: list[Settlement]) -> None:
