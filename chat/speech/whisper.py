@@ -9,11 +9,15 @@ from typing import Any
 import numpy as np
 
 from chat.speech.config import RATE, Samples, SpeechError
+from chat.speech.voice_activity import speech_pieces
 
 FULL_WINDOW = 30
 # Below this many seconds the model repeats itself, and the tiny model does so in any shortened window.
 SHORT_WINDOW = 10
 TINY_WIDTH = 384
+
+TWO_SENTENCES = 6  # seconds
+FEWEST_BYTES_A_SECOND = 10  # ordinary speech has about 15
 
 NO_SPEECH = 0.6
 MOST_TOKENS = 448
@@ -49,6 +53,14 @@ class Whisper:
         self._generate(encoded, [], seconds=0, beams=1)
 
     def transcribe(self, samples: Samples, hints: Sequence[str], *, quick: bool) -> str:
+        text, seconds = self._attempt(samples, hints, quick), len(samples) / RATE
+        if seconds < TWO_SENTENCES or len(text.encode()) >= seconds * FEWEST_BYTES_A_SECOND:
+            return text
+        # So few words suggest a skipped sentence. In a part of its own, it has nothing to resemble.
+        parts = (self._attempt(part, hints, quick) for part in speech_pieces(samples, int(seconds * 0.75)))
+        return max(text, " ".join(parts), key=len)
+
+    def _attempt(self, samples: Samples, hints: Sequence[str], quick: bool) -> str:
         seconds = len(samples) / RATE
         encoded = self._encode(samples, max(self._window, seconds + 2) if quick else FULL_WINDOW)
         text, looped = self._generate(encoded, self._prompt(hints), seconds, beams=1 if quick else 3)

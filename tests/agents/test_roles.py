@@ -82,7 +82,7 @@ def test_a_lane_falls_back_to_its_backup_when_the_first_cannot_start(stack, user
     assert result["reply"] == "Banana."
     assert user.wait("Atlas").items() >= {"provider": "opencode", "model": "local/other", "role": "qa"}.items()
     assert "not signed in" in user.texts(result["agentId"], "notice")[0]
-    assert [body["model"] for body in stack.model.asked("Say banana") if body.get("tools")][-1] == "other"
+    assert [body for body in stack.model.asked("Say banana") if body.get("tools")][-1]["model"] == "other"
     assert user.tool("spawn_agent", directory=project, task="Say banana", lane=name, role="qa")["outcome"] == "resumed"
 
 

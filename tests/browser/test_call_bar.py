@@ -13,6 +13,18 @@ navigator.mediaDevices.getUserMedia = async (wishes) => (window.stream = await o
 navigator.wakeLock.request = async () => (window.awake = true, {release: () => (window.awake = false)});
 null
 """
+# The microphone rightly opens if the next clause is late, so each chunk is judged by the state that it was sent in.
+SENT_WHILE_SPEAKING = """
+const send = WebSocket.prototype.send;
+window.whileSpeaking = [];
+WebSocket.prototype.send = function (text) {
+  const { audio } = JSON.parse(text);
+  const state = document.querySelector("#call-state");
+  queueMicrotask(() => audio && state.textContent === "Speaking" && whileSpeaking.push(audio));
+  send.call(this, text);
+};
+null
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -71,11 +83,12 @@ def test_mute_and_half_duplex_send_only_silence(visit, user, agent):
     page.get_by_label("Call options").click()
     assert page.locator("#microphone option").count() > 0
     page.get_by_label("Half duplex").check()
+    page.evaluate(SENT_WHILE_SPEAKING)
     user.ask(
         agent, "This reply is long enough to be spoken for quite a few seconds, and then for some more after that."
     )
-    expect(page.locator("#call-state")).to_have_text("Speaking")
-    assert not any(next_second())
+    wait(page, lambda: page.evaluate("whileSpeaking.length") > 50)
+    assert not any(b"".join(map(base64.b64decode, page.evaluate("whileSpeaking"))))
 
 
 def test_a_microphone_that_ends_turns_the_call_off_and_unheard_news_is_kept(visit, user, agent):

@@ -70,8 +70,9 @@ def test_a_ten_minute_note_fits_in_one_frame(socket):
 
 def test_a_flood_of_frames_is_slowed(socket):
     def flood():
-        for _ in range(2000):
+        for _ in range(8000):
             socket.send("audio_played", messageId="none", ms=0)
+        socket.request("ping")  # frames are counted as they are handled, so wait for that
         return socket.of_type("error", code="too_fast")
 
     until(flood)
