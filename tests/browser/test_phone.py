@@ -13,6 +13,7 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobil
 OTHER_FIX = "    return False"
 
 
+@pytest.mark.thorough
 def test_two_real_agents_overlap_one_is_reviewed_by_voice_and_merged_and_the_others_conflict_goes_back(
     playwright, visit, own_stack, npm_packages, tmp_path
 ):

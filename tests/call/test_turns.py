@@ -147,6 +147,7 @@ def test_markdown_code_and_paths_are_not_read_out_raw(phone, model):
     assert "login" in words and not any(raw in words for raw in ("*", "`", "/srv", "{"))
 
 
+@pytest.mark.thorough
 def test_when_synthesis_breaks_the_reply_is_written_with_an_error(own_stack):
     own_stack.env |= {"VOICEDEV_TTS_URL": f"{own_stack.model.url}/v1", "VOICEDEV_TTS_MODEL": "absent"}
     phone = Phone(own_stack.with_speech().start().user())

@@ -97,6 +97,7 @@ def test_settings_are_read_from_the_env_file_as_people_save_it(own_stack, encodi
     assert f"{file}, line 3" in own_stack.run("token").stderr
 
 
+@pytest.mark.thorough
 def test_the_wheel_runs_from_anywhere_on_a_first_run_with_nothing_installed(own_stack, tmp_path):
     subprocess.run(
         [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path / "site", CHECKOUT], check=True

@@ -14,6 +14,7 @@ from voicedev.supervisor import LOG_BYTES
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(20)).decode()
 
 
+@pytest.mark.thorough
 def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     user = own_stack.start().user()
     socket = user.socket()

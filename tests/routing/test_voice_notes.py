@@ -31,7 +31,7 @@ def test_mp4_labelled_as_webm_reaches_the_orchestrator(socket):
     assert socket.next_ending([])["text"] == "That's 4."
 
 
-@pytest.mark.parametrize("id", ["note", None])
+@pytest.mark.parametrize("id", ["note", pytest.param(None, marks=pytest.mark.thorough)])
 def test_a_long_note_keeps_its_middle_and_its_last_chunk_sent_twice_gives_one_transcript(user, socket, project, id):
     agent, filler = (
         user.spawn(project),
