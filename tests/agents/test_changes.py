@@ -43,7 +43,7 @@ def here(stack, user):
     return Repository(user, stack, "")
 
 
-@pytest.fixture(params=["local", "dialled in"])
+@pytest.fixture(params=["local", pytest.param("dialled in", marks=pytest.mark.thorough)])
 def repo(request, stack, user):
     if request.param == "local":
         yield Repository(user, stack, "")

@@ -120,6 +120,7 @@ def test_an_agent_inherits_the_users_environment_and_none_of_ours(stack, user, p
     ]
 
 
+@pytest.mark.thorough
 def test_beyond_the_limit_an_agent_waits_and_says_so_until_another_is_idle(own_stack):
     own_stack.env["VOICEDEV_LIVE_AGENTS"] = "1"
     user, first, second = own_stack.start().user(), own_stack.project(), own_stack.project()
@@ -135,6 +136,7 @@ def test_beyond_the_limit_an_agent_waits_and_says_so_until_another_is_idle(own_s
     assert is_gone(agent_log(first, "prompt")[0]["pid"])
 
 
+@pytest.mark.thorough
 def test_idle_agents_are_released_and_resume_in_the_chosen_mode_with_nothing_twice(own_stack):
     own_stack.env |= {"VOICEDEV_IDLE_SECONDS": "1", "VOICEDEV_LIVE_AGENTS": "4"}
     user, project = own_stack.start().user(), own_stack.project()

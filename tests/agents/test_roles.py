@@ -45,7 +45,8 @@ def test_a_reviewers_edit_is_denied_and_the_file_is_unchanged(stack, user, npm_p
     assert not shop.is_fixed(project)
 
 
-@pytest.mark.parametrize("provider", real_agents.ONE_IN_CI[:2])
+@pytest.mark.parametrize("provider", real_agents.NAMES[:2])
+@pytest.mark.thorough
 def test_a_roles_connection_is_callable_and_another_roles_is_absent(
     stack, user, project, npm_packages, connections, provider
 ):
@@ -73,6 +74,7 @@ def test_connections_are_listed_and_a_missing_one_is_named(user, project, connec
     assert "connection" not in say("Read the GitHub issue", "coding")
 
 
+@pytest.mark.thorough
 def test_a_lane_falls_back_to_its_backup_when_the_first_cannot_start(stack, user, project, npm_packages):
     shop.teach(stack.model, project)
     name = lane(stack, "shaky", primary="signed-out", backup="opencode:local/other")

@@ -113,7 +113,7 @@ def test_a_request_that_is_answered_while_its_machine_is_offline_is_applied(stac
     assert user.wait(agent)["reply"] == "Got o-allow_once."
 
 
-@pytest.mark.parametrize("fault", ["a lost reply", "a silent line"])
+@pytest.mark.parametrize("fault", ["a lost reply", pytest.param("a silent line", marks=pytest.mark.thorough)])
 def test_work_that_never_arrived_is_offered_again_and_runs_once(user, remote, project, fault):
     user.wait(agent := user.spawn(project, machine=remote.name))
     if fault == "a lost reply":

@@ -113,6 +113,7 @@ def test_a_cough_pauses_the_reply_and_it_resumes(phone, model):
     assert phone.words(story) == STORY
 
 
+@pytest.mark.thorough
 def test_our_own_voice_in_the_microphone_is_not_a_turn(phone, model):
     model.on("story", Step(STORY))
     phone.utter("Could I hear a story about a ship?")

@@ -53,6 +53,7 @@ def test_the_link_from_open_signs_in_once(stack):
     assert statuses == [200, 401]
 
 
+@pytest.mark.thorough
 def test_route_explains_each_line_and_does_nothing(own_stack):
     own_stack.project("shop")
     lines = "what is 3 + 4\nstart an agent in shop and add a test\nrefactor the docker deploy script\n\n"

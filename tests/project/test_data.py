@@ -35,6 +35,7 @@ def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     assert user.http.get(f"/attachments/{note['data']['voice']}").content == b"a recording"
 
 
+@pytest.mark.thorough
 def test_a_backup_is_taken_before_a_migration_and_only_then(own_stack):
     own_stack.run("token")
     own_stack.run("token")

@@ -120,6 +120,7 @@ def test_no_frame_crashes_or_hangs_the_socket(stack, user, socket, project):
     assert not socket.of_type("error", code="internal")
 
 
+@pytest.mark.thorough
 def test_no_machine_event_crashes_the_hub(stack, user):
     machine = Machine(user)
     agent = user.spawn("/any", "Go", machine=machine.name)

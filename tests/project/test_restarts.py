@@ -105,6 +105,7 @@ def test_a_reply_whose_worker_dies_fails_with_retry_and_is_not_run_again(stack, 
     socket.await_row(text="The end.", status="done")
 
 
+@pytest.mark.thorough
 def test_ctrl_c_leaves_no_process_and_the_next_start_has_everything(stack, user, socket, project):
     idle, busy = user.spawn(project, "One"), user.spawn(project, script(["daemon"], ["wait"]))
     user.wait(idle)

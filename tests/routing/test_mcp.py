@@ -56,7 +56,8 @@ def test_an_mcp_client_has_none_of_a_persons_actions(stack, user, project):
     assert (len(user.tool("list_agents")["agents"]), prompts(project)) == (1, [])
 
 
-@pytest.mark.parametrize("provider", real_agents.ONE_IN_CI)
+@pytest.mark.parametrize("provider", real_agents.NAMES)
+@pytest.mark.thorough
 def test_a_real_agent_as_the_orchestrator_starts_a_second_agent_and_has_no_tools_of_its_own(
     stack, user, socket, project, npm_packages, provider
 ):

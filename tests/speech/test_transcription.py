@@ -33,6 +33,7 @@ def test_speech_in_noise_is_transcribed(transcriber, text):
     assert words(transcriber.utterance(samples + noise(len(samples) / RATE, level=0.01), HINTS)) == words(text)
 
 
+@pytest.mark.thorough
 def test_a_45_second_note_keeps_its_middle(transcriber):
     things = ["kitchen", "garden", "window", "library", "mountain", "river", "station", "market", "island", "forest"]
     sentences = [f"After that, please add a large picture of the {thing} to the front page." for thing in things]

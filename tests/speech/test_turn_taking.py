@@ -84,6 +84,7 @@ def test_the_same_pause_after_a_whole_sentence_ends_the_turn(transcriber):
     assert turns(events) == ["run the tests", "what time is it"]
 
 
+@pytest.mark.thorough
 def test_a_dictated_task_may_pause_anywhere(transcriber):
     events = listen(
         transcriber, spoken("Tell Juno to fix the header."), silence(0.7), spoken("It is too big."), silence(2)
@@ -98,6 +99,7 @@ def test_a_known_question_may_end_in_a_word_that_dangles(transcriber):
     assert turns(events) == ["who is atlas talking to"]
 
 
+@pytest.mark.thorough
 def test_a_sentence_that_is_never_finished_is_committed_in_the_end(transcriber):
     unfinished = spoken("The page is slow because")
 
@@ -135,6 +137,7 @@ def test_silence_noise_and_a_tap_give_no_event(transcriber):
     assert listen(transcriber, silence(1), tap(), silence(1), noise(2), IS_LAST) == []
 
 
+@pytest.mark.thorough
 def test_after_a_long_call_silence_is_still_silence_and_speech_is_still_heard(transcriber):
     question, room = spoken("What time is it?"), noise(100, level=0.004)
 
