@@ -30,7 +30,8 @@ def lane(stack, name, **bindings):
     return name
 
 
-@pytest.mark.parametrize("provider", real_agents.ONE_IN_CI)
+@pytest.mark.parametrize("provider", real_agents.NAMES)
+@pytest.mark.thorough
 def test_a_reviewers_edit_is_denied_and_the_file_is_unchanged(stack, user, npm_packages, provider):
     shop.teach(stack.model, project := stack.project(files=shop.FILES))
 

@@ -53,6 +53,7 @@ def test_a_sentence_starts_is_heard_and_is_committed(transcriber):
 
 
 @pytest.mark.parametrize("text", ["Stop.", "No.", "Hold on a moment."])
+@pytest.mark.thorough
 def test_speech_is_reported_within_300_ms_of_its_onset(transcriber, text):
     [(event, at), *_] = listen(transcriber, noise(1, level=0.003), spoken(text))
 
@@ -69,6 +70,7 @@ def test_speech_is_reported_within_300_ms_of_its_onset(transcriber, text):
         ("Why is the page slow and", "who can fix it?"),
     ],
 )
+@pytest.mark.thorough
 def test_a_pause_in_an_unfinished_sentence_does_not_end_the_turn(transcriber, first, rest):
     events = listen(transcriber, silence(0.5), spoken(first), silence(0.7), spoken(rest), silence(2))
 

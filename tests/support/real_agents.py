@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 
-import pytest
 from filelock import FileLock
 
 from tests.support.cache import CACHE
@@ -20,7 +19,6 @@ PACKAGES = [
 ]
 MODULES = CACHE / "npm" / "node_modules"
 NAMES = ["opencode", "claude", "codex", "gemini"]
-ONE_IN_CI = [NAMES[0], *(pytest.param(name, marks=pytest.mark.thorough) for name in NAMES[1:])]
 
 
 def install():
