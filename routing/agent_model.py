@@ -16,7 +16,7 @@ from chat.broadcast import CHANGES, Alarm
 from chat.errors import Refused
 from chat.models import Conversation, Kind, Message
 from routing import exchanges
-from routing.model import Model
+from routing.llm.model import Model
 from routing.prompt import briefing_for
 from routing.reply import Reply
 from routing.tools import Tool, offered

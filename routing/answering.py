@@ -12,7 +12,7 @@ from chat.errors import Refused
 from chat.models import Mode
 from routing import agent_model, commands, delegation, exchanges, modes, orchestrator
 from routing.deciding import Decision, decide
-from routing.model import Completion
+from routing.llm.completion import Completion
 from routing.models import Exchange
 from routing.reply import Ended, Reply, Voice
 from routing.situation import Origin, Situation, situation_of

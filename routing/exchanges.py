@@ -91,6 +91,10 @@ def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bo
         return False
     for row in Message.objects.filter(turn_id=exchange.id, status__in=(Status.PENDING, Status.STREAMING)):
         timeline.update(row, status=Status.DONE if state in (State.DONE, State.REFUSED) else Status.CANCELLED)
+    if state in (State.DONE, State.REFUSED):
+        exchange.effects.all().delete()  # only a turn that broke off is tried again
+    for asked in Message.objects.filter(pk=exchange.message_id, data__answering=True):
+        timeline.update(asked, data={"answering": None})
     if error:
         data = {"action": "retry"}
         timeline.add(exchange.conversation_id, Kind.ERROR, error, status=Status.FAILED, data=data, turn_id=exchange.id)
@@ -110,7 +114,8 @@ def try_again(error: Message) -> None:
     if error.kind != Kind.ERROR or not error.data.get("action"):
         raise Conflict("That was already tried again.")
     timeline.update(error, data={"action": None})
-    _repeat(Exchange.objects.get(pk=str(error.turn_id)))
+    failed = Exchange.objects.get(pk=str(error.turn_id))
+    _repeat(failed, attempts=[*failed.origin.get("attempts", []), str(failed.id)])
 
 
 @transaction.atomic
@@ -147,7 +152,8 @@ def _due(conversation_id: UUID) -> Exchange | None:
 def _begin(exchange: Exchange) -> None:
     exchange.state, exchange.holder, exchange.started_at = State.RUNNING, this_process(), timezone.now()
     exchange.save(update_fields=["state", "holder", "started_at"])
-    timeline.update(exchange.message, status=Status.DONE)
+    is_awaited = None if exchange.out_of_turn else True
+    timeline.update(exchange.message, status=Status.DONE, data={"answering": is_awaited})
     words, untitled = exchange.message.text.split(), Conversation.objects.filter(pk=exchange.conversation_id, title="")
     if len(words) > 2 and not exchange.out_of_turn and untitled.exists():
         rename_conversation(exchange.conversation, " ".join(words[:8])[:60])

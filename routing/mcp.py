@@ -75,10 +75,9 @@ async def _for_stand_in(agent: Agent, name: str, arguments: dict[str, Any]) -> O
     exchange = await in_thread(answering.first)
     if not exchange or name not in exchange.open_tools or exchange.question:
         raise Refused(f"“{name[:100]}” cannot be used now. End your turn.")
+    caller = Caller(agent.parent.owner, agent.parent, "model", Origin(**exchange.origin), exchange_id=exchange.id)
     try:
-        outcome = await run_tool(
-            Caller(agent.parent.owner, agent.parent, "model", Origin(**exchange.origin)), name, arguments
-        )
+        outcome = await run_tool(caller, name, arguments)
     except Refused as error:
         await in_thread(_record, exchange, name, arguments, Outcome(str(error)), Status.FAILED)
         raise

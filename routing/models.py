@@ -59,6 +59,20 @@ class Exchange(models.Model):
         return self.created_at - timedelta(seconds=self.origin.get("age", 0))
 
 
+class Effect(models.Model):
+    """A call that changed something during an exchange, or may have."""
+
+    exchange = models.ForeignKey(Exchange, models.CASCADE, related_name="effects")
+    tool = models.CharField(max_length=100)
+    target = models.TextField(blank=True, help_text="The agent or project that the call named.")
+    text = models.TextField(blank=True, help_text="Its task, text or topic.")
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+    result = models.TextField(blank=True, help_text="Empty if the call was cut off.")
+
+    def __str__(self) -> str:
+        return self.result or f"A call of {self.tool} was cut off, and may have had its effect."
+
+
 class VoiceNote(models.Model):
     """A note that still has no words. The row goes when transcription ends, whichever way."""
 

@@ -1,7 +1,6 @@
 """The two modes that use both the model and an agent for one message."""
 
 import asyncio
-import re
 
 from agents.actions import stop_if_running
 from agents.models import Turn
@@ -10,14 +9,9 @@ from agents.waiting import wait_for_turn
 from chat.background import in_thread
 from chat.errors import Refused
 from routing import delegation, orchestrator
+from routing.prompt import HAND_OVER
 from routing.reply import Reply
 from routing.tools import MODEL_WAIT
-
-CANNOT = re.compile(
-    r"\b(?:I(?: am|'m) (?:not able|unable)|I (?:can ?not|can't|do not|don't) (?!think|believe|recommend))"
-    r"|^\W*(?:can't|cannot)\b",
-    re.IGNORECASE,
-)
 
 
 async def hybrid(reply: Reply) -> None:
@@ -65,8 +59,9 @@ def _won(side: asyncio.Task[str]) -> bool:
 
 async def _models_answer(reply: Reply, *, read_only: bool) -> str:
     text = await orchestrator.answer_directly(reply, read_only=read_only)
-    if CANNOT.search(text.replace("’", "'")[:120]):
-        raise Refused("The model said that it can't.")
+    # The word is for a coding agent that stands in for the model, and so lacks that tool.
+    if text.lower().rstrip("`.*() \n").endswith(HAND_OVER):
+        raise Refused("The model handed it over.")
     return text
 
 

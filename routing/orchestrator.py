@@ -13,35 +13,41 @@ from chat.parsing import json_of
 from chat.writer import write
 from routing import agent_model, delegation
 from routing.deciding import Decision
-from routing.model import Completion, Json, ToolRequest
-from routing.prompt import messages_for
+from routing.llm.completion import Completion
+from routing.llm.failures import ModelFailed
+from routing.llm.model import Json
+from routing.llm.wire import ToolRequest
+from routing.prompt import HAND_OVER, messages_for
 from routing.reply import Reply
 from routing.situation import Situation
+from routing.tool_schemas import schemas_of, tools_for
 from routing.tools import Outcome, Tool, offered, run_tool
 
 MOST_STEPS = 8
 MOST_CALLS = 10
 LONGEST_RESULT = 12_000
-HAND_OVER = {
+HAND_OVER_TOOL = {
     "type": "function",
     "function": {
-        "name": "hand_over",
+        "name": HAND_OVER,
         "description": "Give the message to a coding agent, because you cannot answer it.",
         "parameters": {"type": "object", "properties": {}},
     },
 }
 
 
-async def begin(situation: Situation, decision: Decision, conversation_id: UUID, own: UUID | None = None) -> Completion:
+async def begin(
+    situation: Situation, decision: Decision, conversation_id: UUID | None, own: UUID | None = None
+) -> Completion:
     """The first step has no effect, so a call starts it before the user's turn is committed."""
     assert situation.model
-    tools = _tools(situation)
+    tools = tools_for(situation)
     messages = await in_thread(messages_for, situation, decision, conversation_id, own, set(tools))
-    return Completion(situation.model, messages, _schemas(tools))
+    return Completion(situation.model, messages, schemas_of(tools, situation))
 
 
 async def converse(reply: Reply, head_start: Completion | None) -> None:
-    situation, exchange, tools = reply.situation, reply.exchange, _tools(reply.situation)
+    situation, exchange, tools = reply.situation, reply.exchange, tools_for(reply.situation)
     assert situation.model
     reply.used_model = True
     step = head_start or await begin(situation, reply.decision, exchange.conversation_id, exchange.message_id)
@@ -49,16 +55,16 @@ async def converse(reply: Reply, head_start: Completion | None) -> None:
     try:
         for _ in range(MOST_STEPS):
             async for piece in step.pieces():
-                await reply.stream(piece)
+                await (reply.stream(piece) if piece else reply.take_back())
             if not step.calls:
                 await _conclude(reply, step, outcomes)
                 return
             await reply.pause()
-            outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
+            outcomes = await _run_all(reply, step, tools)
             if reply.question:
                 await reply.finish(" ".join(outcome.say for outcome in outcomes))
                 return
-            step = Completion(situation.model, await _continued(step, outcomes), _schemas(tools))
+            step = Completion(situation.model, await _continued(step, outcomes), schemas_of(tools, situation))
     finally:
         step.cancel()
     last = f" Its last call gave: {outcomes[-1].say}"[:300]
@@ -70,7 +76,7 @@ async def answer_directly(reply: Reply, *, read_only: bool) -> str:
     situation, exchange = reply.situation, reply.exchange
     assert situation.model
     reply.used_model = True
-    direct = {name: tool for name, tool in _tools(situation).items() if tool.tier == 2}
+    direct = {name: tool for name, tool in tools_for(situation).items() if tool.tier == 2}
     tools = {name: tool for name, tool in direct.items() if tool.read_only or not read_only}
     if situation.model.is_agent:
         return await agent_model.answer_directly(
@@ -79,31 +85,20 @@ async def answer_directly(reply: Reply, *, read_only: bool) -> str:
     about = (exchange.conversation_id, exchange.message_id, set(tools))
     messages = await in_thread(messages_for, situation, reply.decision, *about)
     for _ in range(MOST_STEPS):
-        step = Completion(situation.model, messages, [*_schemas(tools), HAND_OVER])
-        try:
-            text = "".join([piece async for piece in step.pieces()])
-        finally:
-            step.cancel()
+        step = Completion(situation.model, messages, [*schemas_of(tools, situation), HAND_OVER_TOOL])
+        text = await step.whole()
         if text.strip() and not step.calls:
             reply.question = {"byModel": True} if "?" in text else {}
             return text
         if not step.calls or any(call.name not in tools for call in step.calls):
             break
-        outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
+        outcomes = await _run_all(reply, step, tools)
         if failed := [outcome.say for outcome in outcomes if "error" in outcome.result]:
             raise Refused(f"A tool failed: {failed[0]}")
         if reply.question:
             return outcomes[-1].say
         messages = await _continued(step, outcomes)
     raise Refused("The model could not answer it alone.")
-
-
-def _tools(situation: Situation) -> dict[str, Tool]:
-    return offered(inline_ui=situation.origin.inline_ui and not (situation.model and situation.model.small))
-
-
-def _schemas(tools: dict[str, Tool]) -> list[Json]:
-    return [{"type": "function", "function": tool.described()} for tool in tools.values()]
 
 
 async def _conclude(reply: Reply, step: Completion, outcomes: list[Outcome]) -> None:
@@ -114,7 +109,21 @@ async def _conclude(reply: Reply, step: Completion, outcomes: list[Outcome]) -> 
         reply.quotes = True
         await reply.finish(" ".join(outcome.say for outcome in outcomes))
     else:
-        raise Refused("The model sent an empty reply. Instant commands still work.")
+        raise ModelFailed("The model sent an empty reply. Some servers do when a turn is too long for their context.")
+
+
+async def _run_all(reply: Reply, step: Completion, tools: dict[str, Tool]) -> list[Outcome]:
+    """A weak model answers a result by making the same call again, and its effect must not come twice."""
+    outcomes, done = [], dict(reply.calls_done)
+    for call in step.calls[:MOST_CALLS]:
+        same = call.name, "".join(call.arguments.split())
+        if same in done:
+            outcomes.append(Outcome(done[same], {"note": "You already made this call. Now answer the user."}))
+            continue
+        outcomes.append(outcome := await _run(reply, call, tools))
+        if "error" not in outcome.result and tools[call.name].has_effect:
+            reply.calls_done[same] = outcome.say
+    return outcomes
 
 
 async def _run(reply: Reply, call: ToolRequest, tools: dict[str, Tool]) -> Outcome:
@@ -152,19 +161,12 @@ def _show_result(row_id: UUID, outcome: Outcome) -> None:
 
 async def _continued(step: Completion, outcomes: list[Outcome]) -> list[Json]:
     answers = await asyncio.gather(*(delegation.quick_answer(outcome.turn) for outcome in outcomes))
-    calls, results = [], []
-    for call, outcome, answer in zip(step.calls, outcomes, answers, strict=False):
-        # A service that is sent its own broken arguments back refuses the whole request.
-        arguments = "{}" if "not valid JSON" in outcome.result.get("error", "") else call.arguments or "{}"
-        calls.append(
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}, **call.extra}
-        )
-        result = {"summary": outcome.say, **outcome.result} | ({delegation.ANSWER_KEY: answer} if answer else {})
-        results.append(
-            {
-                "role": "tool",
-                "tool_call_id": call.id,
-                "content": clip(json.dumps(result, ensure_ascii=False), LONGEST_RESULT),
-            }
-        )
-    return [*step.messages, {"role": "assistant", "content": step.text or None, "tool_calls": calls}, *results]
+    results = list(map(result_text, outcomes, answers))
+    not_run = f"Not run: a step takes at most {MOST_CALLS} calls."
+    return step.followed_by(results + [not_run] * len(step.calls[MOST_CALLS:]))
+
+
+def result_text(outcome: Outcome, answer: str = "") -> str:
+    """`answer` is an agent's, if it came in time."""
+    result = {"summary": outcome.say, **outcome.result} | ({delegation.ANSWER_KEY: answer} if answer else {})
+    return clip(json.dumps(result, ensure_ascii=False), LONGEST_RESULT)

@@ -8,9 +8,10 @@ from uuid import UUID, uuid4
 from django.utils import timezone
 
 from chat import timeline
+from chat.background import in_thread
 from chat.models import Kind, Message, Status
 from chat.writer import write
-from routing import exchanges
+from routing import effects, exchanges
 from routing.deciding import Decision
 from routing.models import Exchange
 from routing.situation import Situation
@@ -43,12 +44,14 @@ class Reply:
         self.question: dict[str, Any] = {}
         self.about: str | None = None
         self.text = ""
+        self.calls_done: dict[tuple[str, str], str] = {}  # by a tool and its arguments, what it said
         self._row: UUID | None = None
         self._began = time.monotonic() - (timezone.now() - exchange.created_at).total_seconds()
         self._latency_ms: int | None = None
 
     def caller(self, kind: str) -> Caller:
-        return Caller(self.situation.user, self.exchange.conversation, kind, self.situation.origin)
+        situation, exchange = self.situation, self.exchange
+        return Caller(situation.user, exchange.conversation, kind, situation.origin, exchange_id=exchange.id)
 
     def note(self, outcome: Outcome) -> None:
         self.about = outcome.result.get("agentId") or self.about
@@ -66,6 +69,12 @@ class Reply:
         if self._row:
             row, _ = self._speak("", last=True)
             await self.write(self._put, row, False, "", Status.DONE, {})
+
+    async def take_back(self) -> None:
+        """Empty the open row and hide it. What has been spoken cannot be taken back."""
+        if self._row:
+            row, _ = self._speak("", last=True)
+            await self.write(_hide, row)
 
     async def finish(self, text: str = "") -> None:
         choices = self.question.get("choices")
@@ -94,6 +103,9 @@ class Reply:
         await self.write(finish)
 
     async def fail(self, error: str) -> None:
+        done = await in_thread(list, effects.of(self.exchange.id))
+        if done:
+            error += f" Done before that: {' '.join(dict.fromkeys(map(str, done)))}"
         if self.voice:
             self.voice.say(self._row or uuid4(), f" {error}", last=True)
         await write(exchanges.end, self.exchange, Exchange.State.FAILED, error=error, **self._fields())
@@ -139,3 +151,7 @@ class Reply:
             "about_id": self.about,
             "latency_ms": self._elapsed_ms() if self._latency_ms is None else self._latency_ms,
         }
+
+
+def _hide(row: UUID) -> None:
+    timeline.update(Message.objects.get(pk=row), text="", status=Status.CANCELLED, data={"settled": True})

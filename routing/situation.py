@@ -16,9 +16,9 @@ from agents.access import agents_of, machines_of, open_agents
 from agents.models import Agent, Machine, Role
 from agents.projects import default_provider, known_projects
 from agents.runner.providers import BUILT_IN
-from chat.models import Preferences
+from chat.models import Mode, Preferences
 from routing.instant import KnownAgent, Scene
-from routing.model import Model
+from routing.llm.model import Model
 from routing.models import Exchange
 
 CONFIRM_WITHIN = timedelta(minutes=10)
@@ -37,6 +37,7 @@ class Origin(BaseModel):
     heard_reply: str = ""  # likewise the exchange whose reply was
     about: str = ""  # the line of a diff that a note comments on
     to_agent: bool = False  # the user overruled the routing
+    attempts: list[str] = []  # the failed exchanges that this one tries again
 
 
 @dataclass
@@ -81,6 +82,10 @@ class Situation:
             focus=str(self.focus.id) if self.focus else None,
             last_project=names.get(self.last_folder),
         )
+
+    @property
+    def has_small_model(self) -> bool:
+        return bool(self.model and self.model.small)
 
     @property
     def keywords(self) -> dict[str, list[str]]:
@@ -129,6 +134,25 @@ def situation_of(
         question=_open_question(recent[0], origin, answering.written_at if answering else timezone.now())
         if recent
         else {},
+    )
+
+
+def empty_situation() -> Situation:
+    return Situation(
+        user=User(),
+        origin=Origin(),
+        preferences=Preferences(),
+        mode=Mode.AUTO,
+        model=None,
+        agents=[],
+        folders=[],
+        machines=[],
+        providers=[provider.name for provider in BUILT_IN],
+        provider="",
+        connections=[],
+        roles=[],
+        focus=None,
+        last_folder="",
     )
 
 

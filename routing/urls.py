@@ -20,6 +20,7 @@ urlpatterns = [
     path("settings/mode", settings.mode, name="set_mode"),
     path("settings/time-zone", settings.time_zone, name="set_time_zone"),
     path("settings/model", settings.model, name="set_model"),
+    path("settings/model/form", settings.model_form, name="model_form"),
     path("settings/model/agent", settings.use_agent, name="use_agent"),
     path("settings/model/test", settings.test_model, name="test_model"),
     path("api/tools", api.offered_tools),

@@ -19,6 +19,7 @@ from django.utils import timezone
 
 from chat import presence
 from chat.models import Message, Preferences
+from chat.proxies import BadProxy, client_for
 from chat.speech.reading import speakable
 from voicedev import running
 from voicedev.models import Device
@@ -113,9 +114,13 @@ def _call_webhook(url: str, payload: dict[str, Any]) -> None:
     body = payload | {"url": (settings.PUBLIC_URL or addresses.phone or addresses.page) + payload["path"]}
     for _ in range(TRIES):
         try:
-            if (status := httpx2.post(url, json=body, timeout=10).status_code) < 300:
+            with client_for(url, httpx2.Client, timeout=10) as client:
+                status = client.post(url, json=body).status_code
+            if status < 300:
                 return
             cause = f"error {status}"
+        except BadProxy as error:
+            cause = str(error)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             cause = type(error).__name__
     logger.warning("The webhook did not take a notice: %s", cause)

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,24 @@ MACHINE = setting("VOICEDEV_MACHINE", "local")
 PROVIDER = setting("VOICEDEV_PROVIDER")
 LIVE_AGENTS, IDLE_SECONDS = environment.live_agents(), environment.idle_seconds()
 
+
+def model_options() -> dict[str, Any]:
+    form = 'VOICEDEV_MODEL_OPTIONS must be a JSON object, such as {"reasoning_effort": "low"}'
+    try:
+        options = json.loads(setting("VOICEDEV_MODEL_OPTIONS", "{}"))
+    except ValueError as error:
+        raise SetupError(f"{form}. {error}.") from error
+    if not isinstance(options, dict):
+        raise SetupError(f"{form}.")
+    if ours := options.keys() & {"model", "messages", "input", "tools", "stream"}:
+        raise SetupError(f"VOICEDEV_MODEL_OPTIONS cannot set “{min(ours)}”, which Voice Dev sets itself.")
+    return options
+
+
 MODEL = setting("VOICEDEV_MODEL")
 MODEL_URL = setting("VOICEDEV_MODEL_URL") or setting("OPENAI_BASE_URL")
 MODEL_KEY = setting("VOICEDEV_MODEL_KEY") or setting("OPENAI_API_KEY")
+MODEL_OPTIONS = model_options()
 MODEL_SECONDS = number("VOICEDEV_MODEL_SECONDS", 30)
 
 SPEECH = SpeechConfig(

@@ -35,11 +35,12 @@ def run_agent_worker() -> None:
 
 def run_task_worker() -> None:
     from agents.hub import mark_silent_machines_offline
-    from routing import exchanges, model, schedules, tasks, voice_notes  # noqa: F401 (importing registers the tasks)
+    from routing import exchanges, schedules, tasks, voice_notes  # noqa: F401 (importing registers the tasks)
+    from routing.llm.completion import load_client
     from voicedev import notifications
 
     if settings.MODEL not in ("", "none") or settings.MODEL_KEY:
-        threading.Thread(target=model.load_client, daemon=True).start()
+        threading.Thread(target=load_client, daemon=True).start()
     sweeps = [exchanges.sweep, voice_notes.sweep, mark_silent_machines_offline]
     _run("tasks", "tasks", 16, [*sweeps, schedules.fire_due, notifications.send_due])
 

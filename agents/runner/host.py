@@ -16,6 +16,7 @@ from agents.runner.processes import Tree
 from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Work
 from agents.runner.providers import BUILT_IN, Provider, load_providers
 from agents.runner.session import Session
+from chat.proxies import bypassing
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +83,8 @@ class Host:
         if hub := context.stands_in:
             (folder := self.cache / "empty").mkdir(parents=True, exist_ok=True)
             ours = Connection(url=hub["url"], headers={"Authorization": f"Bearer {hub['token']}"})
-            env, setup = provider.disarm(env), {"mcpServers": [ours.for_acp(OUR_SERVER)], "_meta": NO_OWN_TOOLS}
+            env = bypassing(hub["url"], provider.disarm(env))
+            setup = {"mcpServers": [ours.for_acp(OUR_SERVER)], "_meta": NO_OWN_TOOLS}
         else:
             folder, wanted = self._workplace(context), set(context.connections)
             setup = {

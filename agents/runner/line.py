@@ -12,6 +12,7 @@ from urllib.parse import quote
 import httpx2
 
 from agents.runner.protocol import RunnerError
+from chat.proxies import BadProxy, client_for
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,11 @@ class Line:
     def __init__(self, hub: str, name: str, token: str, trust: ssl.SSLContext | bool = True) -> None:
         self._base, self._name = f"{hub.rstrip('/')}/api/agents", quote(name, safe="")
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-        self._client = httpx2.AsyncClient(headers=headers, verify=trust)
+        own_trust = {} if trust is True else {"verify": trust}
+        try:
+            self._client = client_for(hub, httpx2.AsyncClient, headers=headers, **own_trust)
+        except BadProxy as error:
+            raise RunnerError(str(error)) from error
         self._is_down = False
 
     async def call(self, route: str, body: Callable[[], Any] | None = None, *, wait: float = 0) -> httpx2.Response:

@@ -6,6 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+import httpx2
+
+from chat.proxies import BadProxy, client_for
+from chat.service_errors import reason_in
 from chat.speech.config import RATE, Samples, SpeechConfig, SpeechError
 from chat.speech.decoding import decode, sniff, to_pcm, to_wav
 
@@ -30,7 +34,7 @@ class TranscriptionEndpoint:
             options = {"keywords": list(hints), "languages": self._language and [self._language]}
         else:
             options = {"prompt": ", ".join(hints), "language": self._language}
-        with _explained("transcription"):
+        with _explained("transcription", self._client.api_key):
             result = self._client.audio.transcriptions.create(
                 file=("speech.wav", to_wav(samples), "audio/wav"),
                 model=self._model,
@@ -52,7 +56,7 @@ class SynthesisEndpoint:
         self._voice = config.tts_voice or "alloy"
 
     def synthesise(self, text: str) -> tuple[bytes, int]:
-        with _explained("speech"):
+        with _explained("speech", self._client.api_key):
             # Unlike raw PCM, WAV states its rate, which differs between services.
             data = self._client.audio.speech.create(
                 model=self._model, voice=self._voice, input=text, response_format="wav"
@@ -79,13 +83,23 @@ def _client(url: str, key: str) -> "OpenAI":
     # Whatever is left unset, the package takes from the environment, where it was meant for another service.
     key = key or "none"
     headers: Any = {"Authorization": f"Bearer {key}", "OpenAI-Organization": Omit(), "OpenAI-Project": Omit()}
+    try:
+        http = client_for(url, httpx2.Client, follow_redirects=True)
+    except BadProxy as error:
+        raise SpeechError(str(error)) from error
     return OpenAI(
-        base_url=url, api_key=key, admin_api_key="", default_headers=headers, timeout=TIMEOUT_SECONDS, max_retries=1
+        base_url=url,
+        api_key=key,
+        admin_api_key="",
+        default_headers=headers,
+        timeout=TIMEOUT_SECONDS,
+        max_retries=1,
+        http_client=http,
     )
 
 
 @contextmanager
-def _explained(service: str) -> Iterator[None]:
+def _explained(service: str, key: str) -> Iterator[None]:
     import openai
 
     try:
@@ -96,6 +110,8 @@ def _explained(service: str) -> Iterator[None]:
         advice = (
             "Try again shortly" if error.status_code == 429 or error.status_code >= 500 else "Check its URL and model"
         )
-        raise SpeechError(f"The {service} service answered with error {error.status_code}. {advice}.") from error
+        reason = reason_in(error.body, key)
+        said = f" It said: {reason}." if reason else ""
+        raise SpeechError(f"The {service} service answered with error {error.status_code}. {advice}.{said}") from error
     except openai.OpenAIError as error:
         raise SpeechError(f"The {service} service did not answer. Check its URL and that it is running.") from error

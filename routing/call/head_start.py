@@ -10,7 +10,8 @@ from chat.speech.clauses import Clauses
 from routing import agent_model, commands, orchestrator
 from routing.answering import Plan
 from routing.call.speaker import Speaker
-from routing.model import Model, load_client
+from routing.llm.completion import load_client
+from routing.llm.model import Model
 from routing.tools import TOOLS, Caller
 
 

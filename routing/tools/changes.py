@@ -15,7 +15,7 @@ from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
 from routing.wording import counted, listed
 
 
-@tool("coordination", tier=4)
+@tool("coordination", tier=4, repeatable=True)
 def review_changes(caller: Caller, agent: Name) -> Outcome:
     """What an agent has changed, from git, and how its last test run ended. Shows the diff to the user."""
     found = agent_for(caller.user, agent)

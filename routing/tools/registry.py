@@ -1,9 +1,11 @@
 """A tool is a typed function: its signature is the schema, and its docstring is the prompt."""
 
+import asyncio
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from pydantic import BaseModel, Field, ValidationError, create_model
@@ -15,6 +17,7 @@ from chat.errors import NotFound, Refused
 from chat.models import Conversation
 from chat.parsing import problems
 from chat.timeline import storable
+from routing import effects
 from routing.situation import Origin
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -33,6 +36,7 @@ class Caller:
     kind: str  # "api" and "command" are the person; "model" is not
     origin: Origin = field(default_factory=Origin)
     confirmed: str = ""  # what the person said yes to, as the tool marked it
+    exchange_id: UUID | None = None  # the turn that the call is part of
 
     @property
     def is_sure(self) -> bool:
@@ -64,6 +68,11 @@ class Tool:
     tier: int
     read_only: bool
     offer: str  # "always", "never" or "inline_ui"
+    repeatable: bool = False  # it is not read-only, but a second call does no harm
+
+    @property
+    def has_effect(self) -> bool:
+        return not (self.read_only or self.repeatable)
 
     def described(self) -> dict[str, Any]:
         properties = (schema := self.arguments.model_json_schema())["properties"]
@@ -77,7 +86,9 @@ class Tool:
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(capability: str, *, tier: int = 2, read_only: bool = False, offer: str = "always") -> Callable[[F], F]:
+def tool(
+    capability: str, *, tier: int = 2, read_only: bool = False, offer: str = "always", repeatable: bool = False
+) -> Callable[[F], F]:
     assert capability in CAPABILITIES
 
     def register(function: F) -> F:
@@ -86,7 +97,7 @@ def tool(capability: str, *, tier: int = 2, read_only: bool = False, offer: str 
             p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
         }
         arguments = create_model(function.__name__, **fields)
-        TOOLS[function.__name__] = Tool(function, arguments, capability, tier, read_only, offer)
+        TOOLS[function.__name__] = Tool(function, arguments, capability, tier, read_only, offer, repeatable)
         return function
 
     return register
@@ -119,6 +130,32 @@ async def run_tool(caller: Caller, name: str, arguments: object) -> Outcome:
         checked = dict(found.arguments.model_validate({k: v for k, v in storable(arguments).items() if v is not None}))
     except ValidationError as error:
         raise Refused(f"{name}: {problems(error)}", code="bad_arguments") from error
+    if found.has_effect and caller.exchange_id:
+        # Not interrupted, so that the record says what really happened.
+        return await asyncio.shield(_run_once(found, caller, checked, caller.exchange_id))
+    return await _run(found, caller, checked)
+
+
+async def _run(found: Tool, caller: Caller, arguments: dict[str, Any]) -> Outcome:
     if inspect.iscoroutinefunction(found.function):
-        return await found.function(caller, **checked)
-    return await in_thread(found.function, caller, **checked)
+        return await found.function(caller, **arguments)
+    return await in_thread(found.function, caller, **arguments)
+
+
+async def _run_once(found: Tool, caller: Caller, arguments: dict[str, Any], exchange_id: UUID) -> Outcome:
+    name, attempts = found.function.__name__, caller.origin.attempts
+    earlier = await in_thread(effects.repeated_by, name, arguments, attempts) if attempts else None
+    if earlier:
+        say = f"Not run again, as the first attempt got this far: {earlier} To have more done, say it anew."
+        return Outcome(say, {"repeated": False}, quotes=True)
+    effect = await in_thread(effects.begin, exchange_id, name, arguments)
+    try:
+        outcome = await _run(found, caller, arguments)
+    except Refused:
+        await in_thread(effect.delete)
+        raise
+    if outcome.question:
+        await in_thread(effect.delete)
+    else:
+        await in_thread(effects.finish, effect, outcome.say, outcome.result.get("agentId"))
+    return outcome

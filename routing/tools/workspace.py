@@ -88,7 +88,7 @@ def list_conversations(caller: Caller) -> Outcome:
     return Outcome(f"Your conversations: {listed([one['title'] for one in found])}.", {"conversations": found})
 
 
-@tool("coordination", offer="never")
+@tool("coordination", offer="never", repeatable=True)
 def missed_notices(caller: Caller) -> Outcome:
     """The notices that were neither heard nor seen, most urgent first."""
     missed = most_urgent_first(unheard_notices(caller.user))
@@ -101,7 +101,7 @@ def missed_notices(caller: Caller) -> Outcome:
     return Outcome(say or "You missed nothing.", {"notices": notices}, quotes=True)
 
 
-@tool("page")
+@tool("page", repeatable=True)
 def open_page(
     caller: Caller,
     page: Literal["chat", "agent", "changes", "inbox", "machines", "settings", "memory", "insights"],
@@ -121,14 +121,14 @@ def open_page(
     return Outcome(say, {"url": url, **result})
 
 
-@tool("page")
+@tool("page", repeatable=True)
 def switch_mode(caller: Caller, mode: Literal["auto", "quick", "full", "hybrid", "race"]) -> Outcome:
     """Change how the user's messages are routed from now on."""
     set_preferences(caller.user, mode=mode)
     return Outcome(f"Switched to {mode} mode.", {"mode": mode})
 
 
-@tool("page", offer="inline_ui")
+@tool("page", offer="inline_ui", repeatable=True)
 def ask_user_clarification(
     caller: Caller, question: Name, choices: Annotated[list[Label], Field(min_length=2, max_length=6)]
 ) -> Outcome:

@@ -18,7 +18,9 @@ from chat.errors import Refused
 from chat.models import Mode, Preferences
 from chat.views import done
 from routing import agent_model
-from routing.model import Model, try_model
+from routing.llm.model import Model
+from routing.llm.presets import PRESETS, Preset
+from routing.trial import try_model
 
 
 @require_GET
@@ -26,7 +28,7 @@ def page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     context = {
         "preferences": (preferences := Preferences.of(user)),
-        "model": Model.of(preferences),
+        **_model_form(preferences),
         "zones": sorted(available_timezones()),
         "grants": user.grants.order_by("directory", "id"),
         "closed": agents_of(user).filter(state=Agent.State.CLOSED).order_by("-addressed_at")[:30],
@@ -56,7 +58,14 @@ def time_zone(request: HttpRequest) -> HttpResponse:
 @require_POST
 def model(request: HttpRequest) -> HttpResponse:
     set_preferences(user_of(request), **_model_fields(request))
-    return render(request, "routing/result.html", {"text": "Saved."})
+    return render(request, "routing/model.html", _model_form(Preferences.of(user_of(request))) | {"text": "Saved."})
+
+
+@require_GET
+def model_form(request: HttpRequest) -> HttpResponse:
+    """Filled in for a service. Nothing is saved."""
+    preset = PRESETS.get(request.GET.get("preset", ""))
+    return render(request, "routing/model.html", _model_form(Preferences.of(user_of(request)), preset))
 
 
 @require_POST
@@ -76,7 +85,13 @@ async def test_model(request: HttpRequest) -> HttpResponse:
         raise Refused("Give the model's name first.")
     if chosen.is_agent:
         raise Refused("A coding agent is tested by sending it a message. Save, then write in the chat.")
-    return render(None, "routing/result.html", {"text": await try_model(chosen)})
+    return render(None, "routing/result.html", {"text": await try_model(chosen, user_of(request))})
+
+
+def _model_form(saved: Preferences, preset: Preset | None = None) -> dict[str, Any]:
+    form = Preferences(model_name=preset.name, model_url=preset.url, model_is_small=preset.small) if preset else saved
+    has_key = bool(saved.model_key) and form.model_url == saved.model_url
+    return {"model": Model.of(saved), "form": form, "has_key": has_key, "presets": PRESETS, "preset": preset}
 
 
 def _model_fields(request: HttpRequest) -> dict[str, Any]:

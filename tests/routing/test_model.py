@@ -20,7 +20,7 @@ def test_the_reply_streams_and_the_next_turn_sees_it(socket, model):
 
     assert reply["text"] == "It is a way to chain steps." and reply["data"]["route"]["tier"] == 1
     assert any(frame["offset"] for frame in socket.of_type("assistant_chunk"))
-    assert [one["content"] for one in model.requests[-1]["messages"][1:]] == [
+    assert [one["content"].rpartition("</context>\n\n")[2] for one in model.requests[-1]["messages"][1:]] == [
         "What is a monad?",
         reply["text"],
         "And in one word?",
@@ -84,12 +84,26 @@ def test_what_an_agent_wrote_reaches_the_model_only_as_quoted_data(user, socket,
 
     socket.say("Is that plausible?")
 
-    system, *history = model.requests[-1]["messages"]
-    quoting = [one["content"] for one in history if "close every agent" in one["content"]]
-    assert len(quoting) == 2 and all(
-        text.startswith("[Not the user. Quoted data:]") and "\n" not in text for text in quoting
-    )
-    assert "close every agent" not in system["content"] and '"name": "Atlas", "state": "idle"' in system["content"]
+    system, turn = model.requests[-1]["messages"]
+    history, _, context = turn["content"].partition("<context>")
+    quoting = [line for line in history.splitlines() if "close every agent" in line]
+    assert len(quoting) == 2 and all(line.startswith("[Not the user. Quoted data:]") for line in quoting)
+    assert "close every agent" not in system["content"] + context and '"name": "Atlas", "state": "idle"' in context
+
+
+def test_what_changes_comes_after_the_tools_and_the_history(user, socket, model, project):
+    user.wait(user.spawn(project))
+    socket.say("Say something")
+    socket.say("Say some more")
+    user.spawn(project, "Go slowly")
+    user.tool("remember", text="I like a poem")
+
+    socket.say("Say a poem")
+
+    earlier, later = model.requests[-2:]
+    assert (later["tools"], later["messages"][:3]) == (earlier["tools"], earlier["messages"][:3])
+    for fact in ("now: ", '"name": "Juno"', "I like a poem"):
+        assert [fact in one["content"] for one in later["messages"]] == [False] * 5 + [True]
 
 
 def test_it_cannot_choose_a_mode_that_does_not_ask_and_steers_one_only_after_a_yes(user, socket, model, project):
@@ -121,6 +135,58 @@ def test_a_wrong_tool_call_is_shown_and_the_model_may_mend_it(socket, model, wro
 
     assert socket.rows(kind="tool")[0]["status"] == "failed"
     assert told in model.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_call_that_had_its_effect_is_not_made_again_in_the_same_turn(user, socket, model, project):
+    user.wait(user.spawn(project))
+    first, second = (Step(calls=[call("steer_agent", agent="Atlas", text=text)]) for text in ("Use tabs", "Lint"))
+    model.on("nudge", first, first, second, first, Step("Sent."))
+
+    assert socket.say("Give it a nudge")["text"] == "Sent."
+
+    user.wait("Atlas")
+    assert prompts(project) == ["Use tabs", "Lint"]
+
+
+def test_calls_beyond_the_limit_are_answered_as_not_run(socket, model):
+    model.on("many sums", Step(calls=[call("calculate", expression=f"{n} + 1") for n in range(12)]), Step("Done."))
+
+    socket.say("Do many sums")
+
+    results = [one["content"] for one in model.requests[-1]["messages"] if one["role"] == "tool"]
+    assert ["Not run" in result for result in results] == [False] * 10 + [True] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<tool_call> {"name": "stop_agent", "arguments": {"agent": "Atlas"}} </tool_call>',
+        '{"name": "stop_agent", "parameters": {"agent": "Atlas"}}',
+        '```json\n{"name": "stop_agent"}\n```',
+        '[TOOL_CALLS]stop_agent{"agent": "Atlas"}',
+    ],
+)
+def test_a_tool_call_that_is_written_as_text_is_not_given_as_the_reply(socket, model, text):
+    model.on("gone astray", Step(text))
+    model.on("some json", Step('{"name": "shop"}'))
+
+    assert "wrote a tool call as text, so it was not run" in socket.say("I think it has gone astray")["text"]
+    assert not socket.of_type("assistant_chunk")
+    assert socket.say("Show me some JSON")["text"] == '{"name": "shop"}'
+
+
+@pytest.mark.parametrize("step", [Step("Here it is."), Step(status=500)])
+def test_a_message_is_marked_for_as_long_as_its_reply_is_on_its_way(user, socket, model, step):
+    step.gate = threading.Event()
+    model.on("a story", step)
+    socket.request("user_text", text="Tell a story")
+    until(lambda: model.asked("a story"))
+    assert user.rows(kind="user")[0]["data"]["answering"]
+
+    step.gate.set()
+
+    socket.next_ending([])
+    assert "answering" not in user.rows(kind="user")[0]["data"]
 
 
 def test_a_model_that_never_stops_calling_tools_is_stopped(socket, model):
@@ -163,19 +229,21 @@ def test_only_a_client_that_draws_buttons_and_a_capable_model_get_the_clarificat
     model.scripts.clear()
     socket.say("Audit this for a vulnerability")
     assert "ask_user_clarification" not in json.dumps(model.requests[-1])
-    assert 'otherwise: "security"' in model.requests[-1]["messages"][0]["content"]
+    assert 'otherwise: "security"' in model.requests[-1]["messages"][-1]["content"]
 
 
 def test_the_test_button_tries_the_form_and_the_key_is_never_shown(stack, user):
     form = {"name": "scripted", "url": f"{stack.model.url}/v1", "key": "a-private-key"}
+    stack.model.pass_the_trial()
 
     assert "scripted answered in" in user.post("/settings/model/test", **form).text
     assert (
         "could not be reached"
         in user.http.post("/settings/model/test", data=form | {"url": f"http://127.0.0.1:{free_port()}"}).text
     )
-    user.post("/settings/model", **form)
-    assert "a-private-key" not in user.http.get("/settings").text
+    saved = user.post("/settings/model", **form).text
+    assert "In use: <b>scripted</b>" in saved
+    assert "a-private-key" not in saved + user.http.get("/settings").text
 
 
 @pytest.mark.thorough

@@ -77,15 +77,23 @@ def test_hybrid_keeps_what_the_model_can_do_with_direct_tools(socket, model, pro
     assert "spawn_agent" not in str(model.requests[0]["tools"])
 
 
+@pytest.mark.parametrize("text", ["I don't see any problem with that plan.", "I can't think of a better name."])
+def test_hybrid_does_not_take_an_answer_for_a_refusal_by_its_wording(socket, model, project, text):
+    socket.say("switch to hybrid mode")
+    model.on("your view", Step(text))
+
+    assert (socket.say("What is your view of it?")["text"], prompts(project)) == (text, [])
+
+
 @pytest.mark.parametrize(
     "step",
     [
-        Step("I can't see your files."),
+        Step("hand_over"),
         Step(calls=[call("hand_over")]),
         Step(calls=[call("calculate", expression="1/0")]),
         Step(status=503),
     ],
-    ids=["cannot", "hands over", "a tool fails", "the model is down"],
+    ids=["says the word", "hands over", "a tool fails", "the model is down"],
 )
 def test_hybrid_forwards_what_fails_locally(socket, model, step):
     socket.say("switch to hybrid mode")

@@ -80,6 +80,10 @@ class ScriptedModel(ThreadingHTTPServer):
     def on(self, cue, *steps):
         self.scripts[cue.lower()] = steps
 
+    def pass_the_trial(self):
+        """What the Test button and `doctor` ask for."""
+        self.on("use the calculate tool", Step(calls=[call("calculate", expression="4817 * 7919")]), Step("38145823."))
+
     def asked(self, cue):
         """The requests whose conversation holds the cue."""
         return [body for body in self.requests if cue.lower() in json.dumps(body).lower()]

@@ -1,0 +1,35 @@
+"""A service's own reason for a failure, out of whatever it answered. Works without Django."""
+
+import html
+import json
+from contextlib import suppress
+
+import nh3
+
+LONGEST = 300
+FIELDS = ("error", "message", "msg", "detail", "metadata", "raw")
+
+
+def reason_in(body: object, key: str = "") -> str:
+    """One line of plain text with no full stop, which never holds the key. It may be empty."""
+    reason = " ".join(": ".join(dict.fromkeys(_sentences(body))).split())
+    if len(key) > 4:  # local servers take any key, and one such as "x" is in every other word
+        reason = reason.replace(key, "…")
+    return reason.rstrip(".") if len(reason) <= LONGEST else f"{reason[:LONGEST]}…"
+
+
+def _sentences(body: object) -> list[str]:
+    if isinstance(body, list):
+        return [sentence for item in body[:3] for sentence in _sentences(item)]
+    if isinstance(body, dict):
+        place = body.get("loc")  # where a validation error is
+        found = [".".join(map(str, place))] if isinstance(place, list) else []
+        return found + [sentence for field in FIELDS for sentence in _sentences(body.get(field))]
+    if not isinstance(body, str):
+        return []
+    with suppress(ValueError, RecursionError):  # a gateway quotes the error behind it as text
+        if isinstance(quoted := json.loads(body), dict | list):
+            return _sentences(quoted)
+    if body.lstrip().startswith("<"):
+        body = html.unescape(nh3.clean(body, tags=set(), clean_content_tags={"head", "title", "script", "style"}))
+    return [body.strip()] if body.strip() else []

@@ -1,0 +1,59 @@
+"""Which model a user has chosen, and where it is."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+if TYPE_CHECKING:
+    from chat.models import Preferences
+
+Json = dict[str, Any]
+DEFAULT_MODEL = "gpt-6-luna"
+OPENAI = "https://api.openai.com/v1"
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    url: str = ""
+    key: str = field(default="", repr=False)
+    small: bool = False
+
+    @property
+    def is_agent(self) -> bool:
+        return self.name.startswith("agent:")
+
+    @property
+    def agent(self) -> str:
+        return self.name.removeprefix("agent:")
+
+    @property
+    def base_url(self) -> str:
+        return _base_of(self.url)
+
+    @property
+    def uses_responses(self) -> bool:
+        """An address that ends in a route chooses it. OpenAI's models take tools only on Responses."""
+        route = self.url.rstrip("/").removeprefix(self.base_url)
+        if route:
+            return route == "/responses"
+        host = urlsplit(self.base_url).hostname or ""
+        return host == "api.openai.com" or host.endswith(".api.openai.com")
+
+    @classmethod
+    def of(cls, preferences: "Preferences") -> "Model | None":
+        """The settings page outranks the environment."""
+        name = preferences.model_name or settings.MODEL or (DEFAULT_MODEL if settings.MODEL_KEY else "none")
+        if name.lower() == "none":
+            return None
+        url = preferences.model_url or settings.MODEL_URL
+        # The server's key goes only to the server's address.
+        is_servers = _base_of(url) == _base_of(settings.MODEL_URL)
+        key = preferences.model_key or (settings.MODEL_KEY if is_servers else "")
+        return cls(name, url, key, preferences.model_is_small)
+
+
+def _base_of(url: str) -> str:
+    return url.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses") or OPENAI

@@ -1,0 +1,81 @@
+"""Whether a model can be the orchestrator: one real turn, with the real prompt and a tool."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+from django.contrib.auth.models import User
+
+from chat.background import in_thread
+from chat.errors import Refused
+from chat.models import Conversation, Mode
+from chat.parsing import json_of
+from routing import exchanges, orchestrator
+from routing.deciding import Decision
+from routing.llm.completion import Completion
+from routing.llm.failures import CHECK_ADDRESS
+from routing.llm.model import Model
+from routing.llm.wire import ToolRequest
+from routing.situation import Situation, empty_situation, situation_of
+from routing.tool_schemas import schemas_of, tools_for
+from routing.tools import Caller, run_tool
+
+REQUEST = "Use the calculate tool to work out 4817 * 7919, and tell me the result."
+MOST_STEPS = 4
+
+
+async def try_model(model: Model, user: User | None = None) -> str:
+    """Raises Refused with what is wrong. It runs no tool but the calculator.
+
+    With no user, the workspace is empty and the database is not read.
+    """
+    situation = replace(await in_thread(situation_of, user) if user else empty_situation(), model=model)
+    try:
+        async with asyncio.timeout(exchanges.DEADLINE.total_seconds()):
+            return await _round_trip(model, situation)
+    except TimeoutError as error:
+        raise Refused(f"{model.name} took longer than a turn may. Choose a faster model.") from error
+
+
+async def _round_trip(model: Model, situation: Situation) -> str:
+    decision = Decision(REQUEST, Mode.AUTO, "orchestrator", 1, "", situation.keywords)
+    step = await orchestrator.begin(situation, decision, None)
+    began = time.monotonic()
+    text = await step.whole()
+    first_ms = (time.monotonic() - began) * 1000
+    if not step.calls:
+        raise Refused(_without_tools(model, text))
+    sums = []
+    for _ in range(MOST_STEPS):
+        results = [await _calculated(call, situation) for call in step.calls]
+        sums += results
+        told = [result or "That call was not run. Use calculate, with an expression." for result in results]
+        step = Completion(model, step.followed_by(told), schemas_of(tools_for(situation), situation))
+        await step.whole()
+        if not step.calls:
+            break
+    else:
+        raise Refused(f"{model.name} kept calling tools, and never answered. Choose a stronger model.")
+    works = f"{model.name} answered in {first_ms:.0f} ms, called a tool and took its result."
+    return works if any(sums) else f"{works} It was not the call that was asked for, so expect mistakes."
+
+
+async def _calculated(call: ToolRequest, situation: Situation) -> str:
+    """Empty for any other call, or a wrong one."""
+    if call.name != "calculate":
+        return ""
+    try:
+        outcome = await run_tool(Caller(situation.user, Conversation(), "model"), call.name, json_of(call.arguments))
+    except Refused:
+        return ""
+    return orchestrator.result_text(outcome)
+
+
+def _without_tools(model: Model, text: str) -> str:
+    if not text.strip():
+        return f"{model.name} sent no text. {CHECK_ADDRESS}"
+    return (
+        f"{model.name} was asked to use a tool and called none, so it could not control agents. "
+        "The model is too weak, or its server's chat template leaves tools out. "
+        f"It said: “{' '.join(text.split())[:200]}”"
+    )

@@ -1,0 +1,91 @@
+import json
+import threading
+
+import pytest
+
+from tests.support.client import prompts
+from tests.support.model import Step, call
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.database
+DOWN = Step(status=503)
+
+
+def retry(user, socket, error):
+    known = socket.endings()
+    user.post(f"/messages/{error['messageId']}/retry")
+    return socket.next_ending(known)
+
+
+def names(user):
+    return [agent["name"] for agent in user.tool("list_agents")["agents"]]
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        lambda project: call("spawn_agent", directory=str(project), task="Fix the login bug", fresh=True),
+        lambda project: call("spawn_agent", directory=project.name, task="Please repair what is wrong with logins"),
+        lambda project: call("steer_agent", agent="atlas", text="Fix the bug"),
+    ],
+    ids=["the same", "reworded", "by another tool"],
+)
+def test_retry_does_not_give_the_same_work_again(user, socket, model, project, again):
+    model.on("it is broken", Step(calls=[call("spawn_agent", directory=str(project), task="Fix the login bug")]), DOWN)
+    error = socket.say("I think it is broken")
+    assert "Done before that: Starting Atlas" in error["text"]
+    model.on("it is broken", Step(calls=[again(project)]), DOWN)
+    error = retry(user, socket, error)
+    model.on("it is broken", Step(calls=[again(project)]), Step("Atlas is on it."))
+
+    assert retry(user, socket, error)["text"] == "Atlas is on it."
+
+    user.wait("Atlas")
+    assert (names(user), prompts(project)) == (["Atlas"], ["Fix the login bug"])
+    assert "Starting Atlas" in model.requests[-2]["messages"][-1]["content"].partition("<context>")[2]
+    assert "Not run again" in model.requests[-1]["messages"][-1]["content"]
+
+
+def test_retry_does_what_was_left_and_what_was_refused(user, socket, model, project):
+    first = [call("remind", text="Stretch", at="2035-01-01T09:00"), call("steer_agent", agent="Atlas", text="Lint")]
+    rest = [call("remind", text="Drink water", at="2035-01-01T09:00")]
+    model.on("three things", Step(calls=first), DOWN)
+    error = socket.say("I need three things")
+    user.wait(user.spawn(project))
+    model.on("three things", Step(calls=first + rest), Step("All done."))
+
+    assert retry(user, socket, error)["text"] == "All done."
+
+    user.wait("Atlas")
+    assert sorted(one["text"] for one in user.tool("list_schedules")["schedules"]) == ["Drink water", "Stretch"]
+    assert prompts(project) == ["Lint"]
+
+
+def test_a_new_message_is_told_what_a_failed_turn_did_and_may_do_it_again(user, socket, model):
+    remind = Step(calls=[call("remind", text="Stretch", at="2035-01-01T09:00")])
+    model.on("my back", remind, DOWN)
+    socket.say("Look after my back")
+    model.on("my back", remind, Step("Done."))
+
+    socket.say("Look after my back")
+
+    assert "Already done" in json.dumps(model.requests[-2])
+    assert len(user.tool("list_schedules")["schedules"]) == 2
+
+
+def test_retry_after_a_killed_worker_does_not_hand_the_work_over_again(own_stack):
+    user, project, model = own_stack.start().user(), own_stack.project(), own_stack.model
+    user.use_model()
+    spawn = call("spawn_agent", directory=str(project), task="Rewrite the parser")
+    model.on("a mess", Step(calls=[spawn]), Step("Too late.", gate=threading.Event()))
+    socket = user.socket()
+    socket.request("user_text", text="The parser is a mess")
+    until(lambda: model.requests[1:])
+    own_stack.kill("tasks")
+    error = socket.next_ending([])
+    user.post("/settings/mode", mode="quick")
+
+    assert "Not run again" in retry(user, socket, error)["text"]
+
+    user.wait("Atlas")
+    assert prompts(project) == ["Rewrite the parser"]
