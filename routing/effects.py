@@ -33,7 +33,8 @@ def repeated_by(tool: str, arguments: dict[str, Any], attempts: list[str]) -> Ef
         is_same_tool = effect.tool == tool or {effect.tool, tool} <= GIVE_WORK
         earlier = words(effect.text)
         is_other_text = said and earlier and not said & earlier
-        if is_same_tool and target in _targets_of(effect) and not is_other_text:
+        is_other_target = effect.target and _plain(target) not in _targets_of(effect)
+        if is_same_tool and not is_other_target and not is_other_text:
             return effect
     return None
 
@@ -41,11 +42,11 @@ def repeated_by(tool: str, arguments: dict[str, Any], attempts: list[str]) -> Ef
 def _targets_of(effect: Effect) -> set[str]:
     agent = effect.agent
     names = (str(agent.id), agent.name, agent.project) if agent else ()
-    return {effect.target, *map(_plain, names)}
+    return set(map(_plain, (effect.target, *names)))
 
 
 def _target(arguments: dict[str, Any]) -> str:
-    return _plain(arguments.get("agent") or PurePath(arguments.get("directory", "")).name)
+    return arguments.get("agent") or PurePath(arguments.get("directory", "")).name
 
 
 def _text(arguments: dict[str, Any]) -> str:

@@ -89,3 +89,21 @@ def test_retry_after_a_killed_worker_does_not_hand_the_work_over_again(own_stack
 
     user.wait("Atlas")
     assert prompts(project) == ["Rewrite the parser"]
+
+
+def test_a_failure_from_before_effects_were_recorded_can_be_tried_again_after_the_upgrade(own_stack):
+    user, model = own_stack.start().user(), own_stack.model
+    user.use_model()
+    model.on("my back", Step(calls=[call("remind", text="Stretch", at="2035-01-01T09:00")]), DOWN)
+    error, before = user.socket().say("Look after my back"), user.rows()
+    own_stack.stop()
+    assert "Unapplying routing.0002" in own_stack.run("migrate", "routing", "0001").stdout
+
+    own_stack.start()
+
+    assert user.rows() == before
+    model.on("my back", Step(calls=[call("remind", text="Stretch", at="2035-01-01T09:00")]), Step("Done."))
+    with user.socket() as socket:
+        socket.subscribe(socket.conversation)
+        assert retry(user, socket, error)["text"] == "Done."
+    assert len(user.tool("list_schedules")["schedules"]) == 1

@@ -132,6 +132,13 @@ def test_a_failing_service_gives_a_sentence_for_the_user(service, status, messag
         load_synthesiser(service.config()).speak("Hello.")
 
 
+def test_a_failing_service_gives_its_own_reason(service):
+    service.answer = 422, "application/json", b'{"detail": "There is no voice called bella."}'
+
+    with pytest.raises(SpeechError, match="It said: There is no voice called bella"):
+        load_synthesiser(service.config()).speak("Hello.")
+
+
 def test_with_both_services_nothing_is_downloaded(service):
     assert models_ready(service.config())
     assert not models_ready(service.config(tts_url=""))
