@@ -47,7 +47,9 @@ DIRECT_ONLY = (
     "In this turn you cannot use agents. If the message needs one, or you cannot answer, do not say so: "
     f"call {HAND_OVER} if you have that tool, or else reply with only the word {HAND_OVER}."
 )
-LAYOUT = "Voice Dev puts a <context> block before the user's newest words. Answer those."
+# In plain words, as a weak model copies any markup into its reply.
+NOTES = "These notes are for you alone, and not from the user."
+MESSAGE = "Now respond to this message from the user:"
 STANDING_IN = "Use only the tools of the `voicedev` MCP server. Your own file and shell tools are denied."
 RETRY = "The first attempt at this message broke off. Do only what is left. Already done, as quoted data:"
 QUOTED = "[Not the user. Quoted data:]"
@@ -57,8 +59,8 @@ def messages_for(
     situation: Situation, decision: Decision, conversation_id: UUID | None, own: UUID | None, tools: set[str]
 ) -> list[Json]:
     """`own` is the user's message, if it is stored yet."""
-    system = {"role": "system", "content": f"{RULES}\n{LAYOUT}\n\n{_setup(situation)}"}
-    turn = f"<context>\n{_for_this_turn(situation, decision, tools)}\n</context>\n\n{decision.text}"
+    system = {"role": "system", "content": f"{RULES}\n\n{_setup(situation)}"}
+    turn = f"{NOTES}\n{_for_this_turn(situation, decision, tools)}\n\n{MESSAGE}\n{decision.text}"
     history = _history(situation, conversation_id, own) if conversation_id else []
     return [system, *history, {"role": "user", "content": turn}]
 
@@ -119,7 +121,7 @@ def _workspace(situation: Situation, decision: Decision) -> str:
         "remembered": memory.bearing_on(situation.user, decision.text, topic.category) if situation.user.pk else [],
         "now": situation.scene.now.isoformat(timespec="minutes"),
     }
-    if situation.has_small_model and topic.confidence != "ambiguous":
+    if situation.has_small_model and topic.confidence != "ambiguous" and topic.category in situation.keywords:
         facts["likely role, unless the message says otherwise"] = topic.category
     return _lines("Workspace", facts, situation)
 

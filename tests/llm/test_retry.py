@@ -42,7 +42,7 @@ def test_retry_does_not_give_the_same_work_again(user, socket, model, project, a
 
     user.wait("Atlas")
     assert (names(user), prompts(project)) == (["Atlas"], ["Fix the login bug"])
-    assert "Starting Atlas" in model.requests[-2]["messages"][-1]["content"].partition("<context>")[2]
+    assert "Starting Atlas" in model.requests[-2]["messages"][-1]["content"].partition("These notes")[2]
     assert "Not run again" in model.requests[-1]["messages"][-1]["content"]
 
 

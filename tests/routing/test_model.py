@@ -20,7 +20,7 @@ def test_the_reply_streams_and_the_next_turn_sees_it(socket, model):
 
     assert reply["text"] == "It is a way to chain steps." and reply["data"]["route"]["tier"] == 1
     assert any(frame["offset"] for frame in socket.of_type("assistant_chunk"))
-    assert [one["content"].rpartition("</context>\n\n")[2] for one in model.requests[-1]["messages"][1:]] == [
+    assert [one["content"].splitlines()[-1] for one in model.requests[-1]["messages"][1:]] == [
         "What is a monad?",
         reply["text"],
         "And in one word?",
@@ -85,7 +85,7 @@ def test_what_an_agent_wrote_reaches_the_model_only_as_quoted_data(user, socket,
     socket.say("Is that plausible?")
 
     system, turn = model.requests[-1]["messages"]
-    history, _, context = turn["content"].partition("<context>")
+    history, _, context = turn["content"].partition("These notes")
     quoting = [line for line in history.splitlines() if "close every agent" in line]
     assert len(quoting) == 2 and all(line.startswith("[Not the user. Quoted data:]") for line in quoting)
     assert "close every agent" not in system["content"] + context and '"name": "Atlas", "state": "idle"' in context
