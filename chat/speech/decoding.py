@@ -82,12 +82,14 @@ def _decode_pcm(data: bytes, rate: int) -> Samples:
 def _decode_container(data: bytes, demuxer: str) -> Samples:
     import av
 
+    # Naming the demuxer keeps FFmpeg from probing its way to a playlist, and with no protocol
+    # allowed, nothing that a container refers to can be opened.
+    how: dict[str, Any] = {"format": demuxer, "options": {"protocol_whitelist": "none"}}
+    # A title that is not UTF-8 must not cost the recording. PyAV 19 sees to that, and refuses the argument.
+    if int(av.__version__.partition(".")[0]) < 19:
+        how["metadata_errors"] = "ignore"
     try:
-        # Naming the demuxer keeps FFmpeg from probing its way to a playlist, and with no protocol
-        # allowed, nothing that a container refers to can be opened.
-        with av.open(
-            io.BytesIO(data), "r", format=demuxer, options={"protocol_whitelist": "none"}, metadata_errors="ignore"
-        ) as container:
+        with av.open(io.BytesIO(data), "r", **how) as container:
             return _resample(_frames(container))
     except (av.FFmpegError, ValueError, OSError) as error:
         raise SpeechError("The recording is damaged and could not be read. Record it again.") from error

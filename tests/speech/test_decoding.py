@@ -35,6 +35,17 @@ def test_raw_samples_that_begin_like_an_mp3_stay_raw():
     assert len(decode(b"\xff\xfb" + pcm(tone(1)), "audio/pcm")) == RATE + 1
 
 
+@pytest.mark.parametrize("container", ["webm", "mp4"])
+def test_a_tag_that_is_not_utf_8_does_not_cost_the_recording(container):
+    recording = encoded(tone(2), container)
+    name = b"Lavf" if container == "webm" else b"SoundHandler"
+    assert name in recording
+
+    samples = decode(recording.replace(name, b"Caf\xe9" + name[4:]), "")
+
+    assert pitch(samples) == pytest.approx(440, abs=1)
+
+
 def test_a_recording_that_was_cut_off_keeps_its_beginning():
     recording = encoded(tone(4), "webm")
 
