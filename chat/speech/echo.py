@@ -1,6 +1,7 @@
 """Telling our own voice, come back through the microphone, from the user's."""
 
 import re
+from importlib.metadata import version
 
 from rapidfuzz import fuzz
 from text_to_num import alpha2digit
@@ -9,6 +10,8 @@ SHORT = 3
 ALIKE = 85
 # One of these among our own words is the user talking over us.
 INTERRUPTIONS = {"stop", "wait", "no", "cancel", "quiet"}
+# Intel Macs have text2num 2, as there is no wheel of 3 for them. It takes no threshold.
+EVERY_NUMBER = {} if version("text2num").startswith("2.") else {"threshold": 0}
 
 
 def is_echo(heard: str, recently_spoken: str) -> bool:
@@ -26,4 +29,4 @@ def is_echo(heard: str, recently_spoken: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", alpha2digit(re.sub(r"['’]", "", text.casefold()), "en", threshold=0))
+    return re.findall(r"[^\W_]+", alpha2digit(re.sub(r"['’]", "", text.casefold()), "en", **EVERY_NUMBER))
