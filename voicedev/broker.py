@@ -1,24 +1,32 @@
 """The embedded broker: the Valkey or Redis on PATH, else one installed into the cache."""
 
 import os
+import re
 import shutil
 import stat
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, cast
 
 from filelock import FileLock
+from redis import Redis, RedisError
 
 from voicedev.environment import SetupError, broker_socket
 
-BY_HAND = "Install Valkey or Redis with your package manager, or set VOICEDEV_REDIS_URL."
+# Before it, Redis refuses --set-proc-title, and the options of ZRANGE that Celery's workers send.
+OLDEST = (6, 2)
+BY_HAND = "Install Valkey, or Redis 6.2 or newer, with your package manager, or set VOICEDEV_REDIS_URL."
 
 
 def find(cache: Path) -> str | None:
+    for name in ("valkey-server", "redis-server"):
+        program = shutil.which(name)
+        if program and _version(program) >= OLDEST:
+            return program
     own = cache / "valkey"
-    installed = str(own / "bin" / "valkey-server") if (own / "complete").exists() else None
-    return shutil.which("valkey-server") or shutil.which("redis-server") or installed
+    return str(own / "bin" / "valkey-server") if (own / "complete").exists() else None
 
 
 def command(cache: Path, progress: Callable[[str], None]) -> list[str]:
@@ -33,6 +41,35 @@ def command(cache: Path, progress: Callable[[str], None]) -> list[str]:
         # Setting its title would overwrite the environment by which we find our processes.
         *("--set-proc-title", "no"),
     ]
+
+
+def check_age(url: str) -> None:
+    """For the user's own server. One that is down, or keeps its version to itself, passes."""
+    try:
+        # The oldest servers do not speak redis-py's default protocol.
+        with Redis.from_url(url, protocol=2, socket_timeout=2, socket_connect_timeout=2) as server:
+            version = str(cast(dict[str, Any], server.info("server")).get("redis_version", ""))
+    except (RedisError, OSError, ValueError):
+        return
+    if _numbers(version) and _numbers(version) < OLDEST:
+        raise SetupError(
+            f"The server at VOICEDEV_REDIS_URL is Redis {version}, and 6.2 or newer is needed. "
+            "Upgrade it, or remove the setting to use a broker of our own."
+        )
+
+
+def _version(program: str) -> tuple[int, ...]:
+    """Empty if it does not run."""
+    try:
+        result = subprocess.run([program, "--version"], capture_output=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):
+        return ()
+    return _numbers(result.stdout.decode(errors="replace"))
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    found = re.search(r"(\d+)\.(\d+)", version)
+    return tuple(map(int, found.groups())) if found else ()
 
 
 def _install(cache: Path, progress: Callable[[str], None]) -> str:

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import socket as sockets
 import subprocess
@@ -9,15 +8,8 @@ import httpx
 import pytest
 
 from tests.support.client import User
-from tests.support.stack import CHECKOUT, SCRIPTED
+from tests.support.stack import CHECKOUT, NETWORK, SCRIPTED
 from tests.support.waiting import free_port, until
-
-# What a download needs on a machine behind a proxy or a mirror.
-NETWORK = {
-    name: value
-    for name, value in os.environ.items()
-    if any(part in name.upper() for part in ("SSL", "_CA_", "PROXY", "HF_HUB_"))
-}
 
 
 def test_a_second_start_on_the_same_home_says_so(stack):

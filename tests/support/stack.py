@@ -29,6 +29,12 @@ from voicedev import broker
 CHECKOUT = Path(__file__).parents[2]
 SCRIPTED = [sys.executable, "-I", "-S", str(Path(__file__).with_name("acp_agent.py"))]
 PROGRAMS = "bash sh env git node rg cat ls sleep echo touch rm mkdir head tail sed grep tr uname which ps pgrep dirname"
+# What a download needs on a machine behind a proxy or a mirror.
+NETWORK = {
+    name: value
+    for name, value in os.environ.items()
+    if any(part in name.upper() for part in ("SSL", "_CA_", "PROXY", "HF_HUB_"))
+}
 NUMBERS = count(1)
 # Whisper is told the projects' names, and numbered ones would bend what it hears.
 PROJECTS = (

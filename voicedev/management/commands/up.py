@@ -39,6 +39,8 @@ class Command(QuickCommand):
         self.console, self.stopping = Console(highlight=False, markup=False, soft_wrap=True), False
         roots, public = checked_roots(options["root"]), public_url(options["url"])
         tls = certificates.checked(options["cert"], options["key"]) if options["cert"] or options["key"] else None
+        if not settings.OWN_BROKER:
+            broker.check_age(settings.REDIS_URL)
         with running.claim_home():
             tls = tls or (certificates.own(running.names_of(host)) if options["https"] else None)
             addresses = running.claim_address(host, port, secure=bool(tls), public=public)
