@@ -14,13 +14,14 @@ from redis import RedisError
 from agents.runner import launching
 from agents.runner.host import Host
 from agents.runner.protocol import Context, RunnerError
-from agents.runner.providers import BUILT_IN, Provider
+from agents.runner.providers import BUILT_IN, NODE_VERSION, Provider
 from chat.broadcast import broker as broker_client
 from chat.errors import Refused
 from chat.models import Preferences
 from chat.speech.config import SpeechError
 from chat.speech.decoding import decode
 from chat.speech.downloads import fetch_models, models_ready
+from chat.speech.round_trip import check_recordings
 from chat.speech.synthesis import load_synthesiser
 from chat.speech.transcription import load_transcriber
 from routing.model import Model, try_model
@@ -29,7 +30,7 @@ from voicedev.environment import SetupError
 
 
 class Finding(NamedTuple):
-    verdict: Literal["ok", "absent", "BROKEN"]
+    verdict: Literal["ok", "absent", "warning", "BROKEN"]
     part: str
     detail: str
 
@@ -39,6 +40,7 @@ def checkups() -> Iterator[Finding]:
     yield _server(health.get("missing"))
     yield _broker(should_run=bool(health))
     yield (stored := _database())
+    yield _audio()
     yield _speech(failed=health.get("speech") == "failed")
     yield _model(Preferences.of(accounts.owner()) if stored.verdict == "ok" else Preferences())
     yield _node()
@@ -55,8 +57,11 @@ def _server(missing: list[str] | None) -> Finding:
 
 def _broker(*, should_run: bool) -> Finding:
     try:
+        broker.check_age(settings.REDIS_URL)
         broker_client().ping()
         return Finding("ok", "Broker", "It answers.")
+    except SetupError as error:
+        return Finding("BROKEN", "Broker", str(error))
     except (RedisError, OSError, ValueError) as error:
         if should_run or not settings.OWN_BROKER:
             return Finding("BROKEN", "Broker", f"{error} Check VOICEDEV_REDIS_URL, or restart `voicedev up`.")
@@ -71,6 +76,15 @@ def _database() -> Finding:
     except SetupError as error:
         return Finding("BROKEN", "Database", f"{error} Check VOICEDEV_DATABASE_URL.")
     return Finding("ok", "Database", f"{connection.display_name}, {connection.settings_dict['NAME']}")
+
+
+def _audio() -> Finding:
+    try:
+        check_recordings()
+    except SpeechError as error:
+        remedy = "Install the packages again: remove .venv and run bin/setup, or use pip."
+        return Finding("BROKEN", "Audio", f"{error} {remedy}")
+    return Finding("ok", "Audio", "Voice notes in WebM (Opus) and MP4 (AAC) are decoded.")
 
 
 def _speech(*, failed: bool) -> Finding:
@@ -99,12 +113,20 @@ def _model(preferences: Preferences) -> Finding:
 
 
 def _node() -> Finding:
-    remedy = "Most coding agents need Node.js 20 or newer: install it with your package manager."
+    remedy = f"Install Node.js {NODE_VERSION} or newer with your package manager."
     if not (node := shutil.which("node")):
-        return Finding("absent", "Node", remedy)
-    version = subprocess.run([node, "--version"], capture_output=True, text=True, timeout=20).stdout.strip()
+        return Finding("absent", "Node", f"Most coding agents need it. {remedy}")
+    try:
+        version = subprocess.check_output([node, "--version"], text=True, timeout=20).strip()
+    except (OSError, subprocess.SubprocessError):
+        version = ""
     major = re.match(r"v(\d+)", version)
-    return Finding("ok", "Node", version) if major and int(major[1]) >= 20 else Finding("BROKEN", "Node", remedy)
+    if not major:
+        return Finding("BROKEN", "Node", f"{node} does not run. {remedy}")
+    if int(major[1]) < NODE_VERSION:
+        # An agent may well run on it. Whether each does is checked below.
+        return Finding("warning", "Node", f"{version} is older than some agents ask for. {remedy}")
+    return Finding("ok", "Node", version)
 
 
 def _providers() -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from filelock import AsyncFileLock
 
 from agents.runner.processes import Tree
 from agents.runner.protocol import Option, ProviderInfo, RunnerError
-from agents.runner.providers import Provider
+from agents.runner.providers import NODE_VERSION, Provider
 
 OURS = ("VOICEDEV_", "CELERY_", "DJANGO_SETTINGS_MODULE", "_MP_FORK_")
 
@@ -70,7 +70,7 @@ async def _install_adapter(provider: Provider, cache: Path, progress: Callable[[
     if not (npm := which(provider, "npm")):
         raise RunnerError(
             f"{provider.label} needs an adapter from npm, and `npm` was not found.",
-            remedy="Install Node.js 20 or newer.",
+            remedy=f"Install Node.js {NODE_VERSION} or newer.",
         )
     folder = _adapter_folder(provider, cache)
     partial = folder.with_name(folder.name + ".partial")
@@ -99,7 +99,7 @@ async def _install_adapter(provider: Provider, cache: Path, progress: Callable[[
             raise RunnerError(
                 f"npm could not install {provider.adapter_package}.",
                 detail=output.result()[0].decode(errors="replace")[-2000:],
-                remedy="Check the network and the free disk space.",
+                remedy=f"Check the network, the free disk space, and that Node.js is {NODE_VERSION} or newer.",
             )
         partial.rename(folder)
     progress(f"Installed the adapter for {provider.label}.")

@@ -12,6 +12,9 @@ from agents.runner.connections import OUR_SERVER
 from agents.runner.protocol import RunnerError
 from agents.runner.tables import line_of, read_tables
 
+# The highest that an adapter or an agent asks for under `engines` in its package.json.
+NODE_VERSION = 22
+
 
 @dataclass(frozen=True)
 class Provider:
