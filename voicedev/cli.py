@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-from voicedev.environment import SetupError
+from voicedev.environment import SetupError, ignored_settings
 
 WITHOUT_DJANGO = {"runner": "voicedev.runner"}
 USAGE = """\
@@ -31,6 +31,8 @@ def main() -> None:
         print(USAGE)
         return
     try:
+        for sentence in ignored_settings():
+            print(f"Warning: {sentence}", file=sys.stderr)
         if sys.argv[1] in WITHOUT_DJANGO:
             import_module(WITHOUT_DJANGO[sys.argv[1]]).main(sys.argv[2:])
         else:

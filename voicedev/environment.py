@@ -9,11 +9,12 @@ from io import StringIO
 from pathlib import Path
 
 import platformdirs
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 from filelock import FileLock
 from tzlocal import get_localzone_name
 
 from agents.runner.decoding import as_saved
+from voicedev.setting_names import NAMES, PREFIX, misspelling
 
 
 class SetupError(Exception):
@@ -100,18 +101,45 @@ def broker_socket() -> Path:
     return Path(f"/tmp/voicedev-{os.getuid()}", hashlib.sha256(bytes(home().resolve())).hexdigest()[:16])
 
 
+def ignored_settings() -> list[str]:
+    """A sentence for each name that looks like a setting and has no effect. None holds a value."""
+    sentences = []
+    for line in _lines():
+        if line.key == "VOICEDEV_HOME" and line.value != os.environ.get("VOICEDEV_HOME"):
+            problem = "VOICEDEV_HOME is ignored here. It is read only from the environment."
+        else:
+            problem = misspelling(line.key or "")
+        if problem:
+            sentences.append(f"{_place(line)}: {problem}")
+    for name in sorted(os.environ):
+        # The environment is shared with other programs, so only our own prefix counts there.
+        if name.upper().startswith(PREFIX) and name not in NAMES:
+            sentences.append(f"In the environment, {misspelling(name)}")
+    return sentences
+
+
 @cache
 def _saved() -> dict[str, str]:
+    return {line.key: (line.value or "").strip() for line in _lines() if line.key}
+
+
+@cache
+def _lines() -> list[Binding]:
     file = home() / ".env"
     try:
         lines = list(parse_stream(StringIO(as_saved(file.read_bytes()))))
     except FileNotFoundError:
-        return {}
+        return []
     except (OSError, UnicodeError) as error:
         raise SetupError(f"{file} cannot be read as UTF-8 text: {error}") from error
     for line in lines:
         if line.error or (line.key and line.value is None):
-            text = line.original.string
-            at = line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
-            raise SetupError(f"{file}, line {at}: write a setting as NAME=value, and close any quote.")
-    return {line.key: (line.value or "").strip() for line in lines if line.key}
+            raise SetupError(f"{_place(line)}: write a setting as NAME=value, and close any quote.")
+    return lines
+
+
+def _place(line: Binding) -> str:
+    # The parser counts the blank lines before a setting as a part of it.
+    text = line.original.string
+    blank_lines = text.removesuffix(text.lstrip()).count("\n")
+    return f"{home() / '.env'}, line {line.original.line + blank_lines}"

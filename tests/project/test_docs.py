@@ -2,12 +2,15 @@
 
 import re
 
+from agents.runner.providers import NODE_VERSION
 from tests.support.stack import CHECKOUT
+from voicedev.setting_names import NAMES
 
 SOURCE = "".join(
     file.read_text()
     for package in ("voicedev", "routing", "agents", "chat")
     for file in (CHECKOUT / package).rglob("*.py")
+    if file.name != "setting_names.py"
 )
 
 
@@ -19,7 +22,20 @@ def table(page, heading):
 
 
 def test_settings():
-    assert set(table("settings.md", "Settings")) == set(re.findall(r'"(VOICEDEV_\w+)"', SOURCE))
+    assert set(table("settings.md", "Settings")) == {name for name in NAMES if name.startswith("VOICEDEV_")}
+
+
+def test_the_names_that_get_no_warning_are_those_that_are_read():
+    ours = re.findall(r'"(VOICEDEV_\w+)"', SOURCE)
+    borrowed = re.findall(r'\bsetting\("(\w+)"', SOURCE)
+
+    assert set(NAMES) == {*ours, *borrowed}
+
+
+def test_the_version_of_node():
+    pages = "".join(page.read_text() for page in (CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")))
+
+    assert set(re.findall(r"Node\.js\s(\d+)", pages)) == {str(NODE_VERSION)}
 
 
 def test_commands():
