@@ -63,6 +63,7 @@ def test_route_explains_each_line_and_does_nothing(own_stack):
 def test_doctor_names_what_is_broken_and_how_to_mend_it(own_stack):
     own_stack.providers.clear()
     own_stack.add_providers(scripted={"command": SCRIPTED})
+    own_stack.model.pass_the_trial()
     model = {"VOICEDEV_MODEL": "scripted", "VOICEDEV_MODEL_URL": f"{own_stack.model.url}/v1"}
 
     well = own_stack.with_speech().run("doctor", env=model)
