@@ -13,8 +13,10 @@ async def wait_for_agent(agent: Agent, seconds: float) -> Agent:
 
     def settled() -> bool:
         nonlocal agent
+        # Asked first, or a turn that ends between the two queries would leave a stale state.
+        is_busy = agent.turns.filter(state__in=Turn.OPEN).exists()
         agent = Agent.objects.select_related("machine").get(pk=agent.pk)
-        return agent.state == Agent.State.WAITING or not agent.turns.filter(state__in=Turn.OPEN).exists()
+        return agent.state == Agent.State.WAITING or not is_busy
 
     await _until(agent, settled, seconds)
     return agent
