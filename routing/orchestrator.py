@@ -11,12 +11,13 @@ from chat.errors import Refused
 from chat.models import Kind, Message, Status
 from chat.parsing import json_of
 from chat.writer import write
-from routing import agent_model, delegation
+from routing import agent_model, classifier, delegation
 from routing.deciding import Decision
 from routing.llm.completion import Completion
 from routing.llm.failures import ModelFailed
 from routing.llm.model import Json
 from routing.llm.wire import ToolRequest
+from routing.memory import words
 from routing.prompt import HAND_OVER, messages_for
 from routing.reply import Reply
 from routing.situation import Situation
@@ -104,12 +105,22 @@ async def answer_directly(reply: Reply, *, read_only: bool) -> str:
 async def _conclude(reply: Reply, step: Completion, outcomes: list[Outcome]) -> None:
     if step.text.strip():
         reply.question = {"byModel": True} if "?" in step.text else {}
-        await reply.finish()
+        is_unproven = not outcomes and not reply.question and _may_claim_too_much(reply)
+        await reply.finish("\n\n(No action was taken.)" if is_unproven else "")
     elif outcomes:
         reply.quotes = True
         await reply.finish(" ".join(outcome.say for outcome in outcomes))
     else:
         raise ModelFailed("The model sent an empty reply. Some servers do when a turn is too long for their context.")
+
+
+def _may_claim_too_much(reply: Reply) -> bool:
+    """Asked to act, a small model often just says that it has."""
+    situation, text = reply.situation, reply.decision.text
+    if not situation.has_small_model or classifier.is_question(text):
+        return False
+    names = [*(agent.name for agent in situation.agents), *situation.projects, *situation.providers]
+    return bool(classifier.needed_capabilities(text) or words(text) & words(" ".join(names)))
 
 
 async def _run_all(reply: Reply, step: Completion, tools: dict[str, Tool]) -> list[Outcome]:

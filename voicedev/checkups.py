@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import connection
 from redis import RedisError
 
@@ -24,7 +25,8 @@ from chat.speech.downloads import fetch_models, models_ready
 from chat.speech.round_trip import check_recordings
 from chat.speech.synthesis import load_synthesiser
 from chat.speech.transcription import load_transcriber
-from routing.model import Model, try_model
+from routing.llm.model import Model
+from routing.trial import try_model
 from voicedev import accounts, broker, database, running
 from voicedev.environment import SetupError
 
@@ -42,7 +44,7 @@ def checkups() -> Iterator[Finding]:
     yield (stored := _database())
     yield _audio()
     yield _speech(failed=health.get("speech") == "failed")
-    yield _model(Preferences.of(accounts.owner()) if stored.verdict == "ok" else Preferences())
+    yield _model(accounts.owner() if stored.verdict == "ok" else None)
     yield _node()
     yield from _providers()
 
@@ -101,13 +103,14 @@ def _speech(*, failed: bool) -> Finding:
     return Finding("ok", "Speech", f"Said “This is a test.” and heard “{heard}”")
 
 
-def _model(preferences: Preferences) -> Finding:
+def _model(owner: User | None) -> Finding:
+    preferences = Preferences.of(owner) if owner else Preferences()
     if not (model := Model.of(preferences)):
         return Finding("absent", "Model", "None, so only instant commands and agents answer. Set VOICEDEV_MODEL.")
     if model.is_agent:
         return Finding("ok", "Model", f"The coding agent {model.agent}, which is checked below.")
     try:
-        return Finding("ok", "Model", asyncio.run(try_model(model)))
+        return Finding("ok", "Model", asyncio.run(try_model(model, owner)))
     except Refused as error:
         return Finding("BROKEN", "Model", str(error))
 

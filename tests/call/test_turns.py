@@ -82,7 +82,7 @@ def test_silence_noise_and_bytes_that_are_not_audio_make_no_turn(user, phone, pr
 
 def test_words_cut_the_reply_history_keeps_what_was_heard_and_agents_work_on(user, phone, model, project):
     agent = user.spawn(project, "Go slowly")
-    model.on("story", telling := Step(f"{STORY} {'And so on. ' * 200}", pace=0.02))
+    model.on("story", telling := Step(f"{STORY} {'And so on. ' * 2000}", pace=0.02))
     phone.utter("Could I hear a story about a ship?")
     story = phone.receive("three days.")
     first_clause = len(base64.b64decode(phone.clauses(story)[0]["audio"])) / 2 / 22.05

@@ -1,5 +1,7 @@
 """Through a real server. Its model is far too weak to orchestrate, so these are about the wire."""
 
+import json
+
 import pytest
 
 from tests.llm.test_small_models import ROOM_FOR_THE_REPLY, crowd
@@ -10,11 +12,10 @@ from tests.support.waiting import until
 pytestmark = [pytest.mark.thorough, pytest.mark.timeout(600)]
 
 
-@pytest.fixture
-def patient_user(own_stack):
+def patient_user(stack, **options):
     """Reading the prompt takes a while on a busy machine."""
-    own_stack.env |= {"VOICEDEV_MODEL_SECONDS": "170", "VOICEDEV_MODEL_OPTIONS": '{"temperature": 0}'}
-    user = own_stack.start().user()
+    stack.env |= {"VOICEDEV_MODEL_SECONDS": "170", "VOICEDEV_MODEL_OPTIONS": json.dumps({"temperature": 0, **options})}
+    user = stack.start().user()
     user.http.timeout = 200
     return user
 
@@ -30,17 +31,19 @@ def test_a_wrong_key_and_an_overflowing_context_each_get_a_clear_reply(user, soc
     assert "exceeds the available context size" in error and "mark it as small" in error
 
 
-def test_the_test_button_catches_a_template_that_drops_the_tools(patient_user):
-    with llama.serve("-c", 4096, "-n", 200) as url:
-        answer = patient_user.http.post("/settings/model/test", data={"name": "smol", "url": f"{url}/v1"})
+def test_the_test_button_catches_a_template_that_drops_the_tools(own_stack):
+    user = patient_user(own_stack, stop=[" ", "("])  # left to itself, it may ramble until its context is full
+    with llama.serve("-c", 4096) as url:
+        answer = user.http.post("/settings/model/test", data={"name": "smol", "url": f"{url}/v1"})
 
     assert "chat template leaves tools out" in answer.json()["error"]["message"]
 
 
-def test_a_reply_that_runs_out_of_tokens_is_not_finished(patient_user):
-    socket = patient_user.socket()
-    with llama.serve("-c", 4096, "-n", 2) as url:
-        patient_user.post("/settings/model", name="smol", url=f"{url}/v1", small="on")
+def test_a_reply_that_runs_out_of_tokens_is_not_finished(own_stack):
+    user = patient_user(own_stack, max_tokens=2)
+    socket = user.socket()
+    with llama.serve("-c", 4096) as url:
+        user.post("/settings/model", name="smol", url=f"{url}/v1", small="on")
         socket.request("user_text", text="Write me a long poem")
 
         [error] = until(socket.endings, 180)

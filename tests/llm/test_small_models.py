@@ -56,3 +56,14 @@ def test_a_message_that_cannot_fit_is_not_cut_but_refused(use, socket):
 
     assert "too long for a small model" in error["text"] and not service.requests
     assert socket.say("Then say something else")["text"] == "OK."
+
+
+def test_a_claim_to_have_acted_is_corrected_when_no_tool_was_called(use, user, socket, project):
+    service = use("ollama", {"small": "on"})
+    user.spawn(project, "Go slowly")
+    service.otherwise = Step("Atlas is stopped.")
+    service.on("for real", Step(calls=[call("stop_agent", agent="Atlas")]), service.otherwise)
+
+    assert socket.say("I have had enough of Atlas")["text"] == "Atlas is stopped.\n\n(No action was taken.)"
+    assert socket.say("Why is Atlas that quiet?")["text"] == "Atlas is stopped."
+    assert socket.say("I have had enough of Atlas, for real")["text"] == "Atlas is stopped."

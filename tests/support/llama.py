@@ -27,7 +27,8 @@ WITH_TOOLS = ("--chat-template-file", Path(__file__).with_name("chatml_tools.jin
 def serve(*flags):
     """Gives its address."""
     program, port = conda.environment("llama.cpp", "llama.cpp * cpu*") / "bin/llama-server", free_port()
-    command = [program, "-m", _model_file(), "--jinja", "--host", "127.0.0.1", "--port", port, "-np", 1, "-t", 1, *flags]
+    command = [program, "-m", _model_file(), "--jinja", "--host", "127.0.0.1", "--port", port]
+    command += ["--parallel", 1, "--threads", 1, *flags]
     url = f"http://127.0.0.1:{port}"
     with subprocess.Popen(map(str, command), env={}, stderr=subprocess.DEVNULL) as server:
         try:
