@@ -1,6 +1,7 @@
 """Which requests go through the proxy that the environment names. Works without Django."""
 
 import ipaddress
+import socket
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,10 +16,14 @@ class BadProxy(Exception):
 
 def is_this_machine(url: str) -> bool:
     host = (urlsplit(url).hostname or "").rstrip(".")
+    if host in ("localhost", socket.gethostname().lower()) or host.endswith(".localhost"):
+        return True
     try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+        # inet_aton also knows short forms, such as 127.1.
+        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
+    except (ValueError, OSError):
+        return False
+    address = getattr(address, "ipv4_mapped", None) or address
     return address.is_loopback or address.is_unspecified
 
 

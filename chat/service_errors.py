@@ -3,11 +3,20 @@
 import html
 import json
 from contextlib import suppress
+from typing import Any
 
+import httpx2
 import nh3
 
 LONGEST = 300
-FIELDS = ("error", "message", "msg", "detail", "metadata", "raw")
+FIELDS = ("error", "errors", "message", "msg", "detail", "metadata", "raw")
+
+
+def reason_of(error: Any, key: str) -> str:
+    """For the `openai` package's APIStatusError, whose `body` is only a part of the answer."""
+    with suppress(httpx2.ResponseNotRead):
+        return reason_in(error.response.text, key)
+    return ""
 
 
 def reason_in(body: object, key: str = "") -> str:
@@ -24,7 +33,8 @@ def _sentences(body: object) -> list[str]:
     if isinstance(body, dict):
         place = body.get("loc")  # where a validation error is
         found = [".".join(map(str, place))] if isinstance(place, list) else []
-        return found + [sentence for field in FIELDS for sentence in _sentences(body.get(field))]
+        found += [sentence for field in FIELDS for sentence in _sentences(body.get(field))]
+        return found or _sentences(body.get("code"))
     if not isinstance(body, str):
         return []
     with suppress(ValueError, RecursionError):  # a gateway quotes the error behind it as text

@@ -81,7 +81,7 @@ async def _for_stand_in(agent: Agent, name: str, arguments: dict[str, Any]) -> O
     except Refused as error:
         await in_thread(_record, exchange, name, arguments, Outcome(str(error)), Status.FAILED)
         raise
-    await in_thread(_record, exchange, name, arguments, outcome, Status.DONE)
+    await in_thread(_record, exchange, name, arguments, outcome, outcome.status)
     if outcome.question:
         return Outcome("Nothing is done yet. The user will be asked to confirm. End your turn without a word.")
     if answer := await delegation.quick_answer(outcome.turn):

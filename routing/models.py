@@ -1,5 +1,6 @@
 import uuid
 from datetime import datetime, timedelta
+from textwrap import shorten
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -64,13 +65,18 @@ class Effect(models.Model):
 
     exchange = models.ForeignKey(Exchange, models.CASCADE, related_name="effects")
     tool = models.CharField(max_length=100)
-    target = models.TextField(blank=True, help_text="The agent or project that the call named.")
-    text = models.TextField(blank=True, help_text="Its task, text or topic.")
+    arguments = models.JSONField(default=dict)
+    held = models.BooleanField(default=False, help_text="It was not run, as it seemed to repeat another.")
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
     result = models.TextField(blank=True, help_text="Empty if the call was cut off.")
 
     def __str__(self) -> str:
-        return self.result or f"A call of {self.tool} was cut off, and may have had its effect."
+        result = self.result or f"A call of {self.tool} was cut off, and may have had its effect."
+        return f"{result} (“{shorten(self.text, 100, placeholder='…')}”)" if self.text else result
+
+    @property
+    def text(self) -> str:
+        return self.arguments.get("task") or self.arguments.get("text") or self.arguments.get("topic") or ""
 
 
 class VoiceNote(models.Model):

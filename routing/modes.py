@@ -9,7 +9,7 @@ from agents.waiting import wait_for_turn
 from chat.background import in_thread
 from chat.errors import Refused
 from routing import delegation, orchestrator
-from routing.prompt import HAND_OVER
+from routing.prompt import HAND_OVER_WORD
 from routing.reply import Reply
 from routing.tools import MODEL_WAIT
 
@@ -60,7 +60,7 @@ def _won(side: asyncio.Task[str]) -> bool:
 async def _models_answer(reply: Reply, *, read_only: bool) -> str:
     text = await orchestrator.answer_directly(reply, read_only=read_only)
     # The word is for a coding agent that stands in for the model, and so lacks that tool.
-    if text.lower().rstrip("`.*() \n").endswith(HAND_OVER):
+    if HAND_OVER_WORD in text.lower():
         raise Refused("The model handed it over.")
     return text
 

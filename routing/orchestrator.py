@@ -18,7 +18,7 @@ from routing.llm.failures import ModelFailed
 from routing.llm.model import Json
 from routing.llm.wire import ToolRequest
 from routing.memory import words
-from routing.prompt import HAND_OVER, messages_for
+from routing.prompt import HAND_OVER_WORD, messages_for
 from routing.reply import Reply
 from routing.situation import Situation
 from routing.tool_schemas import schemas_of, tools_for
@@ -27,10 +27,10 @@ from routing.tools import Outcome, Tool, offered, run_tool
 MOST_STEPS = 8
 MOST_CALLS = 10
 LONGEST_RESULT = 12_000
-HAND_OVER_TOOL = {
+HAND_OVER = {
     "type": "function",
     "function": {
-        "name": HAND_OVER,
+        "name": HAND_OVER_WORD,
         "description": "Give the message to a coding agent, because you cannot answer it.",
         "parameters": {"type": "object", "properties": {}},
     },
@@ -61,7 +61,7 @@ async def converse(reply: Reply, head_start: Completion | None) -> None:
                 await _conclude(reply, step, outcomes)
                 return
             await reply.pause()
-            outcomes = await _run_all(reply, step, tools)
+            outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
             if reply.question:
                 await reply.finish(" ".join(outcome.say for outcome in outcomes))
                 return
@@ -86,14 +86,14 @@ async def answer_directly(reply: Reply, *, read_only: bool) -> str:
     about = (exchange.conversation_id, exchange.message_id, set(tools))
     messages = await in_thread(messages_for, situation, reply.decision, *about)
     for _ in range(MOST_STEPS):
-        step = Completion(situation.model, messages, [*schemas_of(tools, situation), HAND_OVER_TOOL])
+        step = Completion(situation.model, messages, [*schemas_of(tools, situation), HAND_OVER])
         text = await step.whole()
         if text.strip() and not step.calls:
             reply.question = {"byModel": True} if "?" in text else {}
             return text
         if not step.calls or any(call.name not in tools for call in step.calls):
             break
-        outcomes = await _run_all(reply, step, tools)
+        outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
         if failed := [outcome.say for outcome in outcomes if "error" in outcome.result]:
             raise Refused(f"A tool failed: {failed[0]}")
         if reply.question:
@@ -121,20 +121,6 @@ def _may_claim_too_much(reply: Reply) -> bool:
         return False
     names = [*(agent.name for agent in situation.agents), *situation.projects, *situation.providers]
     return bool(classifier.needed_capabilities(text) or words(text) & words(" ".join(names)))
-
-
-async def _run_all(reply: Reply, step: Completion, tools: dict[str, Tool]) -> list[Outcome]:
-    """A weak model answers a result by making the same call again, and its effect must not come twice."""
-    outcomes, done = [], dict(reply.calls_done)
-    for call in step.calls[:MOST_CALLS]:
-        same = call.name, "".join(call.arguments.split())
-        if same in done:
-            outcomes.append(Outcome(done[same], {"note": "You already made this call. Now answer the user."}))
-            continue
-        outcomes.append(outcome := await _run(reply, call, tools))
-        if "error" not in outcome.result and tools[call.name].has_effect:
-            reply.calls_done[same] = outcome.say
-    return outcomes
 
 
 async def _run(reply: Reply, call: ToolRequest, tools: dict[str, Tool]) -> Outcome:
@@ -166,8 +152,7 @@ async def _call(reply: Reply, call: ToolRequest, tools: dict[str, Tool], row_id:
 
 
 def _show_result(row_id: UUID, outcome: Outcome) -> None:
-    status = Status.FAILED if "error" in outcome.result else Status.DONE
-    timeline.update(Message.objects.get(pk=row_id), status=status, data={"output": clip(outcome.say, 4000)})
+    timeline.update(Message.objects.get(pk=row_id), status=outcome.status, data={"output": clip(outcome.say, 4000)})
 
 
 async def _continued(step: Completion, outcomes: list[Outcome]) -> list[Json]:

@@ -25,7 +25,7 @@ HISTORY_CHARACTERS = 16_000
 ROW_CHARACTERS = 2_000
 # The tokens that a list may take in a small model's prompt.
 SMALL_LISTS = defaultdict(lambda: 80, agents=300, projects=120, remembered=120)
-HAND_OVER = "hand_over"
+HAND_OVER_WORD = "hand_over"
 
 RULES = """\
 You are Voice Dev, the orchestrator of a developer's coding agents. You have no access to files or a shell.
@@ -45,7 +45,7 @@ WRITTEN = "Answer briefly."
 BUTTONS = "When you need the user to pick between a few options, use ask_user_clarification."
 DIRECT_ONLY = (
     "In this turn you cannot use agents. If the message needs one, or you cannot answer, do not say so: "
-    f"call {HAND_OVER} if you have that tool, or else reply with only the word {HAND_OVER}."
+    f"call {HAND_OVER_WORD} if you have that tool, or else reply with only the word {HAND_OVER_WORD}."
 )
 # In plain words, as a weak model copies any markup into its reply.
 NOTES = "These notes are for you alone, and not from the user."
@@ -163,7 +163,9 @@ def _history(
     rows = rows.filter(created_at__gt=since) if since else rows
     newest = list(rows.order_by("-position")[:HISTORY_ROWS])
     done = defaultdict(list)
-    for effect in Effect.objects.filter(exchange__message__in=newest).select_related("exchange").order_by("pk"):
+    for effect in (
+        Effect.objects.filter(exchange__message__in=newest, held=False).select_related("exchange").order_by("pk")
+    ):
         done[effect.exchange.message_id].append(str(effect))
     history: list[Json] = []
     room = HISTORY_CHARACTERS

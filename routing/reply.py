@@ -44,7 +44,6 @@ class Reply:
         self.question: dict[str, Any] = {}
         self.about: str | None = None
         self.text = ""
-        self.calls_done: dict[tuple[str, str], str] = {}  # by a tool and its arguments, what it said
         self._row: UUID | None = None
         self._began = time.monotonic() - (timezone.now() - exchange.created_at).total_seconds()
         self._latency_ms: int | None = None
@@ -103,7 +102,7 @@ class Reply:
         await self.write(finish)
 
     async def fail(self, error: str) -> None:
-        done = await in_thread(list, effects.of(self.exchange.id))
+        done = await in_thread(list, effects.of(*self.situation.origin.attempts, self.exchange.id))
         if done:
             error += f" Done before that: {' '.join(dict.fromkeys(map(str, done)))}"
         if self.voice:

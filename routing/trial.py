@@ -21,6 +21,7 @@ from routing.tool_schemas import schemas_of, tools_for
 from routing.tools import Caller, run_tool
 
 REQUEST = "Use the calculate tool to work out 4817 * 7919, and tell me the result."
+RESULT = str(4817 * 7919)
 MOST_STEPS = 4
 
 
@@ -45,29 +46,31 @@ async def _round_trip(model: Model, situation: Situation) -> str:
     first_ms = (time.monotonic() - began) * 1000
     if not step.calls:
         raise Refused(_without_tools(model, text))
-    sums = []
+    tools, called = tools_for(situation), set[str]()
     for _ in range(MOST_STEPS):
-        results = [await _calculated(call, situation) for call in step.calls]
-        sums += results
-        told = [result or "That call was not run. Use calculate, with an expression." for result in results]
-        step = Completion(model, step.followed_by(told), schemas_of(tools_for(situation), situation))
-        await step.whole()
+        called |= {call.name for call in step.calls}
+        results = [await _result_of(call, situation) for call in step.calls]
+        step = Completion(model, step.followed_by(results), schemas_of(tools, situation))
+        text = await step.whole()
         if not step.calls:
             break
     else:
         raise Refused(f"{model.name} kept calling tools, and never answered. Choose a stronger model.")
-    works = f"{model.name} answered in {first_ms:.0f} ms, called a tool and took its result."
-    return works if any(sums) else f"{works} It was not the call that was asked for, so expect mistakes."
+    if not called & tools.keys():
+        raise Refused(f"{model.name} called only a tool that does not exist. Choose a stronger model.")
+    answered = f"{model.name} answered in {first_ms:.0f} ms"
+    if RESULT in "".join(filter(str.isdigit, text)):
+        return f"{answered}, called a tool and took its result."
+    return f"{answered} and called a tool, but did not give the right result, so expect mistakes. {_said(text)}"
 
 
-async def _calculated(call: ToolRequest, situation: Situation) -> str:
-    """Empty for any other call, or a wrong one."""
+async def _result_of(call: ToolRequest, situation: Situation) -> str:
     if call.name != "calculate":
-        return ""
+        return "That call was not run. Use calculate."
     try:
         outcome = await run_tool(Caller(situation.user, Conversation(), "model"), call.name, json_of(call.arguments))
-    except Refused:
-        return ""
+    except Refused as error:
+        return str(error)
     return orchestrator.result_text(outcome)
 
 
@@ -77,5 +80,9 @@ def _without_tools(model: Model, text: str) -> str:
     return (
         f"{model.name} was asked to use a tool and called none, so it could not control agents. "
         "The model is too weak, or its server's chat template leaves tools out. "
-        f"It said: “{' '.join(text.split())[:200]}”"
+        f"{_said(text)}"
     )
+
+
+def _said(text: str) -> str:
+    return f"It said: “{' '.join(text.split())[:200]}”"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 
 from chat.proxies import BadProxy, client_for
-from chat.service_errors import reason_in
+from chat.service_errors import reason_of
 from chat.speech.config import RATE, Samples, SpeechConfig, SpeechError
 from chat.speech.decoding import decode, sniff, to_pcm, to_wav
 
@@ -110,7 +110,7 @@ def _explained(service: str, key: str) -> Iterator[None]:
         advice = (
             "Try again shortly" if error.status_code == 429 or error.status_code >= 500 else "Check its URL and model"
         )
-        reason = reason_in(error.body, key)
+        reason = reason_of(error, key)
         said = f" It said: {reason}." if reason else ""
         raise SpeechError(f"The {service} service answered with error {error.status_code}. {advice}.{said}") from error
     except openai.OpenAIError as error:

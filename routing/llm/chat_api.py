@@ -88,5 +88,7 @@ def _begins_another(call: ToolRequest, id: str, function: Json) -> bool:
 
 def _text_of(content: Any) -> str:
     if isinstance(content, list):
-        return "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+        return "".join(map(_text_of, content))
+    if isinstance(content, dict):
+        return _text_of(content.get("text")) if content.get("type") in ("text", "output_text") else ""
     return content or ""

@@ -110,7 +110,8 @@ class Completion:
     async def _read(self) -> None:
         model, wire = self._model, self._wire
         client = await asyncio.to_thread(_client, model.base_url, model.key, asyncio.get_running_loop())
-        response = await client.post(wire.route, body=self._request(), cast_to=httpx2.Response, stream=True)
+        route = f"{wire.route}?{model.query}" if model.query else wire.route
+        response = await client.post(route, body=self._request(), cast_to=httpx2.Response, stream=True)
         self._began = True
         async with aclosing(response), aclosing(events_in(response)) as events:
             async for event in events:
@@ -123,7 +124,7 @@ class Completion:
         return {"model": self._model.name, "stream": True, **given}
 
     def _take(self, event: Json) -> None:
-        if event.get("error") or event.get("detail") or event.get("object") == "error":
+        if event.get("error") or event.get("detail") or "error" in (event.get("object"), event.get("type")):
             raise ServiceError(event)
         self._wire.take(event)
         text = self._wire.words.text
@@ -140,7 +141,8 @@ class Completion:
 
     def _is_a_call(self, text: str) -> bool:
         names = "|".join(re.escape(tool["function"]["name"]) for tool in self._tools)
-        as_json, as_code = rf'"name"\s*:\s*"(?:{names})"', rf"\A\W*(?:{names})\("
+        as_json = rf'"name"\s*:\s*"(?:{names})"\s*,\s*"(?:arguments|parameters)"'
+        as_code = rf"\A\W*(?:{names})\(.*\)\W*\Z"
         return bool(names and re.search(f"(?<!`)(?:{CALL_MARKUP})|{as_json}|{as_code}", text))
 
 

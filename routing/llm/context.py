@@ -11,8 +11,9 @@ from routing.llm.model import Json
 SMALL_CONTEXT = 4096
 # The rest is for the reply, and for what a template adds.
 SMALL_REQUEST = SMALL_CONTEXT - 700
+LATER_STEPS = 250  # a message must leave room for a tool call and its result
 SHORTER_RESULTS = (4000, 2000, 1000, 500, 250, 120)
-PIECE = re.compile(r"[A-Z]?[a-z]{1,7}|[!-/:-@\[-`{-~]{1,2}|\S| {2,4}|\n", re.ASCII)
+PIECE = re.compile(r"[A-Z]?[a-z]{1,7}|[!-/:-@\[-`{-~]{1,2}|[A-Z0-9]| {2,4}")
 LEAST_CHARACTERS_A_TOKEN = 3.5
 
 
@@ -32,7 +33,7 @@ def alternating(messages: list[Json]) -> list[Json]:
 def fitted(messages: list[Json], tools: list[Json]) -> list[Json]:
     """Within a small context, as a server that has to cut a prompt itself cuts the instructions.
 
-    The oldest history goes first, and then the middle of tool results. The user's message is never cut.
+    The oldest history goes first, and then the middle of tool calls and results. The user's message is never cut.
     """
     asked_at = max(index for index, message in enumerate(messages) if message["role"] == "user")
     system, history, turn = messages[:asked_at][:1], messages[1:asked_at], messages[asked_at:]
@@ -42,7 +43,10 @@ def fitted(messages: list[Json], tools: list[Json]) -> list[Json]:
         if tokens_in(turn) > room:
             turn = [_shortened(message, limit) for message in whole]
     room -= tokens_in(turn)
-    if room < 0:
+    is_first_step = len(turn) == 1
+    if room < 0 and not is_first_step:
+        raise ModelFailed(f"The turn has outgrown a small model's {SMALL_CONTEXT:,} tokens.")
+    if room < LATER_STEPS and is_first_step:
         raise ModelFailed(
             f"That is too long for a small model's {SMALL_CONTEXT:,} tokens. "
             "Shorten it, or write it in an agent's own chat."
@@ -57,9 +61,9 @@ def fitted(messages: list[Json], tools: list[Json]) -> list[Json]:
 
 
 def tokens_in(items: list[Json] | list[str]) -> int:
-    """An estimate on the high side, as every model has a tokenizer of its own."""
+    """An estimate, as every model has a tokenizer of its own."""
     text = json.dumps(items, ensure_ascii=False)
-    # A character outside ASCII may cost a token for each of its bytes.
+    # A character outside ASCII may cost a token for each byte after its first.
     pieces = len(PIECE.findall(text)) + len(text.encode(errors="replace")) - len(text)
     return max(pieces, ceil(len(text) / LEAST_CHARACTERS_A_TOKEN))
 
@@ -68,4 +72,14 @@ def _shortened(message: Json, limit: int) -> Json:
     if message["role"] == "user":
         return message
     texts = ("content", "reasoning", "reasoning_content")
-    return message | {name: clip(message[name], limit) for name in texts if message.get(name)}
+    shorter = {name: clip(message[name], limit) for name in texts if message.get(name)}
+    if calls := message.get("tool_calls"):
+        return message | shorter | {"tool_calls": [_shortened_call(call, limit) for call in calls]}
+    return message | shorter
+
+
+def _shortened_call(call: Json, limit: int) -> Json:
+    """A task repeats the user's message."""
+    given = json.loads(call["function"]["arguments"])
+    shorter = {name: clip(value, limit) if isinstance(value, str) else value for name, value in given.items()}
+    return call | {"function": call["function"] | {"arguments": json.dumps(shorter, ensure_ascii=False)}}

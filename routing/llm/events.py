@@ -1,71 +1,77 @@
 """The JSON objects in a streamed answer.
 
 A failing service often leaves the event-stream format, and writes bare JSON, an `error:` line or a
-web page, also after a status of 200. Event-stream libraries drop those, and with them the reason.
+web page, also after a status of 200. A parser drops those, and with them the reason, so we look again.
 """
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import suppress
+from typing import Any
 
 import httpx2
 
 from routing.llm.model import Json
 
 DONE: Json = {"done": "[DONE]"}
-NOT_DATA = (":", "event:", "id:", "retry:")
-LONGEST_EVENT = 2_000_000
+FIELD = re.compile(rb"(?!error:)[\w-]*:")
 DRAIN_SECONDS = 0.1
 
 
 async def events_in(response: httpx2.Response) -> AsyncGenerator[Json, None]:
-    """Whatever is not a JSON object comes as the value of `error`."""
-    lines, stray = _lines(response), ""
-    async for line in lines:
-        if line.startswith("data:"):
-            data = line.removeprefix("data:").strip()
-            if data == "[DONE]" and stray.strip():
-                break
-            if data == "[DONE]":
-                yield DONE
-                await _drain(lines)
-                return
-            if data:
-                yield _object(data)
-        elif not line.startswith(NOT_DATA):
-            stray += line.removeprefix("error:") + "\n"
-            if len(stray) > LONGEST_EVENT:
-                break
-    if stray.strip():
-        yield _object(stray)
+    """Whatever is no part of a reply comes as the value of `error`."""
+    received = bytearray()
+    has_ended = False
 
+    async def chunks() -> AsyncIterator[bytes]:
+        nonlocal has_ended
+        async for chunk in response.aiter_bytes():
+            received.extend(chunk)
+            yield chunk
+        has_ended = True
+        yield b"\n\n"  # some servers leave their last event open
 
-async def _lines(response: httpx2.Response) -> AsyncIterator[str]:
-    # The client's own lines also end at separators that JSON allows inside a string.
-    rest = ""
-    async for text in response.aiter_text():
-        *whole, rest = (rest + text).split("\n")
-        for line in whole:
-            yield line
-        if len(rest) > LONGEST_EVENT:
+    # Not every server labels its stream.
+    headers = {"Content-Type": "text/event-stream; charset=utf-8-sig"}
+    events = aiter(
+        httpx2.EventSource(httpx2.Response(200, headers=headers, content=chunks(), request=response.request))
+    )
+    is_done = False
+    async for event in events:
+        data = _parsed(event.data)
+        if event.data.strip() == "[DONE]":
+            is_done = True
             break
-    # An event that is cut in half says nothing, and the reply then shows as broken off.
-    if not rest.startswith("data:") or rest.rstrip().endswith(("}", "[DONE]")):
-        yield rest
+        if isinstance(data, dict) and event.event != "error":
+            yield data
+        elif data and not (has_ended and isinstance(data, str)):  # else it was cut in half, and says nothing
+            yield {"error": data}
+    if stray := _parsed(_outside_events(received)):
+        is_whole_reply = isinstance(stray, dict) and "choices" in stray
+        yield stray if is_whole_reply else {"error": stray}
+    if is_done:
+        yield DONE
+        await _drain(events)
 
 
-async def _drain(lines: AsyncIterator[str]) -> None:
+def _outside_events(received: bytearray) -> str:
+    lines = received.removeprefix(b"\xef\xbb\xbf").splitlines()
+    stray = [line.removeprefix(b"error:") for line in lines if not FIELD.match(line)]
+    return b"\n".join(stray).decode(errors="replace")
+
+
+async def _drain(events: AsyncIterator[object]) -> None:
     """Only a connection that was read to its end is used again."""
     with suppress(TimeoutError, httpx2.HTTPError):
         async with asyncio.timeout(DRAIN_SECONDS):
-            async for _ in lines:
+            async for _ in events:
                 pass
 
 
-def _object(text: str) -> Json:
+def _parsed(text: str) -> Any:
     try:
-        value = json.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError):
-        value = text
-    return value if isinstance(value, dict) else {"error": value}
+        return text.strip()

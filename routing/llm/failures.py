@@ -8,7 +8,7 @@ from django.conf import settings
 
 from chat.errors import Refused
 from chat.proxies import BadProxy
-from chat.service_errors import reason_in
+from chat.service_errors import reason_in, reason_of
 from routing.llm.model import Model
 from routing.llm.wire import ServiceError
 
@@ -39,8 +39,10 @@ def check_ending(ending: str) -> None:
 def explain(error: Exception, model: Model, *, began: bool) -> ModelFailed:
     """`began` is whether the service had begun to answer."""
     status = getattr(error, "status_code", None)
-    if status or isinstance(error, ServiceError):
-        return ModelFailed(_as_the_service_put_it(status, reason_in(getattr(error, "body", ""), model.key), model))
+    if status:
+        return ModelFailed(_as_the_service_put_it(status, reason_of(error, model.key), model))
+    if isinstance(error, ServiceError):
+        return ModelFailed(_as_the_service_put_it(None, reason_in(error.body, model.key), model))
     if isinstance(error, BadProxy):
         return ModelFailed(str(error))
     cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error

@@ -34,9 +34,14 @@ class Model:
         return _base_of(self.url)
 
     @property
+    def query(self) -> str:
+        """As in Azure's `?api-version=`."""
+        return self.url.partition("?")[2]
+
+    @property
     def uses_responses(self) -> bool:
         """An address that ends in a route chooses it. OpenAI's models take tools only on Responses."""
-        route = self.url.rstrip("/").removeprefix(self.base_url)
+        route = _path_of(self.url).removeprefix(self.base_url)
         if route:
             return route == "/responses"
         host = urlsplit(self.base_url).hostname or ""
@@ -55,5 +60,9 @@ class Model:
         return cls(name, url, key, preferences.model_is_small)
 
 
+def _path_of(url: str) -> str:
+    return url.partition("?")[0].rstrip("/")
+
+
 def _base_of(url: str) -> str:
-    return url.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses") or OPENAI
+    return _path_of(url).removesuffix("/chat/completions").removesuffix("/responses") or OPENAI

@@ -35,7 +35,7 @@ class ResponsesWire(Wire):
             case "response.incomplete":
                 reason = (response.get("incomplete_details") or {}).get("reason") or "incomplete"
                 self.ending = "length" if reason == "max_output_tokens" else reason
-            case "response.failed" | "error":
+            case "response.failed":
                 raise ServiceError(response.get("error") or event)
 
     def reasoning(self) -> Json:

@@ -4,16 +4,18 @@ import re
 
 from routing.llm.model import Model
 
-OPENING = ("<think>", "<thinking>", "<thought>", "[THINK]")
-CLOSING = ("</think>", "</thinking>", "</thought>", "[/THINK]")
-# After a backtick, the tag is being talked about.
-TAG = re.compile(f"(?<!`)(?:{'|'.join(map(re.escape, OPENING + CLOSING))})")
-LONGEST_TAG = max(map(len, CLOSING))
+CLOSING = {"<think>": "</think>", "<thinking>": "</thinking>", "<thought>": "</thought>", "[THINK]": "[/THINK]"}
+TAGS = (*CLOSING, *CLOSING.values())
+TAG = re.compile("|".join(map(re.escape, TAGS)))
+LONGEST_TAG = max(map(len, TAGS))
+# What follows a closing tag that is only being talked about.
+MID_SENTENCE = re.compile(r"""[`"'”’),.:;]| [a-z]""")
 
-# Some templates open the tag in the prompt, so that only its closing shows what was thinking.
-# A model's name is the first guess at that, and its last reply is the next.
-LIKELY_OPENED = re.compile(r"r1\b|qwq|think|reason|minimax|qwen-?3\.[5-9]", re.IGNORECASE)
-_seen_opened: dict[Model, bool] = {}
+# Some templates open the tag in the prompt, so that only its closing shows what was thinking. A model that
+# is named like those, or has done that, has its replies held back until a few have come without it.
+LIKELY_OPENED = re.compile(r"r1\b|qwq|think|minimax|qwen-?3\.[5-9]", re.IGNORECASE)
+HELD_REPLIES = 3
+_replies_to_hold: dict[Model, int] = {}
 
 
 class ThinkingFilter:
@@ -22,55 +24,74 @@ class ThinkingFilter:
     def __init__(self, model: Model) -> None:
         self.text = ""
         self._model = model
-        self._is_thinking = self._has_thought = False
-        self._may_be_thinking = _seen_opened.get(model, bool(LIKELY_OPENED.search(model.name)))
-        self._unsure = ""  # held back until it is known not to be thinking
+        self._has_thought = False
+        self._may_be_thinking = _replies_to_hold.setdefault(model, HELD_REPLIES if _is_likely(model) else 0) > 0
+        self._opened = ""  # the tag that is open
+        self._held = ""  # thinking, or what may be
         self._unread = ""  # may be the start of a tag
 
-    def feed(self, piece: str) -> None:
+    def feed(self, piece: str, *, last: bool = False) -> None:
         self._unread += piece
         while tag := TAG.search(self._unread):
-            self._keep(self._unread[: tag.start()])
-            self._unread = self._unread[tag.end() :]
-            self._meet(tag[0])
-        ready = _unfinished_tag_at(self._unread)
+            before, after = self._unread[: tag.start()], self._unread[tag.end() :]
+            self._keep(before)
+            if not (last or self._opened or tag[0] in CLOSING or after.strip(" ")):
+                self._unread = tag[0] + after  # what comes next tells whether it counts
+                return
+            self._unread = after
+            self._meet(tag[0], after)
+        ready = len(self._unread) if last else _unfinished_tag_at(self._unread)
         self._keep(self._unread[:ready])
         self._unread = self._unread[ready:]
 
     def thinks_elsewhere(self) -> None:
         """The service has sent thinking in a field of its own."""
         self._has_thought = True
-        self._learn(opened=False)
+        if not self._opened:
+            self._release()
 
     def finish(self) -> None:
-        self._keep(self._unread)
-        if self._unsure:
-            self._learn(opened=False)
+        self.feed("", last=True)
+        if self._may_be_thinking and self._held:
+            _replies_to_hold[self._model] -= 1
+        # A tag that opens in the middle of a reply and never closes was only being talked about.
+        if self.text or not self._opened:
+            self._held, self._opened = self._opened + self._held, ""
+            self._release()
 
-    def _meet(self, tag: str) -> None:
-        if tag in CLOSING and not self._has_thought:
-            self.text = self._unsure = ""
-            self._learn(opened=True)
-        elif not self._has_thought:
-            self._learn(opened=False)
-        self._is_thinking, self._has_thought = tag in OPENING, True
+    def _meet(self, tag: str, after: str) -> None:
+        is_in_code = self.text.count("`") % 2
+        if self._opened and tag == CLOSING[self._opened]:
+            self._opened = self._held = ""
+        elif self._opened or is_in_code:
+            self._keep(tag)
+        elif tag in CLOSING and not (self._may_be_thinking and self._held.strip()):
+            self._release()
+            self._opened, self._has_thought = tag, True
+        elif tag in CLOSING or (self._has_thought and self.text) or MID_SENTENCE.match(after):
+            self._keep(tag)
+        else:
+            self.text = self._held = ""
+            self._has_thought, self._may_be_thinking = True, False
+            _replies_to_hold[self._model] = HELD_REPLIES
 
-    def _learn(self, *, opened: bool) -> None:
-        _seen_opened[self._model] = opened
-        held, self._unsure, self._may_be_thinking = self._unsure, "", False
+    def _release(self) -> None:
+        held, self._held, self._may_be_thinking = self._held, "", False
         self._keep(held)
 
     def _keep(self, text: str) -> None:
-        if self._may_be_thinking:
-            self._unsure += text
-        elif not self._is_thinking:
+        if self._opened or self._may_be_thinking:
+            self._held += text
+        else:
             self.text = (self.text + text).lstrip()
 
 
+def _is_likely(model: Model) -> bool:
+    return bool(LIKELY_OPENED.search(model.name))
+
+
 def _unfinished_tag_at(text: str) -> int:
-    """Where the text's end could still become a tag, with any backtick before that."""
     for start in range(max(0, len(text) - LONGEST_TAG), len(text)):
-        rest = text[start:].removeprefix("`")
-        if any(tag.startswith(rest) for tag in OPENING + CLOSING) and rest not in OPENING + CLOSING:
+        if any(tag.startswith(text[start:]) for tag in TAGS):
             return start
     return len(text)

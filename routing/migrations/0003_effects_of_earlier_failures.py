@@ -1,7 +1,6 @@
 """A turn that failed in an earlier release still has its Retry. Its tool rows say what it had done."""
 
 import json
-from pathlib import PurePath
 from typing import Any
 
 from django.db import migrations
@@ -30,8 +29,7 @@ def record_effects(apps: Any, editor: Any) -> None:
         apps.get_model("routing", "Effect").objects.create(
             exchange_id=call.turn_id,
             tool=call.text,
-            target=given.get("agent") or PurePath(given.get("directory", "")).name,
-            text=given.get("task") or given.get("text") or given.get("topic") or "",
+            arguments=given,
             result=call.data.get("output", ""),
         )
 

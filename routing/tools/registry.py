@@ -14,7 +14,7 @@ from agents.models import Turn
 from chat import limits
 from chat.background import in_thread
 from chat.errors import NotFound, Refused
-from chat.models import Conversation
+from chat.models import Conversation, Status
 from chat.parsing import problems
 from chat.timeline import storable
 from routing import effects
@@ -58,6 +58,13 @@ class Outcome:
     turn: Turn | None = None  # begun by this call, and worth a short wait
     question: dict[str, Any] = field(default_factory=dict)
     quotes: bool = False
+
+    @property
+    def status(self) -> Status:
+        """For the call's row."""
+        if "error" in self.result:
+            return Status.FAILED
+        return Status.CANCELLED if "notRun" in self.result else Status.DONE
 
 
 @dataclass(frozen=True)
@@ -127,7 +134,7 @@ async def run_tool(caller: Caller, name: str, arguments: object) -> Outcome:
     if not isinstance(arguments, dict):
         raise Refused("The arguments must be a JSON object.", code="bad_arguments")
     try:
-        checked = dict(found.arguments.model_validate({k: v for k, v in storable(arguments).items() if v is not None}))
+        checked = found.arguments.model_validate({k: v for k, v in storable(arguments).items() if v is not None})
     except ValidationError as error:
         raise Refused(f"{name}: {problems(error)}", code="bad_arguments") from error
     if found.has_effect and caller.exchange_id:
@@ -136,21 +143,21 @@ async def run_tool(caller: Caller, name: str, arguments: object) -> Outcome:
     return await _run(found, caller, checked)
 
 
-async def _run(found: Tool, caller: Caller, arguments: dict[str, Any]) -> Outcome:
+async def _run(found: Tool, caller: Caller, checked: BaseModel) -> Outcome:
+    arguments = dict(checked)
     if inspect.iscoroutinefunction(found.function):
         return await found.function(caller, **arguments)
     return await in_thread(found.function, caller, **arguments)
 
 
-async def _run_once(found: Tool, caller: Caller, arguments: dict[str, Any], exchange_id: UUID) -> Outcome:
-    name, attempts = found.function.__name__, caller.origin.attempts
-    earlier = await in_thread(effects.repeated_by, name, arguments, attempts) if attempts else None
-    if earlier:
-        say = f"Not run again, as the first attempt got this far: {earlier} To have more done, say it anew."
-        return Outcome(say, {"repeated": False}, quotes=True)
-    effect = await in_thread(effects.begin, exchange_id, name, arguments)
+async def _run_once(found: Tool, caller: Caller, checked: BaseModel, exchange_id: UUID) -> Outcome:
+    name, given = found.function.__name__, checked.model_dump(mode="json", exclude_defaults=True)
     try:
-        outcome = await _run(found, caller, arguments)
+        effect = await in_thread(effects.begin, exchange_id, name, given, caller.origin.attempts)
+    except effects.Repeat as repeat:
+        return Outcome(str(repeat), {"notRun": repeat.advice}, quotes=True)
+    try:
+        outcome = await _run(found, caller, checked)
     except Refused:
         await in_thread(effect.delete)
         raise

@@ -25,7 +25,7 @@ def names(user):
     "again",
     [
         lambda project: call("spawn_agent", directory=str(project), task="Fix the login bug", fresh=True),
-        lambda project: call("spawn_agent", directory=project.name, task="Please repair what is wrong with logins"),
+        lambda project: call("spawn_agent", directory=project.name, task="Repair sign-in"),
         lambda project: call("steer_agent", agent="atlas", text="Fix the bug"),
     ],
     ids=["the same", "reworded", "by another tool"],
@@ -42,8 +42,9 @@ def test_retry_does_not_give_the_same_work_again(user, socket, model, project, a
 
     user.wait("Atlas")
     assert (names(user), prompts(project)) == (["Atlas"], ["Fix the login bug"])
-    assert "Starting Atlas" in model.requests[-2]["messages"][-1]["content"].partition("These notes")[2]
-    assert "Not run again" in model.requests[-1]["messages"][-1]["content"]
+    notes = model.requests[-2]["messages"][-1]["content"].partition("These notes")[2]
+    assert "Starting Atlas" in notes and "Fix the login bug" in notes and "Starting Atlas" in error["text"]
+    assert "Not run" in model.requests[-1]["messages"][-1]["content"]
 
 
 def test_retry_does_what_was_left_and_what_was_refused(user, socket, model, project):
@@ -59,6 +60,18 @@ def test_retry_does_what_was_left_and_what_was_refused(user, socket, model, proj
     user.wait("Atlas")
     assert sorted(one["text"] for one in user.tool("list_schedules")["schedules"]) == ["Drink water", "Stretch"]
     assert prompts(project) == ["Lint"]
+
+
+def test_a_second_task_that_looks_like_the_first_is_run_if_the_model_insists(user, socket, model):
+    morning, evening = (Step(calls=[call("remind", text="Pills", at=f"2035-01-01T{at}")]) for at in ("09:00", "21:00"))
+    model.on("twice a day", morning, DOWN)
+    error = socket.say("I take my pills twice a day")
+    model.on("twice a day", evening, evening, morning, morning, Step("Both are set."))
+
+    retry(user, socket, error)
+
+    assert [row["status"] for row in socket.rows(kind="tool")[1:]] == ["cancelled", "done", "cancelled", "cancelled"]
+    assert len(user.tool("list_schedules")["schedules"]) == 2
 
 
 def test_a_new_message_is_told_what_a_failed_turn_did_and_may_do_it_again(user, socket, model):
@@ -85,7 +98,7 @@ def test_retry_after_a_killed_worker_does_not_hand_the_work_over_again(own_stack
     error = socket.next_ending([])
     user.post("/settings/mode", mode="quick")
 
-    assert "Not run again" in retry(user, socket, error)["text"]
+    assert "Not run" in retry(user, socket, error)["text"]
 
     user.wait("Atlas")
     assert prompts(project) == ["Rewrite the parser"]

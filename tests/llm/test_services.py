@@ -131,6 +131,20 @@ def test_the_test_button_runs_no_tool_with_an_effect(use, user):
     assert user.tool("recall")["memories"] == []
 
 
+def test_the_test_button_notices_a_result_that_did_not_reach_the_model(use, user):
+    service = use("llamacpp")
+    service.on("use the calculate tool", Step(calls=[call("calculate", expression="4817 * 7919")]), Step("I got none."))
+
+    assert "did not give the right result" in user.post("/settings/model/test", **form_for(service)).text
+
+
+def test_an_address_may_have_a_query(use, user, socket):
+    service = use("llamacpp")
+    user.post("/settings/model", **form_for(service, url=f"{service.base_url}/chat/completions?api-version=1"))
+
+    assert socket.say("Say something")["text"] == "OK."
+
+
 def test_an_error_after_a_status_of_200_for_a_wrong_address_is_shown(use, user, socket):
     service = use("lmstudio")
     user.post("/settings/model", **form_for(service, url=service.url))

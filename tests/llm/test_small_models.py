@@ -32,7 +32,8 @@ def test_every_step_of_a_crowded_turn_fits_in_ollamas_context(stack, use, user, 
     assert max(map(tokens, service.requests)) <= service.context - ROOM_FOR_THE_REPLY
     first, _, last = map(json.dumps, service.requests[-3:])
     assert "Winston" in first and "second drawer" in first
-    assert asked in last and "You are Voice Dev" in last and "spawn_agent" in last and "found nothing" in last
+    assert asked in last and "You are Voice Dev" in last and "spawn_agent" in last
+    assert "Felix is idle" in last and "left out" in last
 
     user.post("/settings/model", url=service.base_url, name=service.model)
     socket.say(asked)
@@ -56,6 +57,14 @@ def test_a_message_that_cannot_fit_is_not_cut_but_refused(use, socket):
 
     assert "too long for a small model" in error["text"] and not service.requests
     assert socket.say("Then say something else")["text"] == "OK."
+
+
+def test_a_long_message_that_is_taken_still_fits_when_it_is_repeated_as_a_task(use, socket, project):
+    service = use("ollama", {"small": "on"})
+    text = "This is my plan. " + "Then it goes on from there. " * 100
+    service.on("my plan", Step(calls=[call("spawn_agent", directory=str(project), task=text)]), Step("Started."))
+
+    assert (socket.say(text)["text"], service.truncated) == ("Started.", [])
 
 
 def test_a_claim_to_have_acted_is_corrected_when_no_tool_was_called(use, user, socket, project):

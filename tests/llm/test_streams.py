@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from socket import gethostname
 from uuid import uuid4
 
 import httpx2
@@ -9,18 +10,29 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chat.proxies import is_this_machine
 from chat.service_errors import reason_in
 from routing.llm.chat_api import ChatWire
 from routing.llm.events import DONE, events_in
 from routing.llm.model import Model
-from routing.llm.thinking import ThinkingFilter
+from routing.llm.thinking import HELD_REPLIES, ThinkingFilter
 
+REQUEST = httpx2.Request("POST", "http://127.0.0.1/v1")
 THOUGHTS = [
     ("<think>\nsecret\n</think>\n\nHello <b>there</b>.", "Hello <b>there</b>."),
     ("One.<think>secret</think> Two.<thought>secret</thought>", "One. Two."),
     ("[THINK]secret[/THINK][A link](b)", "[A link](b)"),
     ("<think>secret, and never closed", ""),
     ("Write `<think>` and `</think>`, as 1 < 2 <", "Write `<think>` and `</think>`, as 1 < 2 <"),
+    ("<think>Use `ls`, not </thought> or secret`</think>Run ls.", "Run ls."),
+    *[
+        (text, text)
+        for text in (
+            "It wraps that in a <think> tag. Turn it off.",
+            'It strips all up to "</think>" and the </think> tag.',
+            "So:\n```\n<thinking>a</thinking>\n```",
+        )
+    ],
 ]
 
 
@@ -43,22 +55,22 @@ def test_thinking_is_left_out_wherever_the_text_is_split(case, cuts):
     assert words.text == reply
 
 
-def test_a_model_that_is_named_for_thinking_streams_once_it_has_not_thought():
-    model = Model("qwq", uuid4().hex)
-    first = ThinkingFilter(model)
-    first.feed("Hello.")
-    assert first.text == ""
-    first.finish()
+def test_a_model_that_is_named_for_thinking_streams_only_after_several_replies_without():
+    model, streamed = Model("qwq", uuid4().hex), []
 
-    second = ThinkingFilter(model)
-    second.feed("Again.")
+    for _ in range(HELD_REPLIES + 1):
+        words = ThinkingFilter(model)
+        words.feed("Hello.")
+        streamed.append(words.text)
+        words.finish()
+        assert words.text == "Hello."
 
-    assert (first.text, second.text) == ("Hello.", "Again.")
+    assert streamed == [""] * HELD_REPLIES + ["Hello."]
 
 
 def events(body):
     async def read():
-        return [event async for event in events_in(httpx2.Response(200, content=body.encode()))]
+        return [event async for event in events_in(httpx2.Response(200, content=body.encode(), request=REQUEST))]
 
     return asyncio.run(read())
 
@@ -69,7 +81,10 @@ def events(body):
         (': ping\r\n\r\nevent: x\r\ndata:{"a": "1\u20282"}\r\n\r\ndata: [DONE]', [{"a": "1\u20282"}, DONE]),
         ('data: {"a": 1}\n\n[{\n "error": "No"\n}]', [{"a": 1}, {"error": [{"error": "No"}]}]),
         ('data: {"a": 1}\n\ndata: {"a": "cut o', [{"a": 1}]),
-        ("<html>Sign in</html>", [{"error": "<html>Sign in</html>\n"}]),
+        ("<html>Sign in</html>", [{"error": "<html>Sign in</html>"}]),
+        ('\ufeffdata: {"a":\rdata: 1}\rping: 1\r\rdata: [DONE]\r\r', [{"a": 1}, DONE]),
+        ('event: error\ndata: {"message": "Busy"}\n\ndata: [DONE]\n\n', [{"error": {"message": "Busy"}}, DONE]),
+        ('{"code": 1113, "msg": "No balance"}', [{"error": {"code": 1113, "msg": "No balance"}}]),
     ],
 )
 def test_events_are_read_with_whatever_a_service_puts_between_them(body, expected):
@@ -101,6 +116,9 @@ def test_an_answer_that_is_not_streamed_is_read():
         ("<html><head><title>502</title></head><body><h1>Bad &amp; sad</h1></body></html>", "Bad & sad"),
         ({"error": "The key sk-12345 is wrong"}, "The key … is wrong"),
         ("long " * 100, "long " * 60 + "…"),
+        ({"error": "Bad Request", "message": "Tools are off"}, "Bad Request: Tools are off"),
+        ({"errors": [{"message": "No quota"}]}, "No quota"),
+        ({"error": {"code": "model_not_loaded"}}, "model_not_loaded"),
         (None, ""),
     ],
 )
@@ -116,7 +134,15 @@ def test_a_reason_is_found_in_any_shape_of_error(body, reason):
         ("https://api.openai.com/v1/chat/completions", "https://api.openai.com/v1", False),
         ("http://localhost:1234/v1", "http://localhost:1234/v1", False),
         ("http://localhost:1234/v1/responses/", "http://localhost:1234/v1", True),
+        ("http://localhost:1234/v1/responses?api-version=1", "http://localhost:1234/v1", True),
     ],
 )
 def test_the_address_chooses_the_format(url, base, uses_responses):
     assert (Model("any", url).base_url, Model("any", url).uses_responses) == (base, uses_responses)
+
+
+def test_this_machine_is_known_by_any_of_its_names():
+    ours = ["LOCALHOST", "app.localhost", "127.0.0.2", "127.1", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]", gethostname()]
+    others = ["localhost.example.com", "127.0.0.1.example.com", "192.0.2.1", "[2001:db8::1]"]
+
+    assert [host for host in ours + others if is_this_machine(f"http://{host}:80/v1")] == ours

@@ -139,13 +139,25 @@ def test_a_wrong_tool_call_is_shown_and_the_model_may_mend_it(socket, model, wro
 
 def test_a_call_that_had_its_effect_is_not_made_again_in_the_same_turn(user, socket, model, project):
     user.wait(user.spawn(project))
-    first, second = (Step(calls=[call("steer_agent", agent="Atlas", text=text)]) for text in ("Use tabs", "Lint"))
-    model.on("nudge", first, first, second, first, Step("Sent."))
+    first, second = (call("steer_agent", agent="Atlas", text=text) for text in ("Use tabs", "Lint"))
+    reordered = call("steer_agent", text="Use tabs", agent="Atlas")
+    model.on("nudge", Step(calls=[first, first]), Step(calls=[second]), Step(calls=[reordered]), Step("Sent."))
 
     assert socket.say("Give it a nudge")["text"] == "Sent."
 
     user.wait("Atlas")
     assert prompts(project) == ["Use tabs", "Lint"]
+    assert [row["status"] for row in socket.rows(kind="tool")] == ["done", "cancelled", "done", "cancelled"]
+
+
+def test_a_second_stop_in_the_same_turn_still_stops(user, socket, model, project):
+    user.spawn(project, "Go slowly")
+    stop, steer = call("stop_agent", agent="Atlas"), call("steer_agent", agent="Atlas", text="Go on slowly")
+    model.on("dither", *(Step(calls=[one]) for one in (stop, steer, stop)), Step("Done."))
+
+    socket.say("Please dither")
+
+    assert [row["status"] for row in socket.rows(kind="tool")] == ["done"] * 3
 
 
 def test_calls_beyond_the_limit_are_answered_as_not_run(socket, model):
@@ -162,17 +174,19 @@ def test_calls_beyond_the_limit_are_answered_as_not_run(socket, model):
     [
         '<tool_call> {"name": "stop_agent", "arguments": {"agent": "Atlas"}} </tool_call>',
         '{"name": "stop_agent", "parameters": {"agent": "Atlas"}}',
-        '```json\n{"name": "stop_agent"}\n```',
+        '```json\n{"name": "stop_agent", "arguments": {}}\n```',
         '[TOOL_CALLS]stop_agent{"agent": "Atlas"}',
     ],
 )
 def test_a_tool_call_that_is_written_as_text_is_not_given_as_the_reply(socket, model, text):
     model.on("gone astray", Step(text))
-    model.on("some json", Step('{"name": "shop"}'))
+    model.on("some json", Step('{"name": "recall"}'))
+    model.on("some code", Step("`calculate()` returns the total."))
 
     assert "wrote a tool call as text, so it was not run" in socket.say("I think it has gone astray")["text"]
     assert not socket.of_type("assistant_chunk")
-    assert socket.say("Show me some JSON")["text"] == '{"name": "shop"}'
+    assert socket.say("Show me some JSON")["text"] == '{"name": "recall"}'
+    assert socket.say("Explain some code")["text"] == "`calculate()` returns the total."
 
 
 @pytest.mark.parametrize("step", [Step("Here it is."), Step(status=500)])

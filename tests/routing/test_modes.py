@@ -88,7 +88,7 @@ def test_hybrid_does_not_take_an_answer_for_a_refusal_by_its_wording(socket, mod
 @pytest.mark.parametrize(
     "step",
     [
-        Step("hand_over"),
+        Step('"hand_over". It needs an agent.'),
         Step(calls=[call("hand_over")]),
         Step(calls=[call("calculate", expression="1/0")]),
         Step(status=503),
