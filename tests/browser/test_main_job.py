@@ -61,5 +61,7 @@ def test_say_it_and_a_real_agent_changes_the_code(playwright, visit, own_stack, 
     answer = np.concatenate(
         [decode(base64.b64decode(f["audio"]), f["format"]) for f in audio if f["messageId"] == audio[0]["messageId"]]
     )
-    assert {"starting", "atlas", "shop"} & set(load_transcriber(SpeechConfig(CACHE)).note(answer, []).lower().split())
+    # The product's voice differs from run to run, and a name is hard to hear without a hint.
+    heard = load_transcriber(SpeechConfig(CACHE)).note(answer, ["Atlas"])
+    assert {"starting", "shop"} & set(voice.words(heard).split()), heard
     own_stack.assert_no_crash()

@@ -68,7 +68,7 @@ def test_doctor_names_what_is_broken_and_how_to_mend_it(own_stack):
 
     well = own_stack.with_speech().run("doctor", env=model)
     own_stack.add_providers(gone={"command": ["no-such-agent"]})
-    unwell = own_stack.run("doctor", env=model | {"VOICEDEV_MODEL_URL": own_stack.model.url + "/nowhere?"})
+    unwell = own_stack.run("doctor", env=model | {"VOICEDEV_MODEL_URL": f"http://127.0.0.1:{free_port()}/v1"})
 
     verdicts = {line.split()[1]: line.split()[0] for line in well.stdout.splitlines()}
     assert well.returncode == 0
