@@ -61,7 +61,7 @@ async def converse(reply: Reply, head_start: Completion | None) -> None:
                 await _conclude(reply, step, outcomes)
                 return
             await reply.pause()
-            outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
+            outcomes = await _run_all(reply, step, tools)
             if reply.question:
                 await reply.finish(" ".join(outcome.say for outcome in outcomes))
                 return
@@ -93,7 +93,7 @@ async def answer_directly(reply: Reply, *, read_only: bool) -> str:
             return text
         if not step.calls or any(call.name not in tools for call in step.calls):
             break
-        outcomes = [await _run(reply, call, tools) for call in step.calls[:MOST_CALLS]]
+        outcomes = await _run_all(reply, step, tools)
         if failed := [outcome.say for outcome in outcomes if "error" in outcome.result]:
             raise Refused(f"A tool failed: {failed[0]}")
         if reply.question:
@@ -121,6 +121,20 @@ def _may_claim_too_much(reply: Reply) -> bool:
         return False
     names = [*(agent.name for agent in situation.agents), *situation.projects, *situation.providers]
     return bool(classifier.needed_capabilities(text) or words(text) & words(" ".join(names)))
+
+
+async def _run_all(reply: Reply, step: Completion, tools: dict[str, Tool]) -> list[Outcome]:
+    """A held call runs if the model insists, which it can do only once it has been told, in a later step."""
+    outcomes = []
+    held: dict[tuple[str, str], Outcome] = {}
+    for call in step.calls[:MOST_CALLS]:
+        arguments = json.loads(call.as_sent_back()["function"]["arguments"])
+        same = call.name, json.dumps(arguments, sort_keys=True)
+        outcome = held.get(same) or await _run(reply, call, tools)
+        if outcome.status == Status.CANCELLED:
+            held[same] = outcome
+        outcomes.append(outcome)
+    return outcomes
 
 
 async def _run(reply: Reply, call: ToolRequest, tools: dict[str, Tool]) -> Outcome:

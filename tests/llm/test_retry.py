@@ -74,6 +74,17 @@ def test_a_second_task_that_looks_like_the_first_is_run_if_the_model_insists(use
     assert len(user.tool("list_schedules")["schedules"]) == 2
 
 
+def test_a_reworded_call_that_comes_twice_in_one_step_is_not_insisting(user, socket, model):
+    first, reworded = (call("remind", text=text, at="2035-01-01T09:00") for text in ("Phone home", "Call mum"))
+    model.on("my family", Step(calls=[first]), DOWN)
+    error = socket.say("Think of my family")
+    model.on("my family", Step(calls=[reworded, reworded]), Step("It is set."))
+
+    assert retry(user, socket, error)["text"] == "It is set."
+
+    assert [one["text"] for one in user.tool("list_schedules")["schedules"]] == ["Phone home"]
+
+
 def test_a_new_message_is_told_what_a_failed_turn_did_and_may_do_it_again(user, socket, model):
     remind = Step(calls=[call("remind", text="Stretch", at="2035-01-01T09:00")])
     model.on("my back", remind, DOWN)
