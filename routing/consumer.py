@@ -3,7 +3,6 @@
 import json
 import logging
 from contextlib import suppress
-from typing import Any
 from uuid import UUID, uuid4
 
 from autobahn.exception import Disconnected
@@ -42,6 +41,7 @@ class Consumer(AsyncWebsocketConsumer):
         self.origin = Origin(socket=uuid4().hex)
         self.subscribed: UUID | None = None
         self.call: Call | None = None
+        self.alarm = Alarm()
         is_browser = b"authorization" not in dict(self.scope["headers"])
         self.following = Following(self.user, self.send_frame, self.tasks, html=is_browser)
         latest = await in_thread(latest_conversation, self.user)
@@ -65,6 +65,8 @@ class Consumer(AsyncWebsocketConsumer):
             fields = frames.load(text_data)
             self.pace.spend()
             type, frame = frames.parse(fields)
+            if self.can_have_effect(type):
+                await self.check_signed_in()
             await getattr(self, f"on_{type}")(frame)
             is_partial_note = isinstance(frame, frames.UserAudioNote | frames.SendAgentAudio) and not frame.is_last
             if frame.id and not is_partial_note:
@@ -77,6 +79,23 @@ class Consumer(AsyncWebsocketConsumer):
                 self.notes.refused(fields, error)
             known = {"id": fields["id"][:200]} if isinstance(fields.get("id"), str) else {}
             await self.send_frame({"type": "error", **known, **error.as_json()})
+
+    def can_have_effect(self, type: str) -> bool:
+        """A call's audio cannot afford a query for each chunk. The call checks before it stores any words."""
+        if type == "realtime_audio_chunk":
+            return not self.call
+        if type == "audio_played":
+            return bool(self.call)
+        return type != "ping"
+
+    async def check_signed_in(self) -> None:
+        """Asks the database, as word of a sign-out may come late or be lost."""
+        if not await self.is_signed_in():
+            self.alarm.ring()
+            raise Refused("You were signed out, so nothing was done.", code="unauthorized", status=401)
+
+    async def is_signed_in(self) -> bool:
+        return await in_thread(self.scope["still_signed_in"]) == self.user
 
     async def on_user_text(self, frame: frames.UserText) -> None:
         conversation = await self.orchestrator(frame.conversation_id)
@@ -154,6 +173,7 @@ class Consumer(AsyncWebsocketConsumer):
             conversation = await in_thread(latest_conversation, self.user)
         if not self.following.follows(conversation.id):
             await self.following.follow(conversation, conversation.seq)
+            await self.check_signed_in()  # a client that does not read can hold its frame up here
         return conversation
 
     def conversation_of(self, agent: str) -> Conversation:
@@ -166,11 +186,9 @@ class Consumer(AsyncWebsocketConsumer):
                 await self.following.follow(conversation, message.seq - 1 if message else conversation.seq)
 
     async def watch_user(self) -> None:
-        alarm = Alarm()
-
         def hear(news: Payload | None) -> None:
-            if news is None:
-                alarm.ring()
+            if news is None or news["type"] == "signed_out":
+                self.alarm.ring()
             elif news["type"] == "agent_status":
                 self.tasks.spawn(self.following.report(news))
             elif news["type"] == "workspace_changed" or (
@@ -180,13 +198,14 @@ class Consumer(AsyncWebsocketConsumer):
 
         with USERS.listening(self.user.pk, hear):
             while await self.still_welcome():
-                await alarm.sleep_about(CHECK_SECONDS)
+                await self.alarm.sleep_about(CHECK_SECONDS)
         await self.close(SIGNED_OUT)
 
-    async def still_welcome(self) -> Any:
+    async def still_welcome(self) -> bool:
         try:
+            if not await self.is_signed_in():
+                return False
             await self.following.reconcile()
-            return await in_thread(self.scope["still_signed_in"])
         except Exception:
             logger.exception("A socket's periodic check failed")
-            return True
+        return True

@@ -7,13 +7,15 @@ from typing import cast
 
 from django.contrib.auth import login
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
 from redis import RedisError
 
 from chat import limits
-from chat.broadcast import broker
+from chat.broadcast import USERS, broker
+from chat.errors import Refused
 from chat.tokens import bearer_digest, digest
 from voicedev.models import Device, Token
 
@@ -33,14 +35,27 @@ def user_named(name: str) -> User:
     return (User.objects.filter(username=name).first() or User.objects.create_user(name)) if name else first
 
 
-def new_token(user: User, purpose: str = Token.Purpose.API) -> str:
+def new_token(user: User, purpose: str = Token.Purpose.API, *, asked_by: HttpRequest | None = None) -> str:
+    """With `asked_by`, it lasts only while whatever signed that request in does."""
     secret = f"vd_{secrets.token_urlsafe(32)}"
-    Token.objects.create(user=user, purpose=purpose, digest=digest(secret))
+    token = Token(user=user, purpose=purpose, digest=digest(secret))
+    if asked_by:
+        token.made_with, token.made_in = _credentials(asked_by)
+    token.save()
     return secret
 
 
-def new_link(user: User, address: str) -> str:
-    return f"{address}/sign-in?key={new_token(user, Token.Purpose.LINK)}"
+def new_link(user: User, address: str, *, asked_by: HttpRequest | None = None) -> str:
+    return f"{address}/sign-in?key={new_token(user, Token.Purpose.LINK, asked_by=asked_by)}"
+
+
+def _credentials(request: HttpRequest) -> tuple[Token | None, Session | None]:
+    given = bearer_digest(request.headers.get("Authorization", ""))
+    token = Token.objects.filter(purpose=Token.Purpose.API, digest__in=[given]).first()
+    session = Session.objects.filter(pk__in=[request.session.session_key]).first()
+    if not (token or session):
+        raise Refused("You were signed out, so nothing was done.", code="unauthorized", status=401)
+    return token, session
 
 
 def bearer(authorization: str, purposes: tuple[str, ...] = (Token.Purpose.API,)) -> User | None:
@@ -68,6 +83,11 @@ def sign_in(request: HttpRequest, user: User) -> None:
     Device.objects.update_or_create(
         session_id=request.session.session_key, defaults={"user": user, "name": browser + system}
     )
+
+
+def announce_sign_out(user_id: int) -> None:
+    """The user's sockets check at once whether they may stay. Without this word they would in a few seconds."""
+    USERS.publish(user_id, {"type": "signed_out"})
 
 
 def count_failure(address: str) -> None:

@@ -47,7 +47,7 @@ def page(request: HttpRequest) -> HttpResponse:
 def pair(request: HttpRequest) -> HttpResponse:
     if not (address := _phone_address(request)):
         raise Refused("No other device can reach this server.")
-    link = accounts.new_link(user_of(request), address)
+    link = accounts.new_link(user_of(request), address, asked_by=request)
     code = segno.make(link, error="l").svg_data_uri(scale=6, light="#fff")
     return render(request, "pairing.html", {"code": code, "link": link})
 
@@ -56,6 +56,7 @@ def pair(request: HttpRequest) -> HttpResponse:
 def sign_out(request: HttpRequest, id: int) -> HttpResponse:
     for device in user_of(request).devices.filter(pk=id):
         device.session.delete()
+        accounts.announce_sign_out(device.user_id)
     return HttpResponse()
 
 

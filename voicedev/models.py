@@ -15,6 +15,9 @@ class Token(models.Model):
     purpose = models.CharField(max_length=8, choices=Purpose)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    # A pairing link dies with the browser's session, or the API token, that asked for it.
+    made_in = models.ForeignKey(Session, models.CASCADE, null=True, editable=False, related_name="+")
+    made_with = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="+")
 
     def __str__(self) -> str:
         return f"{self.purpose} token of {self.user}"

@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from chat.access import user_of
 from chat.engines import speech
 from chat.errors import NotFound, Refused, unexpected
 from voicedev import accounts, health
@@ -40,7 +41,9 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
     logout(request)
+    accounts.announce_sign_out(user.pk)
     return HttpResponseClientRedirect("/")
 
 

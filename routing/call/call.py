@@ -36,6 +36,8 @@ class Socket(Protocol):
 
     async def orchestrator(self, conversation_id: str = "") -> Conversation: ...
 
+    async def check_signed_in(self) -> None: ...
+
 
 class Call:
     def __init__(self, socket: Socket, conversation: Conversation, situation: Situation) -> None:
@@ -161,6 +163,7 @@ class Call:
         try:
             async with self._in_order:
                 plan = await early
+                await self._check_signed_in(plan)
                 self._announcer.last_agent = ""
                 if plan.decision.handler == "orchestrator":
                     for earlier in self._turns - {turn}:
@@ -177,6 +180,14 @@ class Call:
             self._announcer.alarm.ring()
             if not self._turns:
                 self._show("listening")
+
+    async def _check_signed_in(self, plan: Plan) -> None:
+        try:
+            await self._socket.check_signed_in()
+        except Exception:
+            if plan.head_start:
+                plan.head_start.cancel()
+            raise
 
     async def _plan(self, text: str) -> Plan:
         situation = await self._read_situation()

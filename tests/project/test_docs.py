@@ -55,7 +55,7 @@ def test_tools_and_their_arguments(user):
 def test_frames(stack):
     sent = set(re.findall(r'"type": "(\w+)"', SOURCE)) | {"assistant_chunk", "activity_log"}
     not_frames = {"notice", "call_began", "call_ended", "started", "function", "text", "image", "object", "http"}
-    not_frames.add("function_call_output")
+    not_frames |= {"function_call_output", "signed_out"}
 
     assert set(table("api.md", "Inbound")) == set(
         stack.django("from routing.frames import FRAMES; result = list(FRAMES)")
