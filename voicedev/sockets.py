@@ -1,7 +1,5 @@
 """Who may hold a socket: a token's bearer, or a signed-in browser on our exact origin."""
 
-import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from importlib import import_module
@@ -17,9 +15,8 @@ from twisted.internet.interfaces import ISSLTransport
 from chat.background import in_thread
 from routing.consumer import Consumer
 from voicedev import accounts
+from voicedev.back_pressure import send_when_read, transport_of
 
-UNREAD_BYTES = 2 * 2**20
-STALLED_SECONDS = 30
 Scope = dict[str, Any]
 consumer = Consumer.as_asgi()
 
@@ -28,36 +25,14 @@ async def application(
     scope: Scope, receive: Callable[[], Awaitable[Any]], send: Callable[[Any], Awaitable[None]]
 ) -> None:
     # daphne does not say whether a socket came over TLS.
-    scope = scope | {"scheme": "wss" if ISSLTransport.providedBy(_transport(send)) else "ws"}
+    scope = scope | {"scheme": "wss" if ISSLTransport.providedBy(transport_of(send)) else "ws"}
     if scope["path"] in ("/ws/", "/ws") and (user := await in_thread(_user, scope)):
         await consumer(
-            scope | {"user": user, "still_signed_in": partial(_user, scope)}, receive, partial(_send_when_read, send)
+            scope | {"user": user, "still_signed_in": partial(_user, scope)}, receive, partial(send_when_read, send)
         )
     else:
         await receive()
         await send({"type": "websocket.close"})
-
-
-def _transport(send: Any) -> Any:
-    return send.args[0].transport  # `send` is daphne's handler, bound to the connection
-
-
-async def _send_when_read(send: Any, message: dict[str, Any]) -> None:
-    """daphne would buffer without bound for a client that does not read. We wait instead, and then hang up."""
-    transport = _transport(send)
-    while transport and not hasattr(transport, "dataBuffer"):
-        transport = getattr(transport, "transport", None)  # under TLS
-    deadline = time.monotonic() + STALLED_SECONDS
-    while (
-        transport
-        and transport.connected
-        and len(transport.dataBuffer) - transport.offset + transport._tempDataLen > UNREAD_BYTES
-    ):
-        if time.monotonic() > deadline:
-            transport.abortConnection()
-            return
-        await asyncio.sleep(0.05)
-    await send(message)
 
 
 def _user(scope: Scope) -> User | None:

@@ -1,6 +1,6 @@
 import base64
 import json
-import socket as sockets
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from chat import limits
 from tests.agents.test_machine_routes import Machine
-from tests.support import voice
+from tests.support import voice, wire
 from tests.support.client import script
 from tests.support.stack import Stack
 from tests.support.waiting import until
@@ -17,6 +17,9 @@ from tests.support.waiting import until
 SEEDED = settings(
     max_examples=250, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
+MB = 2**20
+BODY_BYTES = 8 * MB
+TOO_LARGE = {"error": {"code": "bad_request", "message": "The request's body is larger than 8 MB."}}
 ATOMS = (
     st.none()
     | st.booleans()
@@ -86,18 +89,78 @@ def test_a_client_that_stops_reading_does_not_grow_the_server(stack, user, proje
         project, script(*[["say", "word ", 19_000], ["tool", "a"]] * 50, *[["say", "word ", 19_000]] * 50)
     )
     user.wait(agent)
-    before, frame = stack.part("web").memory_info().rss, json.dumps({"type": "subscribe", "agentId": agent}).encode()
-    handshake = "GET /ws/ HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-    handshake += f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n"
+    before, frame = stack.part("web").memory_info().rss, wire.frame("subscribe", agentId=agent)
 
-    with sockets.create_connection(("127.0.0.1", stack.port)) as deaf:
-        deaf.sendall(f"{handshake}Authorization: Bearer {user.token}\r\n\r\n".encode())
-        assert b" 101 " in deaf.recv(100)
-        deaf.sendall((bytes([0x81, 0x80 | len(frame), 0, 0, 0, 0]) + frame) * 40)  # 380 MB of answers
+    with wire.open_socket(stack.port, user.token) as deaf:
+        deaf.sendall(frame * 40)  # 380 MB of answers
         for _ in range(8):  # as long as a client that reads takes to get a fifth of that
             user.rows(agent)
 
         assert stack.part("web").memory_info().rss - before < 60 * 2**20
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_body_may_reach_the_limit_and_a_client_that_sends_more_is_told_why(user, chunked):
+    def post(size):
+        body = b"{}".ljust(size)
+        return user.http.post("/api/tools/list_agents", content=iter([body]) if chunked else body)
+
+    fitting, *refused = map(post, (BODY_BYTES, BODY_BYTES + 1, 5 * BODY_BYTES))
+
+    assert fitting.status_code == 200
+    assert [(response.status_code, response.json()) for response in refused] == [(400, TOO_LARGE)] * 2
+
+
+@pytest.mark.parametrize("path", ["/sign-in", "/mcp", "/api/agents/register"])
+@pytest.mark.parametrize(
+    ("header", "megabytes_sent"),
+    [
+        (f"Content-Length: {300 * MB}", 0),
+        (f"Content-Length: {300 * MB}\r\nExpect: 100-continue", 0),
+        ("Transfer-Encoding: chunked", 9),
+    ],
+    ids=["declared", "announced", "chunked"],
+)
+def test_a_body_past_the_limit_is_refused_before_it_has_all_come(stack, path, header, megabytes_sent):
+    with wire.begin_post(stack.port, path, header) as connection:
+        connection.sendall(wire.chunk(bytes(MB)) * megabytes_sent)
+
+        assert wire.read_until(connection, b"larger than 8 MB").startswith(b"HTTP/1.1 400 ")
+
+
+def test_a_client_that_asks_on_without_reading_its_answers_is_hung_up_on(stack):
+    with wire.begin(stack.port, "GET /static/icon.svg") as connection:
+        connection.sendall(wire.get("/static/manifest.json") + wire.get("/healthz"))
+        assert wire.read_until(connection, b'"speech"').count(b"HTTP/1.1 200 ") == 3
+
+        connection.sendall(wire.get(wire.LARGE_FILE) * 200)
+
+        assert wire.await_hang_up(connection)
+
+
+def test_a_socket_that_is_behind_is_not_read_until_it_has_caught_up_and_loses_nothing(stack, user, project):
+    user.wait(agent := user.spawn(project, script(["say", "word ", 19_000])))
+    frames = b"".join(wire.frame("ping", id=f"ping-{number}", padding="x" * MB) for number in range(100))
+
+    with wire.open_socket(stack.port, user.token) as connection:
+        connection.sendall(wire.frame("subscribe", agentId=agent) * 200)  # its answers fill every buffer
+        taken = wire.send_until_blocked(connection, frames)
+        assert taken < len(frames) / 2
+
+        reading = ThreadPoolExecutor().submit(wire.read_until, connection, b'"ping-99"')
+        connection.sendall(frames[taken:])
+        assert reading.result().count(b'"id": "ping-') == 100
+
+
+def test_a_client_that_sends_pings_and_reads_no_pongs_is_hung_up_on(stack, user):
+    ping = wire.masked(wire.PING, b"x" * 120)
+
+    with wire.open_socket(stack.port, user.token) as connection:
+        connection.sendall(ping * 2000 + wire.masked(wire.PING, b"the last"))
+        assert wire.read_until(connection, b"the last").count(b"x" * 120) == 2000
+
+        with pytest.raises(ConnectionError):
+            connection.sendall(ping * 400_000)
 
 
 def test_no_frame_crashes_or_hangs_the_socket(stack, user, socket, project):

@@ -43,8 +43,13 @@ def endpoints(host: str, port: int, cert: str, key: str) -> list[str]:
 
 
 def serve_web(endpoints: list[str]) -> None:
+    from daphne import server
     from daphne.cli import CommandLineInterface
 
+    from voicedev.back_pressure import PacedFactory
+    from voicedev.bodies import LimitedFactory
+
+    server.HTTPFactory, server.WebSocketFactory = LimitedFactory, PacedFactory  # daphne has no option for these
     # daphne closes a socket at its limit. Ours is lower, and is met with an error frame instead.
     most = str(2 * limits.FRAME_BYTES)
     CommandLineInterface().run(
