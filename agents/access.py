@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from agents.models import Agent, Machine, Permission, Role
 from chat.access import as_uuid
-from chat.errors import NotFound
+from chat.errors import Conflict, NotFound, Refused
 
 
 def agents_of(user: User) -> QuerySet[Agent]:
@@ -51,10 +51,34 @@ def locked(agent_id: object) -> Agent:
     return lockable().get(pk=str(agent_id))
 
 
-def machines_of(user: User) -> list[Machine]:
-    """Those that the user is allowed on, the default first."""
+def is_revoked(machine: Machine) -> bool:
+    return machine.dials_in and not machine.token_digest
+
+
+def check_not_revoked(machine: Machine) -> None:
+    if is_revoked(machine):
+        raise Refused(f"{machine} is revoked, so it takes no work.", code="revoked", status=409)
+
+
+def state_of_machine(machine: Machine) -> str:
+    if is_revoked(machine):
+        return "revoked"
+    return "online" if machine.online else "offline"
+
+
+def may_manage(user: User, machine: Machine) -> bool:
+    return machine.dials_in and (user.is_superuser or machine.owner_id == user.pk)
+
+
+def all_machines_of(user: User) -> list[Machine]:
+    """Those that the user is allowed on, the default first and the revoked last."""
     allowed = Machine.objects.filter(Q(open_to_all=True) | Q(users=user)).distinct()
-    return sorted(allowed, key=lambda machine: (machine.name != settings.MACHINE, not machine.online, machine.name))
+    return sorted(allowed, key=lambda one: (is_revoked(one), one.name != settings.MACHINE, not one.online, one.name))
+
+
+def machines_of(user: User) -> list[Machine]:
+    """Those that take the user's work, the default first."""
+    return [machine for machine in all_machines_of(user) if not is_revoked(machine)]
 
 
 def default_machine(user: User) -> Machine:
@@ -62,11 +86,17 @@ def default_machine(user: User) -> Machine:
     return next(iter(machines_of(user)), Machine(name=settings.MACHINE, online=False))
 
 
-def machine_for(user: User, name: str) -> Machine:
-    machines = machines_of(user)
-    if found := next((machine for machine in machines if machine.name.casefold() == name.strip().casefold()), None):
-        return found
-    raise NotFound(f"There is no machine “{name[:60]}”. Machines: {', '.join(map(str, machines)) or 'none'}.")
+def machine_for(user: User, name: str, *, exact: bool = False) -> Machine:
+    """Revoked or not. Unless `exact`, a name in another case will do, if it fits only one."""
+    machines, name = all_machines_of(user), name.strip()
+    found = [machine for machine in machines if machine.name == name]
+    if not (found or exact):
+        found = [machine for machine in machines if machine.name.casefold() == name.casefold()]
+    if not found:
+        raise NotFound(f"There is no machine “{name[:60]}”. Machines: {', '.join(map(str, machines)) or 'none'}.")
+    if len(found) > 1:
+        raise Conflict(f"“{name}” could be {' or '.join(map(str, found))}. Give the name exactly.")
+    return found[0]
 
 
 def role_named(name: str = "") -> Role:

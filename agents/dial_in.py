@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from agents import errands, hub
-from agents.access import locked
+from agents.access import is_revoked, locked, may_manage
 from agents.endings import end_turn, stop_turn
 from agents.models import Agent, Machine, Turn
 from agents.runner.protocol import Capabilities, Ending, ProviderInfo, Work
@@ -23,15 +23,22 @@ MISSES = 2
 
 
 @transaction.atomic
-def admit(user: User, name: str) -> str:
-    """Adds the machine for this user, or replaces its token. Returns the token."""
+def admit(user: User, name: str, *, replace: bool = True) -> str:
+    """Adds the machine for this user, or lets a revoked one back in. Returns the token.
+
+    With `replace`, a machine that has a token loses it to the new one.
+    """
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,49}", name, re.ASCII):
         raise Refused("A machine's name has up to 50 letters, digits, hyphens or underscores.")
-    machine, is_new = Machine.objects.get_or_create(
+    machine, is_new = Machine.objects.select_for_update(no_key=True).get_or_create(
         name=name, defaults={"owner": user, "dials_in": True, "online": False}
     )
-    if not machine.dials_in or not (is_new or user.is_superuser or machine.owner == user):
+    if is_new and (twin := Machine.objects.filter(name__iexact=name).exclude(pk=machine.pk).first()):
+        raise Conflict(f"The name “{twin}” is taken, and “{name}” sounds the same.")
+    if not may_manage(user, machine):
         raise Conflict(f"The name “{name}” is taken.")
+    if not (replace or is_revoked(machine)):
+        raise Conflict(f"The name “{name}” is taken. To give that machine a new token, revoke it first.")
     token = f"vdm_{secrets.token_urlsafe(32)}"
     Machine.objects.filter(pk=machine.pk).update(token_digest=digest(token))
     machine.users.add(user)
@@ -40,7 +47,7 @@ def admit(user: User, name: str) -> str:
 
 @transaction.atomic
 def revoke(machine: Machine) -> None:
-    """It can no longer report, so its running turns end here. Its agents wait, in case it is added again."""
+    """It can no longer report, so its running turns end here. What is queued waits, in case it is added again."""
     Machine.objects.filter(pk=machine.pk).update(token_digest="")
     for turn in Turn.objects.filter(agent__machine=machine, state=Turn.State.RUNNING):
         agent = locked(turn.agent_id)

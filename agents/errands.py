@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from django.db import close_old_connections
 
+from agents.access import check_not_revoked
 from agents.models import Agent, Errand, Machine
 from agents.runner.protocol import Context, Work
 from chat.background import enqueue
@@ -48,6 +49,7 @@ def order(machine: Machine, type: str, context: Context, *, awaited: bool = Fals
 
 def ask(machine: Machine, type: str, *, timeout: float = 15, **context: Any) -> dict[str, Any]:
     """Blocks until the machine answers, so it cannot be called inside a transaction."""
+    check_not_revoked(machine)
     if machine.dials_in and not machine.offers.full:
         raise Refused(f"{machine} only takes prompts, and cannot answer that.")
     if not machine.pk or (machine.dials_in and not machine.online):

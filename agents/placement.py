@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.contrib.auth.models import User
 
 from agents import errands
-from agents.access import agents_of, machine_for, machines_of
+from agents.access import agents_of, check_not_revoked, machine_for, machines_of
 from agents.models import Machine
 from agents.runner.protocol import ProviderInfo, Site
 from chat.errors import Refused
@@ -20,12 +20,13 @@ class Place(NamedTuple):
 def machine_with(user: User, directory: str, named: str = "") -> Machine:
     """The named one, else the first that has the project, else the default."""
     if named:
-        return machine_for(user, named)
+        machine = machine_for(user, named)
+        check_not_revoked(machine)
+        return machine
     machines = machines_of(user)
     if not machines:
-        raise Refused(
-            "You are not allowed on any machine. Add one on the Machines page.", code="no_machine", status=403
-        )
+        message = "You are not allowed on any machine that takes work. Add one on the Machines page."
+        raise Refused(message, code="no_machine", status=403)
     last = (
         agents_of(user).filter(directory=directory).order_by("-addressed_at").values_list("machine", flat=True).first()
     )

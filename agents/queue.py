@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import errands
-from agents.access import locked
+from agents.access import check_not_revoked, locked
 from agents.endings import stop_turn
 from agents.models import Agent, Turn
 from agents.prompts import images_of, work_for
@@ -51,6 +51,7 @@ def accepting(agent: Agent) -> Agent:
     agent = locked(agent.pk)
     if agent.closed:
         raise Conflict(f"{agent.name} is closed. Reopen it to go on.")
+    check_not_revoked(agent.machine)
     if not (agent.machine.open_to_all or agent.machine.users.filter(pk=agent.owner_id).exists()):
         raise Refused(f"You are no longer allowed on {agent.machine}.", code="forbidden", status=403)
     if agent.turns.filter(state__in=Turn.WAITING).count() >= limits.QUEUED_TURNS:

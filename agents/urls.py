@@ -22,6 +22,7 @@ urlpatterns = [
     path("machines/rows", machines.rows, name="machine_rows"),
     path("machines/add", machines.add, name="add_machine"),
     path("machines/<str:name>/revoke", machines.revoke, name="revoke_machine"),
+    path("machines/<str:name>/remove", machines.remove, name="remove_machine"),
     path("api/agents/register", machine_api.register),
     path("api/agents/<str:name>/work", machine_api.work),
     path("api/agents/<str:name>/events", machine_api.events),

@@ -11,6 +11,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
+from agents.access import state_of_machine
 from agents.models import Agent
 from chat.models import Kind, Message, Status
 from routing import effects, memory
@@ -111,7 +112,7 @@ def _for_this_turn(situation: Situation, decision: Decision, tools: set[str]) ->
 
 def _workspace(situation: Situation, decision: Decision) -> str:
     agents = sorted(situation.agents, key=lambda agent: agent.addressed_at, reverse=True)[:30]
-    machines = [f"{one.name} is {'online' if one.online else 'offline'}" for one in situation.machines]
+    machines = [f"{one.name} is {state_of_machine(one)}" for one in situation.machines]
     topic = decision.topic
     facts = {
         "agents": [_about(agent, briefly=situation.has_small_model) for agent in agents],

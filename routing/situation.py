@@ -12,7 +12,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from pydantic import BaseModel
 
-from agents.access import agents_of, machines_of, open_agents
+from agents.access import agents_of, all_machines_of, is_revoked, open_agents
 from agents.models import Agent, Machine, Role
 from agents.projects import default_provider, known_projects
 from agents.runner.providers import BUILT_IN
@@ -104,7 +104,8 @@ class Situation:
 def situation_of(
     user: User, conversation_id: UUID | None = None, origin: Origin | None = None, answering: Exchange | None = None
 ) -> Situation:
-    origin, machines, preferences = origin or Origin(), machines_of(user), Preferences.of(user)
+    origin, all_machines, preferences = origin or Origin(), all_machines_of(user), Preferences.of(user)
+    machines = [machine for machine in all_machines if not is_revoked(machine)]
     agents = list(open_agents(user))
     providers = [provider.name for machine in machines for provider in machine.offers.providers]
     earlier = Exchange.objects.filter(conversation__in=[conversation_id]).exclude(state=Exchange.State.HELD)
@@ -124,7 +125,7 @@ def situation_of(
         model=Model.of(preferences),
         agents=agents,
         folders=list(known_projects(user, machines)),
-        machines=machines,
+        machines=all_machines,  # an order that names a revoked one must be refused, and not go elsewhere
         providers=list(dict.fromkeys(providers or (provider.name for provider in BUILT_IN))),
         provider=default_provider(machines[0] if machines else Machine()),
         connections=sorted({name for machine in machines for name in machine.offers.connections}),

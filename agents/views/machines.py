@@ -1,6 +1,7 @@
 """The Machines page."""
 
 import shlex
+from typing import NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -8,11 +9,22 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
 from agents import dial_in
-from agents.access import machine_for, machines_of
-from agents.models import Agent
+from agents.access import all_machines_of, machine_for, may_manage, state_of_machine
+from agents.models import Agent, Machine
+from agents.removal import remove_machine
 from chat.access import user_of
 from chat.errors import Refused
 from chat.views import done
+
+BUSY = (Agent.State.STARTING, Agent.State.WORKING, Agent.State.WAITING)
+
+
+class Row(NamedTuple):
+    machine: Machine
+    busy: int
+    providers: list[str]
+    state: str
+    is_mine: bool
 
 
 @require_GET
@@ -27,7 +39,8 @@ def rows(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def add(request: HttpRequest) -> HttpResponse:
-    token = dial_in.admit(user_of(request), name := request.POST.get("name", "").strip())
+    name = request.POST.get("name", "").strip()
+    token = dial_in.admit(user_of(request), name, replace=False)
     hub = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     command = f"VOICEDEV_TOKEN={token} {shlex.join(['voicedev', 'runner', '--hub', hub, '--name', name])}"
     return render(request, "agents/machine_added.html", {"command": command, "name": name})
@@ -35,18 +48,34 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke(request: HttpRequest, name: str) -> HttpResponse:
-    user = user_of(request)
-    machine = machine_for(user, name)
-    if not machine.dials_in or not (user.is_superuser or machine.owner == user):
-        raise Refused("Only whoever added a machine can revoke it.", code="forbidden", status=403)
-    dial_in.revoke(machine)
+    dial_in.revoke(_managed(request, name))
     return done()
 
 
+@require_POST
+def remove(request: HttpRequest, name: str) -> HttpResponse:
+    remove_machine(_managed(request, name))
+    return done()
+
+
+def _managed(request: HttpRequest, name: str) -> Machine:
+    user = user_of(request)
+    machine = machine_for(user, name, exact=True)
+    if not may_manage(user, machine):
+        raise Refused("Only whoever added a machine can revoke or remove it.", code="forbidden", status=403)
+    return machine
+
+
 def _listing(request: HttpRequest) -> dict[str, object]:
-    busy = (Agent.State.STARTING, Agent.State.WORKING, Agent.State.WAITING)
+    user = user_of(request)
     rows = [
-        (one, one.agents.filter(state__in=busy).count(), [offer.label for offer in one.offers.providers if offer.found])
-        for one in machines_of(user_of(request))
+        Row(
+            machine,
+            busy=machine.agents.filter(state__in=BUSY).count(),
+            providers=[offer.label for offer in machine.offers.providers if offer.found],
+            state=state_of_machine(machine),
+            is_mine=may_manage(user, machine),
+        )
+        for machine in all_machines_of(user)
     ]
     return {"machines": rows}

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from agents.dial_in import admit
+from agents.models import Machine
 from chat.errors import Refused
 from voicedev import accounts, database
 from voicedev.environment import SetupError
@@ -22,9 +23,12 @@ class Command(QuickCommand):
     def handle(self, *, user: str, mcp: bool, machine: str, **options: Any) -> None:
         database.migrate()
         holder = accounts.user_named(user)
+        replaces = Machine.objects.filter(name=machine).exclude(token_digest="").exists()
         try:
             self.stdout.write(
                 admit(holder, machine) if machine else accounts.new_token(holder, "mcp" if mcp else "api")
             )
         except Refused as error:
             raise SetupError(str(error)) from error
+        if replaces:
+            self.stderr.write(f"The last token of {machine} no longer works. Start its runner with this one.")
