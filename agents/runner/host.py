@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.runner import checkouts, folders, launching, merging
+from agents.runner import checkouts, claude, folders, launching, merging, opencode
 from agents.runner.connections import OUR_SERVER, Connection, load_connections
 from agents.runner.diffs import changes_in
 from agents.runner.git import site_of
@@ -90,7 +90,13 @@ class Host:
             setup = {
                 "mcpServers": [one.for_acp(name) for name, one in self.connections().items() if {name, "*"} & wanted]
             }
-        session = await Session.start(provider, await launching.command(provider, self.cache, progress), env, folder)
+        command = await launching.command(provider, self.cache, progress)
+        if provider.name == "claude" and not hub:
+            setup["_meta"] = claude.session_meta(env, folder, context.checkout, progress)
+        if provider.name == "opencode" and not hub:
+            untouched = launching.users_environment() | provider.env | self.tree.env
+            env = await opencode.ask_unless_denied(command, untouched, folder, context.checkout, progress)
+        session = await Session.start(provider, command, env, folder)
         session.setup |= setup
         return session
 

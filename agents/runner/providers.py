@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agents.runner.connections import OUR_SERVER
+from agents.runner.claude import keep_claude_in_its_folder
+from agents.runner.opencode import disarm_opencode, make_opencode_ask
 from agents.runner.protocol import RunnerError
 from agents.runner.tables import line_of, read_tables
 
@@ -33,41 +34,11 @@ class Provider:
     sign_in: str = ""
 
 
-def make_opencode_ask(env: dict[str, str]) -> dict[str, str]:
-    """OpenCode has no asking mode; it asks only when its configuration says so."""
-    try:
-        config = json.loads(env.get("OPENCODE_CONFIG_CONTENT") or "{}")
-        # An agent's own rules outrank the global ones, and a global `ask` would let the plan agent edit.
-        agents = config.setdefault("agent", {})
-        for scope in (config, agents.setdefault("build", {}), agents.setdefault("plan", {})):
-            rules = scope.get("permission", config.get("permission", {}))
-            rules = {"*": rules} if isinstance(rules, str) else dict(rules)
-            for tool in ("edit", "bash", "webfetch"):
-                rules[tool] = _asking(rules.pop(tool, rules.get("*")))  # moved last, as the last rule wins
-            scope["permission"] = rules
-        agents["plan"]["permission"]["edit"] = "deny"
-    except (ValueError, AttributeError, TypeError) as error:
-        raise RunnerError(f"OPENCODE_CONFIG_CONTENT is not a JSON configuration: {error}.") from error
-    return env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
-
-
-def disarm_opencode(env: dict[str, str]) -> dict[str, str]:
-    config = json.loads(env["OPENCODE_CONFIG_CONTENT"])
-    config["agent"]["build"]["permission"] = config["permission"] = {"*": "deny", f"{OUR_SERVER}_*": "allow"}
-    return env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
-
-
 def disarm_codex(env: dict[str, str]) -> dict[str, str]:
     """Codex runs a command that only reads without asking, so refusing its requests is not enough."""
     config = json.loads(env.get("CODEX_CONFIG") or "{}")
     config |= {f"features.{name}": False for name in ("shell_tool", "view_image", "multi_agent")}
     return env | {"CODEX_CONFIG": json.dumps(config)}
-
-
-def _asking(rule: object) -> object:
-    if isinstance(rule, dict):
-        return {"*": "ask"} | {pattern: _asking(action) for pattern, action in rule.items()}
-    return "deny" if rule == "deny" else "ask"
 
 
 BUILT_IN = (
@@ -84,6 +55,7 @@ BUILT_IN = (
             "bypassPermissions": "Bypass permissions",
         },
         asking_modes=("default", "plan"),
+        make_it_ask=keep_claude_in_its_folder,
         vendor_command="claude",
         adapter_package="@agentclientprotocol/claude-agent-acp@0.101.0",
         install="npm install -g @anthropic-ai/claude-code",

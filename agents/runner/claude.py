@@ -1,0 +1,52 @@
+"""What Claude Code must be told so that its commands run where they seem to, and the user's denies hold."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from agents.runner.protocol import Checkout
+
+# Otherwise a `cd` lasts into later commands, whose permission requests do not say where they will run.
+STAY_IN_FOLDER = {"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1"}
+PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
+# A path with one leading slash starts at the project only while the rule stands in the project's own file.
+FROM_THE_PROJECT = re.compile(r"^(Read|Edit|Write)\(/(?!/)")
+
+
+def keep_claude_in_its_folder(env: dict[str, str]) -> dict[str, str]:
+    return env | STAY_IN_FOLDER
+
+
+def session_meta(
+    env: dict[str, str], folder: Path, checkout: Checkout | None, warn: Callable[[str], None]
+) -> dict[str, Any]:
+    """Settings that outrank Claude Code's files, whose `env` would in turn outrank our environment."""
+    carried = []
+    if checkout and checkout.worktree:
+        # A worktree lacks whatever the user has not committed, or has committed since it was made.
+        original = Path(checkout.repository) / folder.relative_to(Path(checkout.worktree).resolve())
+        carried = [original / name for name in PROJECT_FILES]
+    users = Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home(), ".claude"), "settings.json")
+    denies, faults = [], []
+    for file in (users, *(folder / name for name in PROJECT_FILES), *carried):
+        try:
+            found = _denies_in(file)
+        except (OSError, ValueError) as error:
+            # In a terminal, Claude Code complains of such a file. Over ACP it skips the file in silence.
+            faults.append(f"The deny rules in {file} do not apply, as it cannot be read as plain JSON: {error}.")
+            continue
+        if file in carried:
+            denies += [FROM_THE_PROJECT.sub(r"\1(./", rule) for rule in found]
+    if faults:
+        warn(" ".join(faults))
+    return {"claudeCode": {"options": {"settings": {"env": STAY_IN_FOLDER, "permissions": {"deny": denies}}}}}
+
+
+def _denies_in(file: Path) -> list[str]:
+    content = file.read_bytes().strip() if file.is_file() else b""
+    match json.loads(content or "{}"):
+        case {"permissions": {"deny": list(rules)}}:
+            return [rule for rule in rules if isinstance(rule, str)]
+    return []
