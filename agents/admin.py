@@ -62,7 +62,7 @@ class PermissionAdmin(RecordAdmin):
 
 @admin.register(Grant)
 class GrantAdmin(RecordAdmin):
-    list_display = ["__str__", "owner", "directory", "created_at"]
+    list_display = ["__str__", "owner", "directory", "agent", "match", "created_at"]
     search_fields = ["subject", "directory"]
 
 

@@ -255,17 +255,27 @@ class Permission(models.Model):
 
 
 class Grant(models.Model):
-    """A standing “always allow” in one project: for one exact command, or for a kind of file operation."""
+    """A standing “always allow” in one project, for all its agents or for one."""
+
+    class Match(models.TextChoices):
+        EXACT = "exact", "One command, or a kind of file operation"
+        PREFIX = "prefix", "Commands that begin alike"
+        EDITS = "edits", "Edits and read-only commands"
+        EARLIER = "earlier", "Exact, from data format 1"
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="grants")
     machine = models.ForeignKey(Machine, models.CASCADE, related_name="+")
     directory = models.TextField()
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, blank=True, related_name="grants")
+    match = models.CharField(max_length=10, choices=Match, default=Match.EARLIER)
     kind = models.CharField(max_length=100)
     subject = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return self.subject or f"{self.kind} any file"
+        if self.match == self.Match.EDITS:
+            return self.get_match_display()
+        return f"{self.subject} …" if self.match == self.Match.PREFIX else self.subject or f"{self.kind} any file"
 
 
 class Errand(models.Model):

@@ -1,6 +1,8 @@
 """An agent's requests: answered by policy or a grant where one applies, and otherwise only by a person."""
 
 import math
+import os
+from pathlib import PurePath
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -8,12 +10,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import errands, grants
-from agents.access import locked
-from agents.models import Agent, Grant, Permission, Turn
-from agents.risks import paths_in
-from agents.runner.protocol import Context, Question, Request, ToolCall
+from agents.access import locked, open_requests
+from agents.footprints import footprint_in
+from agents.models import Agent, Permission, Turn
+from agents.risks import trespass, why_care
+from agents.runner.protocol import Context, Question, Request
 from agents.stand_ins import is_for_our_tool
 from agents.states import refresh
+from agents.wishes import wish
 from chat import timeline
 from chat.actions import post_notice
 from chat.errors import Conflict, NotFound, Refused
@@ -24,10 +28,8 @@ CHOICES = ("allow_once", "allow_always", "reject_once")
 
 def open_request(agent: Agent, turn: Turn, request: Request) -> None:
     timeline.close_text(turn.id)
-    data: dict[str, Any] = request.dump() | {
-        "canGrant": bool(grants.scope(agent, request)),
-        "wish": wish(request.call, agent),
-    }
+    request.footprint = footprint_in(request, agent.workplace)
+    data = request.dump() | _described(agent, request)
     data |= {key: data["call"][key] for key in ("command", "diffs")}
     data["call"] |= {"command": "", "diffs": []}
     message = timeline.add(
@@ -47,13 +49,35 @@ def open_request(agent: Agent, turn: Turn, request: Request) -> None:
     refresh(agent, activity=None if ruling else "Wants to " + data["wish"].replace("`", ""))
 
 
+def _described(agent: Agent, request: Request) -> dict[str, Any]:
+    footprint = footprint_in(request, agent.workplace)
+    why, rules = why_care(request, agent.workplace), grants.rules_for(agent, request)
+    return {
+        "wish": wish(request.call, agent, footprint),
+        "folder": os.path.normpath(PurePath(agent.workplace, footprint.folder)),
+        "care": bool(why),
+        "why": why,
+        "rules": [rule.dump() for rule in rules],
+        "canGrant": bool(rules),
+    }
+
+
 def request_of(message: Message) -> Request:
     data = message.data
     return Request.model_validate(data | {"call": data["call"] | {key: data[key] for key in ("command", "diffs")}})
 
 
 @transaction.atomic
-def answer_request(message: Message, choice: str, *, values: dict[str, Any] | None = None, by: str = "you") -> None:
+def answer_request(
+    message: Message,
+    choice: str,
+    *,
+    values: dict[str, Any] | None = None,
+    by: str = "you",
+    rule: str = "",
+    reason: str = "",
+) -> None:
+    """A `reason` ends the turn. `reject_with_reason` also hands it to the agent."""
     if message.kind != Kind.PERMISSION:
         raise NotFound("That message is not a request for permission.")
     agent = locked(message.conversation_id)
@@ -66,13 +90,26 @@ def answer_request(message: Message, choice: str, *, values: dict[str, Any] | No
     offered = [option.id for option in request.choices] + ["reject_once"] if request.choices else CHOICES
     if choice not in offered:
         raise Refused(f"The choice must be one of: {', '.join(offered)}.", code="bad_choice")
-    if choice == "allow_always" and not request.choices:
-        if not (scope := grants.scope(agent, request)):
-            raise Refused("This request can only be allowed once.", code="bad_choice")
-        Grant.objects.get_or_create(**scope)
+    always = choice == "allow_always" and not request.choices
+    if (rule and not always) or (reason and _allows(request, choice)):
+        raise Refused("A rule goes only with allow_always, and a reason only with a rejection.", code="bad_choice")
+    granted = grants.grant(agent, request, rule) if always else None
+    if always and not granted:
+        choice = "allow_once"
     answers = _checked(request.questions, values or {}) if choice != "reject_once" else {}
-    _settle(agent, permission, choice, by, answers)
+    _settle(agent, permission, choice, by, answers, rule=granted.label if granted else "", reason=reason)
     refresh(agent, activity=request.call.title)
+    if granted:
+        allow_what_is_granted(agent)
+
+
+def allow_what_is_granted(agent: Agent) -> None:
+    """A new rule also answers the requests that already wait in its project."""
+    for permission in open_requests(agent.owner).filter(turn__agent__directory=agent.directory):
+        asker, request = locked(permission.turn.agent_id), request_of(permission.message)
+        if grants.is_granted(asker, request):
+            _settle(asker, permission, "allow_once", "standing grant")
+            refresh(asker, activity=request.call.title)
 
 
 def withdraw_request(permission: Permission) -> None:
@@ -80,43 +117,41 @@ def withdraw_request(permission: Permission) -> None:
     timeline.update(permission.message, status=Status.CANCELLED)
 
 
-def wish(call: ToolCall, agent: Agent) -> str:
-    """What is asked, to follow “wants to”."""
-    if call.kind == "question":
-        return f"ask {_code(call.title)}"
-    if call.command:
-        return f"run {_code(call.command)}"
-    if call.paths and call.kind in ("read", "edit", "move", "delete"):
-        paths = paths_in(agent.workplace, call.paths)
-        return f"{call.kind} {', '.join(map(_code, paths[:3]))}" + (f" and {len(paths) - 3} more" if paths[3:] else "")
-    return f"{'get your decision on' if call.kind == 'switch_mode' else 'use'} {_code(call.title or call.kind)}"
-
-
-def _code(text: str) -> str:
-    line = " ".join(text.replace("`", "'").split())
-    return f"`{line[:160]}…`" if len(line) > 160 else f"`{line}`"
-
-
 def _ruling(agent: Agent, turn: Turn, request: Request) -> tuple[str, str] | None:
-    kind = request.call.kind
-    rule = agent.role.rule_for(kind)
+    footprint = footprint_in(request, agent.workplace)
+    kinds = set(footprint.kinds)
+    rules = {agent.role.rule_for(kind) for kind in kinds}
     if agent.hidden:
         return "allow_once" if is_for_our_tool(request) else "reject_once", "orchestrator"
-    if agent.read_only and kind not in ("read", "search"):
+    if agent.read_only and kinds - {"read", "search"}:
         return "reject_once", "read-only agent"
-    if rule == "deny" or (kind == "switch_mode" and agent.role.denies_anything):
+    if "deny" in rules or ("switch_mode" in kinds and agent.role.denies_anything):
         return "reject_once", f"role {agent.role}"
-    if rule == "allow" and not request.choices:
+    if rules == {"allow"} and not request.choices and not trespass(footprint):
         return "allow_once", f"role {agent.role}"
     if grants.is_granted(agent, request):
         return "allow_once", "standing grant"
     return ("reject_once", "nobody there") if turn.unattended else None
 
 
-def _settle(agent: Agent, permission: Permission, choice: str, by: str, values: dict[str, Any] | None = None) -> None:
+def _allows(request: Request, choice: str) -> bool:
+    option = next((option for option in request.choices if option.id == choice), None)
+    return option.description.startswith("allow") if option else choice != "reject_once"
+
+
+def _settle(
+    agent: Agent,
+    permission: Permission,
+    choice: str,
+    by: str,
+    values: dict[str, Any] | None = None,
+    *,
+    rule: str = "",
+    reason: str = "",
+) -> None:
     request = request_of(permission.message)
     option = next((option for option in request.choices if option.id == choice), None)
-    allowed = option.description.startswith("allow") if option else choice != "reject_once"
+    allowed = _allows(request, choice)
     _record(permission, choice, by)
     shown = {
         "answer": choice,
@@ -124,13 +159,15 @@ def _settle(agent: Agent, permission: Permission, choice: str, by: str, values: 
         "chosen": option and option.label,
         "decidedBy": by,
         "given": values or None,
+        "rule": rule or None,
+        "reason": reason or None,
     }
     timeline.update(permission.message, status=Status.DONE, data=shown)
     turn = permission.turn
     if span := turn.tool_spans.get(request.call.id):
         span[0] = timezone.now().timestamp()  # the wait for a person is not the tool's time
         turn.save(update_fields=["tool_spans"])
-    answer = {"allowed": allowed, "option": option and option.id, "values": values or {}}
+    answer = {"allowed": allowed, "option": option and option.id, "values": values or {}, "endsTurn": bool(reason)}
     errands.tell(agent, "answer", Context(arguments={"workId": str(turn.work_id), "requestId": request.id, **answer}))
 
 

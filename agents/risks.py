@@ -1,40 +1,107 @@
-"""Which requests a lone “yes” must not approve. A doubt counts as a risk: it costs only a longer phrase."""
+"""The verdict on a request: everyday work, or why it needs care. What is not understood needs care."""
 
 import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import PurePath
 
-from agents.runner.protocol import Request
+from agents.footprints import footprint_in, shortened
+from agents.runner.footprints.places import is_outside
+from agents.runner.protocol import Footprint, Request
 
 LONGEST_READ = 120
 MOST_FILES = 3
 
-DESTRUCTIVE = re.compile(
-    r"""
-      (?<![\w-]) (?: rm | rmdir | unlink | shred | srm | trash | rimraf | truncate | dd | mkfs\S* | wipefs | fdisk
-                   | mv | cp | ln | rsync
-                   | sudo | doas | su | pkexec | chmod | chown | kill | pkill | killall | shutdown | reboot | eval
-                   | dropdb | drop | flush\w* | destroy | delete | del | remove | purge | prune | uninstall | rmi
-                   | publish | base64 | xargs ) (?![\w-])
-    | rmtree | unlink | --?delete | --remove | --force | --hard | --mirror | --prune
-    | --discard | --eval | --in-place
-    | \b(?: sed | perl )\b .* \s-\w*i
-    | \bgit\b .* \b(?: clean | reset | restore | rebase | checkout | filter-branch | update-ref | reflog | gc
-                     | stash\s+clear | (?:branch|tag|switch)\b.*\s-\w*[dfm] | push\b.*\s(?:-\w*[fd]|[+:]\S) )
-    | \bcompose\b .* \bdown\b
-    # A download or any other output fed to an interpreter, and code that is given inline.
-    | \| \s* \S* (?: sh | python[\d.]* | perl | ruby | node | php | env | tee ) \b
-    | \b(?: curl | wget )\b .* (?: [|;&] | \s-\w*o | --output )
-    | (?: sh | python[\d.]* | perl | ruby | node | php ) \s+ -\w*[cep]\w*\b
-    # What the words do not show: substitutions, escapes, quotes inside a word, and overwriting a file.
-    | [`$\\] | <\( | \w['"]+\w | (?<!>)>(?![>&]|\s*/dev/null)
-    """,
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+# Hidden files that hold no secrets, and so may be read.
+OPEN_TO_READ = (
+    *(".gitignore", ".gitattributes", ".github", ".gitlab-ci.yml", ".dockerignore", ".editorconfig", ".*-version"),
+    *(".eslint*", ".prettier*", ".babelrc", ".nvmrc", ".flake8", ".pre-commit-config.yaml", ".rubocop.yml"),
+    *(".golangci.y*ml", ".venv", ".bin", ".env.example", ".env.sample", ".env.template"),
 )
+SECRETS = (
+    *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.env", "*.tfvars", "*.tfstate", "id_rsa*"),
+    *("id_ed25519*", "credentials", "credentials.json", "credentials.y*ml*", "secrets", "secrets.json", "secrets.y*ml"),
+    *("secrets.toml", "*service?account*.json"),
+)
+# Not hidden, and as good as a command: OpenCode's settings, and what makes git take a folder for a repository.
+SETTINGS = ("opencode.json", "opencode.jsonc", "head")
+KINDS = {"fetch": "uses the network", "switch_mode": "needs a decision", "question": "needs an answer"}
 
 
-def too_long(request: Request) -> bool:
-    call = request.call
-    return len(call.command) > LONGEST_READ or "\n" in call.command.strip() or len(call.paths) > MOST_FILES
+def needs_care(request: Request, folder: str) -> bool:
+    return bool(why_care(request, folder))
+
+
+def why_care(request: Request, folder: str) -> str:
+    """Why a lone “yes” is not enough, as a sentence; or nothing."""
+    reason = verdict(footprint_in(request, folder))
+    if not reason and too_long(request, folder):
+        reason = "is too long to read out"
+    return reason and f"It {reason}."
+
+
+def verdict(footprint: Footprint) -> str:
+    """Nothing for everyday work. Otherwise the gravest reason, to follow “It”."""
+    return trespass(footprint) or next(filter(None, _concerns(footprint)), "")
+
+
+def trespass(footprint: Footprint) -> str:
+    """Whether it works outside the project, or changes what is outside or protected."""
+    if is_outside(footprint.folder):
+        return "works in a folder outside the project"
+    for verb, names in (("changes", footprint.writes), ("removes", footprint.removes)):
+        for name in names:
+            if fault := _fault(name, changed=True):
+                return f"{verb} {_named(footprint, name)}, which {fault}"
+    return ""
+
+
+def _concerns(footprint: Footprint) -> Iterator[str]:
+    yield footprint.doubt
+    yield from (part.concern for part in footprint.parts)
+    if footprint.removes or {"move", "delete"} & {*footprint.kinds}:
+        yield "deletes files" if "delete" in footprint.kinds else "moves files"
+    for name in (*footprint.reads, footprint.folder):
+        if fault := _fault(name, changed=False):
+            yield f"reads {_named(footprint, name)}, which {fault}"
+    is_about_files = {*footprint.kinds} <= {"read", "search", "edit"} and (footprint.reads or footprint.writes)
+    if not (footprint.parts or is_about_files):
+        yield KINDS.get(footprint.kinds[0], "uses a tool whose effects cannot be checked")
+
+
+def _fault(name: str, *, changed: bool) -> str:
+    if is_outside(name):
+        return "is outside the project"
+    for step in PurePath(name.casefold()).parts:
+        if _is_among(step, SECRETS) or (step.startswith(".env") and not _is_among(step, OPEN_TO_READ)):
+            return "may hold secrets"
+        # Go's `...` is every package below.
+        if step[0] == "." and step != "..." and (changed or not _is_among(step, OPEN_TO_READ)):
+            return "is hidden"
+        if changed and step in SETTINGS:
+            return "can change what runs"
+        if changed and step[0] == "-":
+            return "a program could take for an option"
+    return ""
+
+
+def _is_among(step: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(step, pattern) for pattern in patterns)
+
+
+def _named(footprint: Footprint, name: str) -> str:
+    link = next((link for link, target in footprint.links.items() if target == name), "")
+    return f"{as_code(name)} through the link {as_code(link)}" if link else as_code(name)
+
+
+def as_code(text: str) -> str:
+    line = re.sub(r"\s+", " ", text.replace("`", "'")).strip()
+    return f"`{line[:160]}…`" if len(line) > 160 else f"`{line}`"
+
+
+def too_long(request: Request, folder: str = "") -> bool:
+    command = shortened(request.call.command, folder)
+    return len(command) > LONGEST_READ or "\n" in command.strip() or len(request.call.paths) > MOST_FILES
 
 
 def paths_in(folder: str, paths: list[str]) -> list[str]:
@@ -45,15 +112,3 @@ def paths_in(folder: str, paths: list[str]) -> list[str]:
 def any_hidden(folder: str, paths: list[str]) -> bool:
     """Hidden files configure git and the agents themselves: editing one can amount to running a command."""
     return any(part[0] == "." for path in paths_in(folder, paths) for part in PurePath(path).parts)
-
-
-def needs_care(request: Request, folder: str) -> bool:
-    call = request.call
-    if too_long(request) or not request.inside_project or call.kind in ("delete", "move"):
-        return True
-    if call.kind == "edit" and any_hidden(folder, call.paths):
-        return True
-    if call.command:
-        return bool(DESTRUCTIVE.search(call.command))
-    # Nothing that is read out tells what a tool of another kind would do.
-    return not (call.kind in ("read", "search", "edit") and call.paths)

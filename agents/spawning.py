@@ -9,11 +9,12 @@ from typing import Literal
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from agents import errands, placement, worktrees
+from agents import errands, grants, placement, worktrees
 from agents.access import locked, open_agents, role_named
 from agents.actions import check_mode, checked_name, free_name
 from agents.lanes import Binding, holds_a_plan, lane_named, resolve
 from agents.models import Agent, Machine, Role, Turn
+from agents.permissions import allow_what_is_granted
 from agents.projects import how_to_install
 from agents.queue import message_agent, queue_turn
 from agents.runner.protocol import ProviderInfo, Site
@@ -46,6 +47,7 @@ class Order:
     by_person: bool = False
     in_words: bool = False  # the task is a description, which `shell` cannot run
     own_turn: bool = False  # never joined to a turn that is running
+    allow_edits: bool | None = None  # a person's choice for the whole project; None leaves it as it is
 
 
 @dataclass
@@ -129,6 +131,9 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
     )
     worktrees.settle(agent, checked.site, order.worktree)
     agent.save()
+    if order.by_person and order.allow_edits is not None:
+        grants.allow_edits(agent, allowed=order.allow_edits)
+        allow_what_is_granted(agent)
     if checked.machine.offers.full and (order.session_id or not order.task):
         queue_turn(agent, None, imports_history=bool(order.session_id))
     turn = _give_task(agent, order, parent)

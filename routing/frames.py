@@ -82,6 +82,8 @@ class AnswerPermission(Frame):
     message_id: Id
     choice: Id
     values: dict[str, Any] = {}
+    rule: str | None = None
+    reason: str | None = None
 
 
 class AudioPlayed(Frame):

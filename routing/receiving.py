@@ -8,6 +8,7 @@ from django.db import transaction
 from agents.access import agent_for
 from agents.permissions import answer_request
 from agents.queue import message_agent
+from agents.rejections import reject_with_reason
 from chat.access import message_for
 from chat.actions import check_text, is_new, set_preferences
 from chat.models import Conversation, Message, Preferences
@@ -49,8 +50,13 @@ def note(conversation: Conversation, whole: frames.Chunk, origin: Origin) -> Mes
 
 @transaction.atomic
 def answer(user: User, frame: frames.AnswerPermission) -> None:
-    if is_new(user, frame.id):
-        answer_request(message_for(user, frame.message_id), frame.choice, values=frame.values)
+    if not is_new(user, frame.id):
+        return
+    message, reason = message_for(user, frame.message_id), (frame.reason or "").strip()
+    if reason and not frame.rule:
+        reject_with_reason(message, reason, choice=frame.choice)
+    else:
+        answer_request(message, frame.choice, values=frame.values, rule=frame.rule or "", reason=reason)
 
 
 def adopt_time_zone(user: User, name: str) -> None:

@@ -22,5 +22,9 @@ class Clip:
         return f"{self._kept[: self._half]}\n[… {self._left_out:,} characters left out …]\n{self._kept[self._half :]}"
 
 
+def is_clipped(text: str) -> bool:
+    return "characters left out" in text
+
+
 def clip(text: str, limit: int = OUTPUT_LIMIT) -> str:
     return str(Clip(text, limit))

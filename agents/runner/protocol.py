@@ -108,6 +108,31 @@ class ToolCall(Wire):
     exit_code: int | None = None
     paths: list[str] = []
     diffs: list[Diff] = []
+    folder: str = ""  # where it runs, if the agent says
+    deletes: list[str] = []
+    moves: dict[str, str] = {}
+
+
+class Part(Wire):
+    """One simple command of a command line."""
+
+    text: str
+    prefix: str = ""  # the words that name its work, if a rule may cover them
+    effect: Literal["none", "reads", "works"] = "works"
+    concern: str = ""  # why it is not everyday work, to follow “It”
+
+
+class Footprint(Wire):
+    """What a request touches. Places inside the project are relative to it, and others are absolute."""
+
+    kinds: list[str]
+    folder: str = "."
+    reads: list[str] = []
+    writes: list[str] = []
+    removes: list[str] = []
+    links: dict[str, str] = {}  # where those of the places above lead that go through a link
+    parts: list[Part] = []
+    doubt: str = ""  # why it may touch more than this, to follow “It”
 
 
 class PlanEntry(Wire):
@@ -129,6 +154,7 @@ class Request(Wire):
     id: str
     call: ToolCall
     inside_project: bool = False
+    footprint: Footprint | None = None
     choices: list[Option] = []
     questions: list[Question] = []
 

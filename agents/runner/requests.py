@@ -1,11 +1,28 @@
 """An agent's requests for permission and its questions, as the hub stores them, and the answers back in ACP."""
 
+import asyncio
 import uuid
 from pathlib import Path
 
 from agents.runner.connection import Json
+from agents.runner.footprints import footprint_of
+from agents.runner.footprints.places import is_outside
 from agents.runner.protocol import Option, Question, Request, ToolCall
 from agents.runner.transcript import Transcript
+
+
+async def checked_request(method: str, params: Json, transcript: Transcript, folder: Path) -> Request:
+    """The request with its footprint."""
+    if method == "elicitation/create":
+        return read_request(method, params, transcript, folder)
+    is_told = await transcript.is_fully_told(params["toolCall"])
+    request = read_request(method, params, transcript, folder)
+    request.footprint = footprint = await asyncio.to_thread(footprint_of, request.call, str(folder))
+    if not is_told:
+        footprint.doubt = "does not say clearly where it works"
+    # A hub that knows no footprints has only this to go by.
+    request.inside_project &= not is_outside(footprint.folder)
+    return request
 
 
 def read_request(method: str, params: Json, transcript: Transcript, folder: Path) -> Request:

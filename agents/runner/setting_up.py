@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from agents.runner.checkouts import settings_of, top_of
 from agents.runner.clipping import Clip
+from agents.runner.footprints import footprint_of
 from agents.runner.git import own_file
 from agents.runner.launching import users_environment
 from agents.runner.processes import Tree
@@ -18,7 +19,8 @@ async def set_up(checkout: Checkout, turn: RunningTurn, machine: Tree) -> None:
     if done.exists() or not (command := settings_of(checkout).setup):
         return
     call = ToolCall(id=uuid4().hex, title=f"Set up the worktree: {command}"[:500], kind="execute", command=command)
-    answer = await turn.ask(Request(id=call.id, call=call, inside_project=True))
+    footprint = await asyncio.to_thread(footprint_of, call, str(top))
+    answer = await turn.ask(Request(id=call.id, call=call, inside_project=True, footprint=footprint))
     if answer and answer["allowed"]:
         turn.emit("tool_call", call.dump())
         tree, output = Tree(), Clip()

@@ -7,6 +7,7 @@ import shlex
 
 from agents.runner.clipping import Clip, clip
 from agents.runner.connection import Json
+from agents.runner.footprints.claims import Claims
 from agents.runner.protocol import Diff, ToolCall
 
 # People approve what these show, so they are cut only far beyond what anyone reads.
@@ -18,6 +19,7 @@ COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 class ToolCallState:
     def __init__(self, call_id: str) -> None:
         self.call = ToolCall(id=call_id, status="pending")
+        self.claims = Claims()
         self._given_command = ""
         self._terminal: Clip | None = None
 
@@ -31,8 +33,6 @@ class ToolCallState:
             call.status = update["status"]
         if title := update.get("title"):
             call.title = str(title)[:500]
-        if update.get("locations"):
-            call.paths = [str(place["path"]) for place in update["locations"]]
         if raw := update.get("rawInput"):
             self._given_command = _command(raw) or self._given_command
             call.input = clip(json.dumps(raw, indent=2, ensure_ascii=False), 4000)
@@ -44,7 +44,8 @@ class ToolCallState:
         content = update.get("content") or []
         if diffs := [item for item in content if item.get("type") == "diff"]:
             call.diffs = [_diff(item, REVIEW_LIMIT // min(len(diffs), MAX_DIFFS)) for item in diffs[:MAX_DIFFS]]
-            call.paths = list(dict.fromkeys([*call.paths, *(str(item["path"]) for item in diffs)]))
+        self.claims.add(update)
+        self.claims.fill(call)
         call.exit_code = _exit_code(update, call)
         call.output = COLOUR_CODES.sub("", self._output(update, content) or call.output)
         return call

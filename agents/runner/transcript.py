@@ -1,6 +1,8 @@
 """ACP updates during one turn, as the hub's events."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from agents.runner.clipping import clip
@@ -9,6 +11,7 @@ from agents.runner.protocol import PlanEntry, ToolCall, Usage
 from agents.runner.tool_calls import ToolCallState
 
 CHUNK_LIMIT = 100_000
+TELLING_SECONDS = 5.0
 CHUNKS = {"agent_message_chunk": "text", "agent_thought_chunk": "thought", "user_message_chunk": "user_text"}
 
 
@@ -36,8 +39,19 @@ class Transcript:
 
     def merged(self, update: Json) -> ToolCall:
         """The call with all that is known of it: a request for permission may leave out the diff."""
+        return self._state(update).merge(update)
+
+    async def is_fully_told(self, update: Json) -> bool:
+        """Waits a little, as OpenCode may ask about a command before it tells the folder."""
+        state = self._state(update)
+        state.merge(update)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(state.claims.complete.wait(), TELLING_SECONDS)
+        return state.claims.complete.is_set()
+
+    def _state(self, update: Json) -> ToolCallState:
         call_id = str(update["toolCallId"])
-        return self._calls.setdefault(call_id, ToolCallState(call_id)).merge(update)
+        return self._calls.setdefault(call_id, ToolCallState(call_id))
 
     def _chunk(self, event: str, update: Json) -> None:
         content = update.get("content") or {}

@@ -10,7 +10,7 @@ import psutil
 from agents.runner.connection import Json
 from agents.runner.outbox import Outbox
 from agents.runner.protocol import Ending, Request, Work
-from agents.runner.requests import read_request, write_answer
+from agents.runner.requests import checked_request, write_answer
 from agents.runner.session import Session, refuse
 from agents.runner.transcript import Transcript
 
@@ -80,7 +80,10 @@ class RunningTurn:
         return None if self.stopped.done() else answer.result()
 
     async def _request(self, session: Session, method: str, params: Json) -> Json:
-        answer = await self.ask(read_request(method, params, self._transcript, session.folder))
+        answer = await self.ask(await checked_request(method, params, self._transcript, session.folder))
+        if answer and answer.get("endsTurn"):
+            # Claude Code and Gemini would go on without the user's reason, which is the next message.
+            asyncio.get_running_loop().call_soon(self.stop, Ending(outcome="stopped"))
         return write_answer(method, params, answer) if answer else await refuse(method, params)
 
 

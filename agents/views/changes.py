@@ -53,5 +53,6 @@ def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
 
 
 def _reported_edits(agent: Agent) -> list[dict[str, str]]:
-    edits = agent.conversation.messages.filter(kind=Kind.TOOL, status=Status.DONE, data__kind="edit")
+    calls = agent.conversation.messages.filter(kind=Kind.TOOL, status=Status.DONE)
+    edits = calls.filter(data__kind__in=["edit", "move", "delete"])
     return [diff for edit in edits.order_by("-position")[:100] for diff in edit.data["diffs"]]

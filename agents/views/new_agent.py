@@ -1,7 +1,9 @@
 """The New Agent dialog."""
 
+from pathlib import PurePath
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
@@ -9,7 +11,7 @@ from django_htmx.http import HttpResponseLocation
 
 from agents import errands
 from agents.access import agents_of, machines_of
-from agents.models import Agent, Machine, Role
+from agents.models import Agent, Grant, Machine, Role
 from agents.placement import machine_with
 from agents.projects import default_provider, known_projects, rescan
 from agents.spawning import Order, spawn_agent
@@ -24,9 +26,11 @@ def new(request: HttpRequest) -> HttpResponse:
     machine = machine_with(user, directory or (last.directory if last else ""), request.GET.get("machine", ""))
     last = last if last and last.machine == machine else None
     rescan(machine)
+    projects = list(known_projects(user, [machine]))
     context = {
         "directory": directory or (last.directory if last else ""),
-        "projects": list(known_projects(user, [machine])),
+        "projects": projects,
+        "allowing_edits": _allowing_edits(user, machine, projects),
         "machine": machine,
         "machines": machines_of(user),
         "roles": Role.objects.order_by("name"),
@@ -34,6 +38,14 @@ def new(request: HttpRequest) -> HttpResponse:
         "provider": machine.provider(last.provider if last and last.provider != "shell" else default_provider(machine)),
     }
     return render(request, "agents/new.html", context)
+
+
+def _allowing_edits(user: User, machine: Machine, projects: list[str]) -> list[str]:
+    """Each such project by its path, and by its name unless another project has that name too."""
+    grants = user.grants.filter(machine=machine, match=Grant.Match.EDITS, agent=None)
+    folders = list(grants.values_list("directory", flat=True))
+    shared = {PurePath(project).name for project in projects if project not in folders}
+    return folders + [name for folder in folders if (name := PurePath(folder).name) not in shared]
 
 
 @require_GET
@@ -82,6 +94,7 @@ def create(request: HttpRequest) -> HttpResponse:
         Order(
             **form,
             worktree={"yes": True, "no": False}.get(request.POST.get("worktree", "")),
+            allow_edits={"edits": True, "ask": False}.get(request.POST.get("approvals", "")),
             fresh=True,
             by_person=True,
         ),

@@ -30,7 +30,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "preferences": (preferences := Preferences.of(user)),
         **_model_form(preferences),
         "zones": sorted(available_timezones()),
-        "grants": user.grants.order_by("directory", "id"),
+        "grants": user.grants.select_related("agent").order_by("directory", "id"),
         "closed": agents_of(user).filter(state=Agent.State.CLOSED).order_by("-addressed_at")[:30],
         "offers": default_machine(user).offers,
         "speech": speech,

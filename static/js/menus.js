@@ -22,5 +22,13 @@ onClick("[data-dismiss]", () => dialog.close());
 // In the capture phase, as htmx stops a click that it handles.
 dialog.addEventListener("click", ({ target }) => {
   const folder = target.closest("[data-folder]")?.dataset.folder;
-  if (folder) $("#directory").value = folder;
+  if (!folder) return;
+  $("#directory").value = folder;
+  recallApprovals();
 }, true);
+dialog.addEventListener("input", ({ target }) => target.id === "directory" && recallApprovals());
+
+function recallApprovals() {
+  const folder = $("#directory").value.trim().replace(/\/$/, "");
+  $("#approvals").value = JSON.parse($("#allowing-edits").textContent).includes(folder) ? "edits" : "ask";
+}

@@ -21,7 +21,7 @@ function arrange() {
 }
 
 function hold() {
-  const buttons = () => $$(".request:not([data-sent]) .answers button");
+  const buttons = () => $$(".request:not([data-sent]) :is(.answers, .rules) button");
   for (const button of buttons()) button.disabled = true;
   clearTimeout(timer);
   timer = setTimeout(() => {
@@ -40,9 +40,19 @@ function valuesOf(form) {
   return values;
 }
 
-onClick(".request .answers button", (button) => {
-  const { form, value: choice } = button;
-  if (!send({ type: "answer_permission", messageId: form.dataset.request, choice, values: valuesOf(form) })) {
+onClick(".request [data-shows-rules]", (button) => {
+  const rules = $(".rules", button.form);
+  rules.hidden = !rules.hidden;
+  button.ariaExpanded = String(!rules.hidden);
+  rules.scrollIntoView({ block: "nearest" });
+  hold();
+});
+
+onClick(".request button[value]", (button) => {
+  const { form, value: choice, dataset } = button;
+  const reason = "rejects" in dataset ? $(".reason", form)?.value : undefined;
+  const answer = { choice, values: valuesOf(form), rule: dataset.rule, reason };
+  if (!send({ type: "answer_permission", messageId: form.dataset.request, ...answer })) {
     return toast("You are offline, so that was not sent. The agent still waits.", { bad: true });
   }
   form.dataset.sent = "";
@@ -59,4 +69,8 @@ document.addEventListener("htmx:afterSettle", arrange);
 $("#requests").addEventListener("toggle", hold, true);
 // When the call bar goes, the requests drop to where its buttons were.
 new ResizeObserver(hold).observe($(".dock"));
-document.addEventListener("submit", (event) => event.target.matches(".request") && event.preventDefault());
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches(".request")) return;
+  event.preventDefault();
+  if ($(".reason", event.target)?.value.trim()) $("[data-rejects]", event.target)?.click();
+});

@@ -163,6 +163,7 @@ class Stack:
         folder.mkdir(parents=True)
         git(folder, "init", "-b", "main")
         for file, text in (files or {}).items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(text)
         if commit:
             git(folder, "add", ".")

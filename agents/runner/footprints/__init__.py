@@ -1,0 +1,95 @@
+"""What a request really touches. `footprint_of` is the one place that works it out."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+from agents.runner.clipping import is_clipped
+from agents.runner.footprints.places import Places
+from agents.runner.footprints.programs import use_of
+from agents.runner.footprints.syntax import Simple, Unreadable, parse
+from agents.runner.protocol import Footprint, Part, ToolCall
+
+MOST_FOLDERS = 16
+
+
+def footprint_of(call: ToolCall, project: str, *, on_disk: bool = True) -> Footprint:
+    """Without `on_disk`, as on a hub whose machine sent no footprint, links and wildcards are not followed."""
+    places = Places(project, on_disk=on_disk)
+    folder = str(PurePath(places.project, call.folder))
+    footprint = Footprint(kinds=_kinds(call), folder=places.name(places.real(folder)))
+    try:
+        if call.command:
+            _add_command(footprint, call.command, places, places.meanings(folder))
+        _add_files(footprint, call, places, folder)
+    except Unreadable as error:
+        footprint.doubt = str(error)
+    footprint.links = places.links
+    for names in (footprint.reads, footprint.writes, footprint.removes):
+        names[:] = dict.fromkeys(names)
+    return footprint
+
+
+def _kinds(call: ToolCall) -> list[str]:
+    if call.kind not in ("edit", "move", "delete"):
+        return [call.kind]
+    others = set(call.paths) - {*call.deletes, *call.moves, *call.moves.values()}
+    found = {"delete": call.deletes, "move": call.moves, "edit": others and (call.deletes or call.moves)}
+    return list(dict.fromkeys([call.kind, *(kind for kind, paths in found.items() if paths)]))
+
+
+def _add_files(footprint: Footprint, call: ToolCall, places: Places, folder: str) -> None:
+    for path in call.paths:
+        if path in call.deletes or path in call.moves or (call.kind == "delete" and not call.deletes):
+            touched = footprint.removes
+        else:
+            touched = footprint.writes if call.kind in ("edit", "move", "delete") else footprint.reads
+        touched += places.names(path, [folder])
+
+
+def _add_command(footprint: Footprint, command: str, places: Places, folders: list[str]) -> None:
+    if is_clipped(command):
+        raise Unreadable("is too long to check")
+    visited = list(folders)
+    for simple in parse(command):
+        # Only `&&` promises that a `cd` before it took place.
+        if simple.follows not in ("&&", "|"):
+            folders = list(visited)
+        if simple.words[0].text != "cd":
+            _add_part(footprint, simple, places, folders)
+            continue
+        targets = _change_folder(footprint, simple, places, folders)
+        folders = list(dict.fromkeys(targets + folders if simple.follows == "||" else targets))
+        visited = list(dict.fromkeys(visited + targets))
+        if len(visited) > MOST_FOLDERS:
+            raise Unreadable("changes folder too often to follow")
+
+
+def _change_folder(footprint: Footprint, simple: Simple, places: Places, folders: list[str]) -> list[str]:
+    target = simple.words[-1]
+    is_plain = simple == replace(simple, is_piped=False, settings=[], inputs=[], outputs=[])
+    if not is_plain or len(simple.words) != 2 or target.is_pattern or target.text[:1] in ("", "-", "+"):
+        raise Unreadable("changes folder in a way that cannot be followed")
+    footprint.reads += places.names(target.text, folders)
+    footprint.parts.append(Part(text=simple.text, effect="none"))
+    return places.entered(target.text, folders)
+
+
+def _add_part(footprint: Footprint, simple: Simple, places: Places, folders: list[str]) -> None:
+    use = use_of(simple.settings, places.expanded(simple.words, folders))
+    use.reads += places.expanded(simple.inputs, folders)
+    if simple.outputs:
+        use.writes += places.expanded(simple.outputs, folders)
+        use.concern = use.concern or "writes its output into a file"
+    for moved_to in use.folders:
+        if any(word.is_pattern for word in simple.words):
+            raise Unreadable("uses a wildcard together with another folder")
+        footprint.reads += places.names(moved_to, folders)
+        # Some of its paths are the shell's, and some the program's.
+        folders = folders + places.entered(moved_to, folders)
+    touched = ((footprint.reads, use.reads), (footprint.writes, use.writes), (footprint.removes, use.removes))
+    for names, words in touched:
+        for word in words:
+            names += places.names_in(word, folders)
+    only_reads = use.only_reads and not (use.writes or use.concern)
+    effect = "reads" if only_reads else "works"
+    footprint.parts.append(Part(text=simple.text, prefix=use.prefix, effect=effect, concern=use.concern))

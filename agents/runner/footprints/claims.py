@@ -1,0 +1,73 @@
+"""What an agent says about a call's folder and files. Each says it in other fields, and in several updates."""
+
+import asyncio
+import re
+from typing import Any
+
+from agents.runner.connection import Json
+from agents.runner.protocol import ToolCall
+
+PATH_ARGUMENTS = ("file_path", "filePath", "filepath", "notebook_path", "path")
+GEMINI_FOLDER = re.compile(r"\[(?:in|current working directory) (.*?)\](?: \((.*)\))?(?: \[background\])?", re.S)
+
+
+class Claims:
+    def __init__(self) -> None:
+        self.complete = asyncio.Event()
+        self.complete.set()
+        self._folder = ""
+        self._has_input = self._is_opencode_command = False
+        self._located: list[str] = []
+        self._named: list[str] = []
+        self._changed: dict[str, Any] = {}  # each path of a diff, with what Codex or Gemini says happens to it
+        self._patched: list[Json] = []
+
+    def add(self, update: Json) -> None:
+        content = update.get("content") or []
+        if update.get("locations"):
+            self._located = [str(place["path"]) for place in update["locations"]]
+        if diffs := [item for item in content if item.get("type") == "diff"]:
+            self._changed = {str(item["path"]): (item.get("_meta") or {}).get("kind") for item in diffs}
+            self.complete.set()
+        elif update.get("title") == "Edit files" and not self._changed:
+            self.complete.clear()  # Codex's request names a move's source, and only its diff the target
+        if isinstance(update.get("rawInput"), dict):
+            self._add_input(update, update["rawInput"])
+        elif update.get("kind") == "execute" and update.get("status") == "pending" and not self._has_input:
+            self._add_description("".join(str((item.get("content") or {}).get("text", "")) for item in content))
+
+    def fill(self, call: ToolCall) -> None:
+        call.folder = self._folder if call.kind == "execute" else ""
+        call.deletes = [path for path, change in self._changed.items() if change == "delete"]
+        call.deletes += [str(file["filePath"]) for file in self._patched if file.get("type") == "delete"]
+        call.moves = {str(file["filePath"]): str(file["movePath"]) for file in self._patched if file.get("movePath")}
+        if updated := [path for path, change in self._changed.items() if change == "update"]:
+            sources = [path for path in self._located if path not in self._changed]
+            targets = [path for path in updated if path not in self._located]
+            call.moves |= dict(zip(sources, targets, strict=False))
+            call.deletes += sources[len(targets) :]
+        if call.deletes or call.moves:
+            call.kind = "delete" if call.deletes else "move"
+        patched = [str(file["filePath"]) for file in self._patched]
+        paths = [*self._located, *self._changed, *patched, *call.moves.values()]
+        call.paths = list(dict.fromkeys(paths or (self._named if call.kind in ("read", "search", "edit") else [])))
+
+    def _add_input(self, update: Json, raw: Json) -> None:
+        self._has_input = True
+        self._named = [raw[name] for name in PATH_ARGUMENTS if isinstance(raw.get(name), str)] or self._named
+        if update.get("kind") == "edit" and isinstance(raw.get("files"), list):  # OpenCode's patch
+            self._patched = [file for file in raw["files"] if isinstance(file, dict) and "filePath" in file]
+        if update.get("title") == "bash" and set(raw) == {"cwd"}:
+            self._is_opencode_command = True
+            self.complete.clear()
+        elif not self._is_opencode_command:
+            self._folder = str(raw.get("workdir") or raw.get("cwd") or self._folder)
+        elif "sessionUpdate" in update and "command" in raw:
+            self._folder = str(raw.get("workdir") or "")  # it repeats a model's `cwd`, and does not go there
+            self.complete.set()
+
+    def _add_description(self, text: str) -> None:
+        if told := GEMINI_FOLDER.fullmatch(text):
+            self._folder = told[1]
+            if "] (" in (told[2] or ""):
+                self.complete.clear()  # the folder's name may end at either bracket

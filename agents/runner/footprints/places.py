@@ -1,0 +1,80 @@
+"""Where paths lead. A name is relative to the project if the place is inside it, and absolute otherwise."""
+
+import glob
+import os
+import re
+from itertools import islice
+from pathlib import Path
+
+from agents.runner.footprints.syntax import Unreadable, Word
+
+MOST_MATCHES = 500
+
+
+def is_outside(name: str) -> bool:
+    return name.startswith(("/", "~"))
+
+
+class Places:
+    def __init__(self, project: str, *, on_disk: bool) -> None:
+        self._on_disk = on_disk
+        self.project = self.real(project)
+        self.links: dict[str, str] = {}
+
+    def real(self, path: str) -> str:
+        path = path.replace("\0", "\N{REPLACEMENT CHARACTER}")
+        return os.path.realpath(path) if self._on_disk else os.path.normpath(path)
+
+    def name(self, path: str) -> str:
+        inside = os.path.commonpath([self.project, path]) == self.project
+        return os.path.relpath(path, self.project) if inside else path
+
+    def meanings(self, path: str) -> list[str]:
+        """`link/..` is one place to the system, and another to a program that tidies the path first."""
+        return list(dict.fromkeys([self.real(path), self.real(os.path.normpath(path))]))
+
+    def entered(self, path: str, folders: list[str]) -> list[str]:
+        """Where `cd` may end up. A shell remembers the way that it came, so that is kept too."""
+        joined = [str(Path(folder, self._at_home(path))) for folder in folders]
+        return list(dict.fromkeys(way for one in joined for way in (os.path.normpath(one), self.real(one))))
+
+    def names(self, path: str, folders: list[str]) -> list[str]:
+        """Every name of what the path may mean: as it is written, and where its links lead."""
+        if (path := self._at_home(path)).startswith("~"):
+            return [path]
+        names = []
+        for joined in (str(Path(folder, path)) for folder in folders):
+            written = self.name(os.path.normpath(joined))
+            for meant in map(self.name, self.meanings(joined)):
+                # A way in from outside, such as /tmp on a Mac, is only another name for the project.
+                if written != meant and not is_outside(written):
+                    self.links[written] = meant
+                    names.append(written)
+                names.append(meant)
+        return names
+
+    def names_in(self, word: str, folders: list[str]) -> list[str]:
+        """A program may find paths inside a word, as in `HEAD:.env`, `xml:out.xml` or `@arguments`."""
+        pieces = [piece for piece in re.split("[:=,@]", word) if piece not in ("", word)]
+        # A piece with no folder, dot or home in it adds nothing unless it is a link.
+        telling = [name for piece in pieces for name in self.names(piece, folders) if name != piece or "." in name]
+        return self.names(word, folders) + telling
+
+    def expanded(self, words: list[Word], folders: list[str]) -> list[str]:
+        """A pattern stays before its matches, as a shell passes it on when there are none."""
+        return [text for word in words for text in (word.text, *self._matches(word, folders))]
+
+    def _matches(self, word: Word, folders: list[str]) -> list[str]:
+        if not (word.is_pattern and self._on_disk) or any(map(is_outside, self.names(word.text, folders))):
+            return []
+        # Shells differ over brackets, and a star matches all that any of them would.
+        # `Path.glob` would match hidden files.
+        pattern = re.sub(r"\[[^/]*\]", "*", self._at_home(word.text))
+        matches = (match for folder in folders for match in glob.iglob(pattern, root_dir=folder))  # noqa: PTH207
+        found = sorted(islice(matches, MOST_MATCHES + 1))
+        if len(found) > MOST_MATCHES:
+            raise Unreadable("has a wildcard that matches too many files to check")
+        return found
+
+    def _at_home(self, path: str) -> str:
+        return str(Path.home()) + path[1:] if self._on_disk and path.partition("/")[0] == "~" else path
