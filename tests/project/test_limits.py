@@ -1,5 +1,6 @@
 import base64
 import json
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -161,6 +162,26 @@ def test_a_client_that_sends_pings_and_reads_no_pongs_is_hung_up_on(stack, user)
 
         with pytest.raises(ConnectionError):
             connection.sendall(ping * 400_000)
+
+
+def test_bodies_and_sockets_are_limited_over_tls_too(own_stack):
+    stack = own_stack.start("--https")
+    stack.url = f"https://127.0.0.1:{stack.port}"
+    user, tls = stack.user(), ssl.create_default_context(cafile=stack.home / "certificate.pem")
+    user.wait(agent := user.spawn(stack.project(), script(["say", "word ", 19_000])))
+
+    fitting, refused = (user.http.post("/api/tools/list_agents", content=b"{}".ljust(size)) for size in (MB, 20 * MB))
+    assert (fitting.status_code, refused.json()) == (200, TOO_LARGE)
+
+    with wire.open_socket(stack.port, user.token, tls) as connection:
+        connection.sendall(wire.frame("ping", padding="x" * 3 * MB) + wire.frame("ping", id="resumed"))
+        wire.read_until(connection, b'"resumed"')
+
+        connection.sendall(wire.frame("subscribe", agentId=agent) * 200)
+        connection.settimeout(2)
+        with pytest.raises(TimeoutError):
+            for _ in range(100):
+                connection.sendall(wire.frame("ping", padding="x" * MB))
 
 
 def test_no_frame_crashes_or_hangs_the_socket(stack, user, socket, project):

@@ -1,10 +1,12 @@
 import re
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import httpx
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from tests.project.belongings import LISTS, NAMELESS, SECRET, Belongings
 from tests.support.client import Socket, script
 from tests.support.waiting import until
 
@@ -17,6 +19,16 @@ def walk(patterns, prefix=""):
         elif str(one.pattern) != "admin/":
             yield from walk(one.url_patterns, prefix + str(one.pattern))
 result = list(walk(get_resolver().url_patterns))
+"""
+# For each path: its route, its action, and every action that its view's source tells apart.
+RESOLVE = r"""
+import inspect, re
+from django.urls import resolve
+result = []
+for match in map(resolve, paths):
+    source = inspect.getsource(match.func) if "action" in match.kwargs else ""
+    choices = " ".join(re.findall(r"(?:case|action ==|action in) (.*):", source))
+    result.append([match.route, match.kwargs.get("action"), re.findall('"(.*?)"', choices)])
 """
 
 
@@ -50,27 +62,70 @@ def test_every_route_but_the_health_check_refuses_nobody_and_a_machines_token(st
             Socket(stack.url, headers)
 
 
-def test_another_user_reaches_nothing_of_mine(stack, user, socket, project):
-    agent = user.spawn(project, script(["ask", "make"]))
-    request, other = user.request_of(agent), stack.user()
-    theirs = other.socket()
+def untried(user, paths):
+    """The routes, the actions of a route and the tools that take an agent, which none of the paths asks for."""
+    paths = [urlsplit(path).path for path in paths]
+    matches = user.stack.django(f"paths = {paths}{RESOLVE}")
+    routes = set(user.stack.django(ROUTES)) - NAMELESS - {route for route, _, _ in matches}
+    actions = {f"{route} {action}" for route, _, known in matches for action in known}
+    actions -= {f"{route} {action}" for route, action, _ in matches}
+    tools = user.http.get("/api/tools/all").json()["tools"]
+    tool_paths = {f"/api/tools/{tool['name']}" for tool in tools if "agent" in tool["parameters"]["properties"]}
+    return routes | actions | (tool_paths - set(paths))
 
-    for id in (agent, socket.conversation, request["messageId"]):
-        for path in (path for path in paths(stack, id) if id in path):
-            assert {other.http.get(path).status_code, other.http.post(path).status_code} <= {404, 405}, path
-    refusals = [
-        theirs.request("subscribe", agentId=agent),
-        theirs.request("subscribe", conversationId=socket.conversation),
-        theirs.request("user_text", conversationId=socket.conversation, text="hello"),
-        theirs.request("send_agent_message", agentId=agent, text="hello"),
-        theirs.note("send_agent_audio", b"audio", agentId=agent),
-        theirs.request("answer_permission", messageId=request["messageId"], choice="allow_once"),
+
+def test_another_user_reaches_nothing_of_mine(stack, user):
+    other, tried = stack.user(), []
+
+    for attempt in Belongings(user, other).attempts():
+        owner, stranger = attempt.machines or (user, other)
+        refusal = attempt.by(stranger)
+        if attempt.is_still_there:
+            assert attempt.is_still_there(), attempt
+        else:
+            assert refusal.status_code == (403 if attempt.machines else 404), attempt
+        success = attempt.by(owner)
+        assert success.is_success, (attempt, success.text)
+        assert not (attempt.is_still_there and attempt.is_still_there()), attempt
+        tried.append(attempt.path)
+
+    assert untried(user, [*tried, *LISTS]) == set(), "Add these to tests/project/belongings.py"
+
+
+def test_another_users_pages_and_tools_list_nothing_of_mine(stack, user):
+    other = stack.user()
+    Belongings(user, other).fill_the_lists()
+
+    for path in LISTS:
+        mine = user.http.get(path, headers={"HX-Target": "view"}).text  # without the strip, which is on every page
+        theirs = other.http.get(path).raise_for_status().text
+        assert (SECRET in mine, SECRET in theirs) == (True, False), path
+    for tool in ("list_agents", "agent_status", "current_task", "list_conversations", "list_schedules", "recall"):
+        assert [SECRET in str(who.tool(tool)) for who in (user, other)] == [True, False], tool
+
+
+def test_another_users_socket_reaches_nothing_of_mine(stack, user, socket, project):
+    agent, chat = user.spawn(project, script(["ask", "make"])), socket.conversation
+    request, theirs = user.request_of(agent), stack.user().socket()
+    audio = {"audio": "AAAAAA==", "format": "audio/pcm;rate=16000", "isLast": True}
+    frames = [
+        ("subscribe", {"agentId": agent}),
+        ("subscribe", {"conversationId": agent}),
+        ("subscribe", {"conversationId": chat}),
+        ("user_text", {"conversationId": chat, "text": "hello"}),
+        ("user_audio_note", {"conversationId": chat, **audio}),
+        ("send_agent_message", {"agentId": agent, "text": "hello"}),
+        ("send_agent_audio", {"agentId": agent, **audio}),
+        ("answer_permission", {"messageId": request["messageId"], "choice": "allow_once"}),
+        ("realtime_audio_chunk", {"conversationId": chat, **audio}),
     ]
+    stack.await_speech()
 
-    assert {refusal.get("code") for refusal in refusals} == {"not_found"}
-    assert other.try_tool("stop_agent", agent=agent).status_code == 404
-    assert not theirs.of_type("agent_status")
-    assert user.http.get(f"/agents/{agent}").status_code == 200 and user.state(agent) == "waiting"
+    for type, fields in frames:
+        refusal, success = theirs.request(type, **fields), socket.request(type, **fields)
+        assert (refusal.get("code"), success["type"]) == ("not_found", "ack"), (type, success)
+
+    assert socket.of_type("agent_status") and not theirs.of_type("agent_status")
 
 
 def test_a_cookie_opens_the_socket_only_from_our_exact_origin(stack, browser):

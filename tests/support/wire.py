@@ -10,8 +10,10 @@ TEXT, PING = 0x1, 0x9
 LARGE_FILE = "/static/admin/js/vendor/jquery/jquery.js"
 
 
-def begin(port, line, *headers):
+def begin(port, line, *headers, tls=None):
     connection = socket.create_connection(("127.0.0.1", port), timeout=PATIENCE)
+    if tls:
+        connection = tls.wrap_socket(connection, server_hostname="127.0.0.1")
     connection.sendall("\r\n".join([f"{line} HTTP/1.1", "Host: 127.0.0.1", *headers, "", ""]).encode())
     return connection
 
@@ -28,9 +30,10 @@ def chunk(data):
     return b"%x\r\n%b\r\n" % (len(data), data)
 
 
-def open_socket(port, token):
+def open_socket(port, token, tls=None):
     upgrade = ["Upgrade: websocket", "Connection: Upgrade", "Sec-WebSocket-Version: 13"]
-    connection = begin(port, "GET /ws/", *upgrade, f"Sec-WebSocket-Key: {'A' * 22}==", f"Authorization: Bearer {token}")
+    keys = [f"Sec-WebSocket-Key: {'A' * 22}==", f"Authorization: Bearer {token}"]
+    connection = begin(port, "GET /ws/", *upgrade, *keys, tls=tls)
     assert b" 101 " in connection.recv(100)
     return connection
 
