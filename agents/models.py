@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
+from agents.rules import Match
 from agents.runner.protocol import Capabilities, ProviderInfo, SessionInfo
 from chat.models import Conversation, Message
 
@@ -257,12 +258,6 @@ class Permission(models.Model):
 class Grant(models.Model):
     """A standing “always allow” in one project, for all its agents or for one."""
 
-    class Match(models.TextChoices):
-        EXACT = "exact", "One command, or a kind of file operation"
-        PREFIX = "prefix", "Commands that begin alike"
-        EDITS = "edits", "Edits and read-only commands"
-        EARLIER = "earlier", "Exact, from data format 1"
-
     owner = models.ForeignKey(User, models.CASCADE, related_name="grants")
     machine = models.ForeignKey(Machine, models.CASCADE, related_name="+")
     directory = models.TextField()
@@ -273,9 +268,9 @@ class Grant(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        if self.match == self.Match.EDITS:
+        if self.match == Match.EDITS:
             return self.get_match_display()
-        return f"{self.subject} …" if self.match == self.Match.PREFIX else self.subject or f"{self.kind} any file"
+        return f"{self.subject} …" if self.match == Match.PREFIX else self.subject or f"{self.kind} any file"
 
 
 class Errand(models.Model):

@@ -14,6 +14,7 @@ from agents.access import locked, open_requests
 from agents.footprints import footprint_in
 from agents.models import Agent, Permission, Turn
 from agents.risks import trespass, why_care
+from agents.rules import rules_for
 from agents.runner.protocol import Context, Question, Request
 from agents.stand_ins import is_for_our_tool
 from agents.states import refresh
@@ -51,7 +52,7 @@ def open_request(agent: Agent, turn: Turn, request: Request) -> None:
 
 def _described(agent: Agent, request: Request) -> dict[str, Any]:
     footprint = footprint_in(request, agent.workplace)
-    why, rules = why_care(request, agent.workplace), grants.rules_for(agent, request)
+    why, rules = why_care(request, agent.workplace), rules_for(request, agent.workplace)
     return {
         "wish": wish(request.call, agent, footprint),
         "folder": os.path.normpath(PurePath(agent.workplace, footprint.folder)),

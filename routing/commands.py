@@ -17,7 +17,7 @@ EXAMPLES = "“status”, “start an agent in” a project, “tell” an agent
 
 
 async def obey(reply: Reply, command: Command) -> None:
-    if command.intent in (*CONSENT, "unclear"):
+    if command.intent in (*CONSENT, "unclear") or (command.intent == "confirm" and command.calls[0].tool == "answer"):
         await consent.answer(reply, command)
     elif command.intent == "repeat":
         reply.quotes = True

@@ -1,13 +1,16 @@
 """Approving and rejecting in words. Which request an answer belongs to is decided here, and never by a model."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from agents.access import open_requests
 from agents.models import Permission
 from agents.permissions import answer_request, request_of
+from agents.rejections import reject_with_reason
 from agents.risks import needs_care
 from chat.background import in_thread
 from chat.errors import Refused
+from routing import wide_consent
 from routing.instant import Command
 from routing.reply import Reply
 
@@ -29,8 +32,16 @@ def _settle(reply: Reply, command: Command) -> tuple[str, Permission | None]:
     origin, intent = reply.situation.origin, command.intent
     waiting = list(open_requests(reply.situation.user))
     heard = next((request for request in waiting if str(request.pk) == origin.heard), None)
+    given = command.calls[0].arguments if command.calls else {}
+    if intent == "confirm":
+        return wide_consent.confirmed(reply, given, _by(reply)), None
+    if intent == "approve_all":
+        text = wide_consent.offer_all(reply, waiting)
+        return text, None if reply.question else next(iter(waiting), None)
+    if intent == "always":
+        return _always(reply, given, waiting, heard)
     if intent in ("approve", "reject"):
-        reply.about = command.calls[0].arguments["agent"]
+        reply.about = given["agent"]
         named = [request for request in waiting if str(request.turn.agent_id) == reply.about]
         if not named:
             return "That agent is not waiting for anything.", None
@@ -40,7 +51,7 @@ def _settle(reply: Reply, command: Command) -> tuple[str, Permission | None]:
             return "You haven't heard that request in full.", named[0]
         elif named[1:] or _may_mean_another(named[0], reply.exchange.written_at):
             return f"{named[0].turn.agent.name} has a request that you may not have seen. Use its card.", None
-        return _decide(reply, named[0], allow=intent == "approve")
+        return _decide(reply, named[0], allow=intent == "approve", reason=given.get("reason", ""))
     if not heard:
         if origin.heard:
             return "That request was already settled, so I did nothing.", None
@@ -54,7 +65,23 @@ def _settle(reply: Reply, command: Command) -> tuple[str, Permission | None]:
         return "I didn't catch that.", heard
     if intent == "yes" and needs_care(request_of(heard.message), heard.turn.agent.workplace):
         return "That is not enough for this one.", heard
-    return _decide(reply, heard, allow=intent == "yes")
+    return _decide(reply, heard, allow=intent == "yes", reason=given.get("reason", ""))
+
+
+def _always(
+    reply: Reply, given: dict[str, Any], waiting: list[Permission], heard: Permission | None
+) -> tuple[str, Permission | None]:
+    meant = [request for request in waiting if given.get("agent") in (None, str(request.turn.agent_id))]
+    if heard and heard in meant:
+        meant = [heard]
+    elif not meant:
+        return "There is no such request waiting, so I made no rule.", None
+    elif reply.situation.origin.spoken:
+        return "You haven't heard the request in full, so I made no rule.", meant[0]
+    elif meant[1:]:
+        return "Several requests wait, so I made no rule. Choose one on its card.", None
+    text = wide_consent.offer_rule(reply, meant[0], wide=given["wide"], for_agent=given["for_agent"])
+    return text, None if reply.question else meant[0]
 
 
 def _may_mean_another(request: Permission, sent_at: datetime) -> bool:
@@ -63,11 +90,17 @@ def _may_mean_another(request: Permission, sent_at: datetime) -> bool:
     return request.created_at > sent_at - (TIME_TO_READ if follows_another else timedelta())
 
 
-def _decide(reply: Reply, permission: Permission, *, allow: bool) -> tuple[str, None]:
+def _decide(reply: Reply, permission: Permission, *, allow: bool, reason: str) -> tuple[str, None]:
     request, agent = request_of(permission.message), permission.turn.agent
     reply.about = str(agent.id)
     if allow and (request.choices or request.call.kind == "question"):
         return f"{agent.name} offers several answers. Pick one on its card.", None
-    by = "you, by voice" if reply.situation.origin.spoken else "you, in the chat"
-    answer_request(permission.message, "allow_once" if allow else "reject_once", by=by)
+    if reason:
+        reject_with_reason(permission.message, reason, by=_by(reply))
+        return "Rejected." if agent.provider == "shell" else f"Rejected. I told {agent.name}: {reason}", None
+    answer_request(permission.message, "allow_once" if allow else "reject_once", by=_by(reply))
     return f"Allowed. {agent.name} goes on." if allow else f"Rejected. I told {agent.name}.", None
+
+
+def _by(reply: Reply) -> str:
+    return "you, by voice" if reply.situation.origin.spoken else "you, in the chat"

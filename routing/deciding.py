@@ -11,7 +11,7 @@ from routing.instant import Call, Command, find_project, mode_override, understa
 from routing.situation import Situation
 from routing.tools import served_by_orchestrator
 
-CONSENT = ("yes", "no", "approve", "reject")
+CONSENT = ("yes", "no", "no_because", "approve", "reject", "always", "approve_all")
 LONGEST_MUMBLE = 3
 
 
@@ -86,9 +86,13 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
         situation.origin,
         situation.question,
     )
+    if command and _reason_is_for_us(command, situation):
+        return None
     if not command:
         # Single words are often misheard, and a guess at one must not become a task.
         return Command("unclear", 4, control=True) if origin.heard and len(text.split()) <= LONGEST_MUMBLE else None
+    if command.intent in ("always", "approve_all") and question.get("byModel") and situation.model and not origin.heard:
+        return None  # "Yes to both" answers the model's question.
     if command.intent in ("yes", "no") and not origin.heard:
         if command.intent == "yes" and (confirm := question.get("confirm")):
             return Command("confirm", 4, calls=(Call(confirm["tool"], confirm["arguments"]),))
@@ -105,6 +109,13 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
     # With no model, an agent is the only way to start one, so these stay instant in full mode too.
     managing = command.control or command.intent in ("start", "run", "tell")
     return command if managing or mode != Mode.FULL else None
+
+
+def _reason_is_for_us(command: Command, situation: Situation) -> bool:
+    """“No, show me the changes” and “reject Atlas, approve Juno” hold nothing to tell the agent."""
+    reason = command.calls[0].arguments.get("reason") if command.intent in CONSENT and command.calls else None
+    inner = understand(reason, situation.scene) if reason else None
+    return inner is not None and inner.intent not in ("run", "sum")
 
 
 def _placed(text: str, situation: Situation) -> Command | None:

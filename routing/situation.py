@@ -57,6 +57,7 @@ class Situation:
     focus: Agent | None
     last_folder: str
     question: dict[str, Any] = field(default_factory=dict)
+    asker: str | None = None
 
     @cached_property
     def projects(self) -> dict[str, str]:
@@ -81,6 +82,7 @@ class Situation:
             providers=self.providers,
             focus=str(self.focus.id) if self.focus else None,
             last_project=names.get(self.last_folder),
+            asker=self.asker,
         )
 
     @property
@@ -135,6 +137,7 @@ def situation_of(
         question=_open_question(recent[0], origin, answering.written_at if answering else timezone.now())
         if recent
         else {},
+        asker=_asker(user, origin),
     )
 
 
@@ -155,6 +158,11 @@ def empty_situation() -> Situation:
         focus=None,
         last_folder="",
     )
+
+
+def _asker(user: User, origin: Origin) -> str | None:
+    agent = agents_of(user).filter(turns__permissions=UUID(origin.heard)).first() if origin.heard else None
+    return str(agent.id) if agent else None
 
 
 def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> dict[str, Any]:

@@ -11,9 +11,10 @@ from django_htmx.http import HttpResponseLocation
 
 from agents import errands
 from agents.access import agents_of, machines_of
-from agents.models import Agent, Grant, Machine, Role
+from agents.models import Agent, Machine, Role
 from agents.placement import machine_with
 from agents.projects import default_provider, known_projects, rescan
+from agents.rules import Match
 from agents.spawning import Order, spawn_agent
 from chat.access import conversation_for, latest_conversation, user_of
 from chat.errors import Refused
@@ -42,7 +43,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 def _allowing_edits(user: User, machine: Machine, projects: list[str]) -> list[str]:
     """Each such project by its path, and by its name unless another project has that name too."""
-    grants = user.grants.filter(machine=machine, match=Grant.Match.EDITS, agent=None)
+    grants = user.grants.filter(machine=machine, match=Match.EDITS, agent=None)
     folders = list(grants.values_list("directory", flat=True))
     shared = {PurePath(project).name for project in projects if project not in folders}
     return folders + [name for folder in folders if (name := PurePath(folder).name) not in shared]

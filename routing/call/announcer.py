@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
-from pathlib import PurePath
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -13,15 +12,15 @@ from django.utils import timezone
 
 from agents.access import open_requests
 from agents.models import Permission
-from agents.permissions import request_of, waiting_notice_id
-from agents.risks import needs_care, paths_in, too_long
+from agents.permissions import waiting_notice_id
 from chat import timeline
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.background import Tasks, in_thread
 from chat.broadcast import Alarm
 from chat.models import Kind, Message
-from chat.speech.reading import speakable, speakable_command
+from chat.speech.reading import speakable
 from routing.call.speaker import Speaker, Speech
+from routing.read_outs import spoken_request
 
 PAUSE_SECONDS = 0.6
 ANSWER_SECONDS = 15.0  # other news waits this long for an answer
@@ -153,32 +152,6 @@ def spoken_notice(notice: Message) -> str:
         return text
     start = text[:LONGEST_NOTICE]
     return start[: start.rfind(". ") + 1] or start.rpartition(" ")[0] + "."
-
-
-def spoken_request(permission: Permission) -> str:
-    request, name = request_of(permission.message), permission.turn.agent.name
-    folder = permission.turn.agent.workplace
-    call, wish = request.call, speakable(permission.message.data["wish"])
-    if request.choices or call.kind == "question":
-        return (
-            f"{name} needs a decision from you: {speakable(call.title)[:LONGEST_NOTICE]}. The choices are on its card."
-        )
-    if call.command and too_long(request):
-        wish = f"run a command that is too long to read out, and begins with: {speakable_command(call.command[:40])}"
-    elif call.command:
-        wish = f"run: {speakable_command(call.command)}"
-    elif call.paths and not too_long(request):
-        files = " and ".join(
-            speakable_command("/".join(PurePath(path).parts[-2:])) for path in paths_in(folder, call.paths)
-        )
-        wish = f"{call.kind} {files}" + ("" if request.inside_project else ", outside its project")
-    # Neither ending is an answer, so an echo of our last words approves nothing.
-    ending = (
-        f"If you are sure, say: approve {name}. Or look at its card first."
-        if needs_care(request, folder)
-        else "Shall I let it?"
-    )
-    return f"{name} wants to {wish}. {ending}"
 
 
 def _write_again(permission: Permission) -> UUID:

@@ -29,6 +29,7 @@ class Scene:
     providers: Sequence[str] = ()
     focus: str | None = None
     last_project: str | None = None
+    asker: str | None = None  # the agent whose request was just read out
 
 
 @dataclass(frozen=True)

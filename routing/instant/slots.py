@@ -28,6 +28,21 @@ def work(said: Utterance, at: int, scene: Scene) -> Found:
         yield from rest(said, at, scene)
 
 
+def instruction(said: Utterance, at: int, scene: Scene) -> Found:
+    verb_at = at
+    while said.word(verb_at) in WORDS["before_a_verb"]:
+        verb_at += 1
+    first, second = said.word(verb_at), said.word(verb_at + 1)
+    is_advice = first in ("you", "it", "he", "she", "we") and second in WORDS["obliging"]
+    is_order = (
+        first in WORDS["work"] | WORDS["instructing"]
+        and second not in ("me", "you")
+        and (first, second) != ("go", "on")
+    )
+    if is_order or is_advice or (first, second) in (("wait", "for"), ("wait", "until"), ("let", "us")):
+        yield from rest(said, at, scene)
+
+
 def question(said: Utterance, at: int, scene: Scene) -> Found:
     if said.word(at) in WORDS["asking"]:
         yield from rest(said, at, scene)
@@ -128,6 +143,7 @@ READERS: dict[str, tuple[str, Reader]] = {
     "exact_provider": ("provider", exact_provider),
     "text": ("text", rest),
     "work": ("text", work),
+    "instruction": ("text", instruction),
     "question": ("text", question),
     "statement": ("text", statement),
     "about_me": ("text", about_me),

@@ -2,7 +2,7 @@ import pytest
 
 from agents.risks import needs_care
 from agents.runner.protocol import Request, ToolCall
-from tests.support.client import script
+from tests.support.client import agent_log, script
 
 ASKED, WARNED = "Shall I let it?", "card first."
 
@@ -74,7 +74,7 @@ def test_an_unclear_answer_is_asked_for_again(user, phone, project):
 
 def test_a_destructive_command_needs_the_agents_name(user, phone, project):
     agent = user.spawn(project, script(["ask", "rm -rf build"]))
-    assert "approve Atlas" in phone.hear(WARNED)
+    assert "It deletes files. If you are sure, say: approve Atlas" in phone.hear(WARNED)
 
     assert "not enough" in phone.say("Go ahead.")
     assert user.state(agent) == "waiting"
@@ -82,6 +82,66 @@ def test_a_destructive_command_needs_the_agents_name(user, phone, project):
     assert phone.say("I approve Atlas.").startswith("Allowed")
 
     assert user.wait(agent)["reply"] == "Got o-allow_once."
+
+
+def test_the_folder_is_read_out_and_a_yes_does_not_do_for_another_project(user, phone, project):
+    elsewhere = {"rawInput": {"command": "npm test", "cwd": str(project.parent / "blog")}}
+    agent = user.spawn(project, script(["ask", "npm test", None, elsewhere]))
+
+    assert "slash blog: npm, test. It works in a folder outside the project." in phone.hear(WARNED)
+
+    assert "not enough" in phone.say("Go ahead.")
+    assert user.state(agent) == "waiting"
+
+
+def test_a_no_with_an_instruction_hands_it_to_the_agent(user, phone, project):
+    agent = user.spawn(project, script(["ask", "npm test"]))
+    phone.hear(ASKED)
+
+    assert phone.say("No, use the other test runner instead.").startswith("Rejected. I told Atlas")
+
+    assert "use the other test runner instead" in user.wait(agent)["reply"].lower()
+    assert [entry["answer"] for entry in agent_log(project, "answer")] == ["o-reject_once"]
+
+
+def test_always_allow_that_is_read_back_before_it_makes_a_rule(user, phone, project):
+    agent = user.spawn(project, script(["ask", "npm test"], ["ask", "npm test"], ["ask", "npm test -- cart"]))
+    phone.hear(ASKED)
+
+    assert "exactly npm, test, for every agent" in phone.say("Always allow that.")
+    assert user.state(agent) == "waiting" and not agent_log(project, "answer")
+    assert phone.say("Go ahead.").startswith("Allowed, from now on")
+
+    assert "cart" in phone.hear(ASKED)
+    assert [row["data"].get("decidedBy") for row in user.rows(agent, "permission")] == [
+        "you, by voice",
+        "standing grant",
+        None,
+    ]
+
+
+def test_no_rule_is_made_for_what_needs_care(user, phone, project):
+    agent = user.spawn(project, script(["ask", "git push"]))
+    phone.hear(WARNED)
+
+    assert phone.say("Always allow that.").startswith("No rule can cover that request. It sends commits")
+
+    assert user.state(agent) == "waiting"
+
+
+def test_approve_all_reads_out_what_waits_and_covers_only_the_everyday(user, phone, project):
+    agents = []
+    for command in ("npm test", "rm -r build", "make docs"):
+        agents.append(user.spawn(project, script(["ask", command])))
+        user.request_of(agents[-1])
+    phone.hear(ASKED)
+
+    read_back = phone.say("Approve all of them.")
+    assert all(words in read_back for words in ("npm, test", "make, docs", "Juno's request needs care"))
+    assert not agent_log(project, "answer")
+    phone.say("Go ahead.")
+
+    assert [user.wait(agent)["state"] for agent in agents] == ["idle", "waiting", "idle"]
 
 
 def care(command="", **fields):
@@ -109,6 +169,7 @@ def test_a_lone_yes_can_approve_an_edit_but_not_of_a_hidden_file():
             "git branch -D x",
         ),
         *(
+            "git push",
             "git push -f",
             "git push origin +main",
             "git push --force-with-lease",
@@ -139,7 +200,7 @@ def test_what_a_lone_yes_cannot_approve(command):
 
 @pytest.mark.parametrize(
     "command",
-    ["pytest -x", "python3 check.py", "git push", "git status", "npm run format", "make 2>&1 | tail", "ls >/dev/null"],
+    ["pytest -x", "python3 check.py", "git status", "npm run format", "make 2>&1 | tail", "ls >/dev/null"],
 )
 def test_what_a_lone_yes_can_approve(command):
     assert not care(command)

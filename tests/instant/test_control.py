@@ -46,6 +46,9 @@ def test_conversations_and_projects_are_listed():
         ("Reject it.", "no"),
         ("Approve Felix.", "approve"),
         ("Deny Felix.", "reject"),
+        ("Always allow that.", "always"),
+        ("Yes, and don't ask again.", "always"),
+        ("Approve all.", "approve_all"),
         ("Sorry, what was that?", "repeat"),
     ],
 )
@@ -75,6 +78,34 @@ def test_consent_and_refusal_are_told_apart(text, intent):
 )
 def test_a_doubtful_control_command_is_passed_on(text):
     assert say(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("reject Felix and tell it to use bcrypt", "use bcrypt"),
+        ("Deny Felix's request, it is the wrong file.", "it is the wrong file."),
+        ("reject Felix because we keep that file", "we keep that file"),
+        ("No, use pytest instead.", "use pytest instead."),
+        ("no don't use npm", "don't use npm"),
+        ("Nope. Tell Felix to wait for Juno", "wait for Juno"),
+    ],
+)
+def test_a_rejection_carries_its_reason_as_it_was_said(text, reason):
+    assert calls(text, asker="felix")[0][1]["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["No idea.", "No, I meant Juno.", "No, tell Juno to wait.", "No, go on.", "reject Felix and Juno", "Always?"],
+)
+def test_other_words_after_a_request_are_no_reason_and_no_rule(text):
+    assert say(text, asker="felix") is None
+
+
+def test_some_answers_count_only_just_after_a_request_was_heard():
+    for text, intent in (("No, use pytest instead.", "no_because"), ("Always allow npm test", "always")):
+        assert (say(text), say(text, asker="felix").intent) == (None, intent)
 
 
 def test_stop_asks_when_several_work_and_none_is_in_focus():

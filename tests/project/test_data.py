@@ -7,7 +7,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tests.support.client import prompts
+from tests.support.client import prompts, script
 from tests.support.waiting import until
 from voicedev.supervisor import LOG_BYTES
 
@@ -47,6 +47,29 @@ def test_a_backup_is_taken_before_a_migration_and_only_then(own_stack):
     [backup] = own_stack.home.glob("backups/*before-upgrade.zip")
     assert "voicedev.sqlite3" in zipfile.ZipFile(backup).namelist()
     assert own_stack.django("result = Exchange.objects.count()") == 0
+
+
+@pytest.mark.thorough
+def test_grants_of_format_1_keep_their_meaning_in_their_own_project(own_stack):
+    user, project = own_stack.start().user(), own_stack.project()
+    own_stack.stop()
+    assert own_stack.run("migrate", "agents", "0001").returncode == 0
+    with closing(sqlite3.connect(own_stack.home / "voicedev.sqlite3")) as database, database:
+        database.executemany(
+            "INSERT INTO agents_grant (owner_id, machine_id, directory, kind, subject, created_at) "
+            "SELECT u.id, m.id, ?, ?, ?, '2026-01-01' FROM auth_user u, agents_machine m WHERE u.username = ?",
+            [
+                (str(project), kind, subject, user.name)
+                for kind, subject in (("execute", "pytest"), ("execute", "npm install"), ("edit", ""))
+            ],
+        )
+    own_stack.start()
+    edit = ["ask", "Edit", None, {"kind": "edit", "locations": [{"path": "a.py"}]}]
+    elsewhere = ["ask", "npm install", None, {"rawInput": {"command": "npm install", "cwd": str(project.parent)}}]
+
+    assert user.wait(user.spawn(project, script(["ask", "pytest"], ["ask", "npm install"], edit)))["state"] == "idle"
+    for step in (["ask", "pytest -x"], ["ask", "cat a.py"], elsewhere):
+        assert user.wait(user.spawn(project, script(step)))["state"] == "waiting"
 
 
 def test_deleting_a_conversation_removes_its_audio_and_images_and_its_agents_go_on(stack, user, socket, project):

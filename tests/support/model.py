@@ -48,22 +48,30 @@ def read(file):
     }
 
 
+def patch(*lines):
+    text = "\n".join(["*** Begin Patch", *lines, "*** End Patch", ""])
+    return {"apply_patch": text, "exec_command": {"cmd": f"apply_patch <<'PATCH'\n{text}PATCH"}}
+
+
 def edit(file, old, new):
-    patch = "\n".join(["*** Begin Patch", f"*** Update File: {file}", "@@", f"-{old}", f"+{new}", "*** End Patch", ""])
     change = {"file_path": str(file), "old_string": old, "new_string": new}
     return {
         "edit": {"filePath": str(file), "oldString": old, "newString": new},
         "Edit": change,
         "replace": change | {"instruction": "Change the line"},
-        "apply_patch": patch,
-        "exec_command": {"cmd": f"apply_patch <<'PATCH'\n{patch}PATCH"},
-    }
+    } | patch(f"*** Update File: {file}", "@@", f"-{old}", f"+{new}")
 
 
-def shell(command):
-    plain = dict.fromkeys(("bash", "Bash", "run_shell_command"), {"command": command, "description": "Run it"})  # noqa: RUF024
-    return plain | {
-        "exec_command": {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "Run it?"}
+def shell(command, folder=None):
+    """Claude Code's tool takes no folder."""
+    plain = {"command": command, "description": "Run it"}
+    workdir, dir_path = ({name: str(folder)} if folder else {} for name in ("workdir", "dir_path"))
+    escalated = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "Run it?"}
+    return {
+        "bash": plain | workdir,
+        "Bash": plain,
+        "run_shell_command": plain | dir_path,
+        "exec_command": escalated | workdir,
     }
 
 

@@ -91,5 +91,5 @@ def _add_part(footprint: Footprint, simple: Simple, places: Places, folders: lis
         for word in words:
             names += places.names_in(word, folders)
     only_reads = use.only_reads and not (use.writes or use.concern)
-    effect = "reads" if only_reads else "works"
-    footprint.parts.append(Part(text=simple.text, prefix=use.prefix, effect=effect, concern=use.concern))
+    part = Part(text=simple.text, prefix=use.prefix, effect="reads" if only_reads else "works", concern=use.concern)
+    footprint.parts.append(part)

@@ -13,6 +13,11 @@ work: >
   speed split start stop summarise summarize switch sync take test tidy translate try undo update upgrade use validate
   verify work write
 
+# After "no", these begin an instruction too.
+instructing: do leave skip stick call ask give cd stay avoid limit
+before_a_verb: just only first instead please rather never always better
+obliging: should must need needs have has
+
 # Other words that begin a request.
 requests: can could would will what why how where tell ask let now give help close remind
 

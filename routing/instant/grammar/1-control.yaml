@@ -6,6 +6,19 @@ rules:
     no | nope | nah | no way | negative | do not | do not (do | allow | run) (it | that) | (deny | reject) [it | that]
     | denied | rejected | never mind | not now | not really | (definitely | certainly | absolutely) not
   the_request: "['s] [request | command]"
+  plain_no: no | nope | nah | no way | not (now | yet | that | like that) | do not (do | allow | run) (it | that) | (deny | reject) (it | that)
+  reject_it: "[<hesitation> | okay | no] [please | i] (reject | deny | decline) {agent_name} <the_request>"
+  assent: "[<hesitation> | okay | yes | yeah | yep | sure | go ahead | and | please | just]+"
+  for_whom: "{reach} | for {agent_name}"
+  tell_it: "[and | but] [then] ((tell | ask | get) (it | him | her | them) to | (have | make) (it | him | her | them))"
+  this_one: it | that | this | (that | this) (one | command) | {alike}
+  from_now_on: always | every time | from now on | for good | permanently | in [the] future
+  no_more_asking: >
+    (do not | never | no need to) ask [me] [about] [<this_one>] (again | any more | anymore | next time | every time)
+    | stop asking [me] [about] [<this_one>]
+  all_waiting: >
+    (all | everything | everyone | them all | all of (them | those | it) | both [of them] | all [of] [the] [pending | waiting | open] requests
+    | the lot) [[that is | that are] (pending | waiting)]
   halt: stop | halt | interrupt | abort
   certain_agents: "{certain_agent} [[and] {certain_agent}]+"
   go_to: open [up] | show [me] | go to | switch to | take me to | bring up | pull up | (go | switch | take me) back to
@@ -17,6 +30,11 @@ rules:
     | [in | with] {mode} (mode | power) ,
 
 lists:
+  alike:
+    "yes": (commands | things | anything | everything) like (that | this) | (those | these) [commands] | (that | this) kind of (command | thing)
+  reach:
+    agent: for (this agent | it | him | her)
+    project: (for | in) (this | the) (project | repo) | for (everyone | all agents | every agent) | here
   mode:
     auto: auto | automatic
     quick: quick
@@ -55,9 +73,24 @@ intents:
   reject:
     tier: 4
     flags: [control, bare]
-    tool: answer
     sentences: |
-      [<hesitation> | okay | no] [please | i] (reject | deny | decline) {agent_name} <the_request> [please]
+      <reject_it> [please]
+      <reject_it> (<tell_it> | [and] tell (it | him | her | them) | and say | because | ,) {text}
+      <reject_it> {instruction}
+  always:
+    tier: 4
+    flags: [control, bare]
+    sentences: |
+      [<assent>] [you can] always (allow | approve | accept | say yes to) [<this_one> | {words}] [<for_whom>] [<from_now_on>] [please]
+      [<assent>] [you can] always (allow | approve) {agent_name} <the_request> [please]
+      [<assent>] [(allow | approve) [<this_one>]] [<for_whom>] always [<for_whom>] [please]
+      [<assent>] (allow | approve) [<this_one>] [<for_whom>] <from_now_on> [<for_whom>] [please]
+      [<hesitation> | okay] <agreement>+ [and] (<no_more_asking> | <from_now_on>) [please]
+  approve_all:
+    tier: 4
+    flags: [control, bare]
+    sentences: |
+      [<assent>] (approve | allow | accept | [say] yes to) <all_waiting> [please]
   repeat:
     tier: 1
     flags: [control, read_only]
@@ -76,6 +109,11 @@ intents:
       (<halt> | cancel) <certain_agents>
       (tell | ask) <certain_agents> to stop [working]
       {agent_name} , stop [working]
+  no_because:
+    tier: 4
+    flags: [control, bare]
+    sentences: |
+      [<hesitation>] (<plain_no>+ [thanks | thank you] | [<plain_no>] do not ,) (<tell_it> {text} | (tell | ask) {agent_name} to {text} | {instruction})
   close:
     tier: 4
     flags: [control]

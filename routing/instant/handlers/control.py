@@ -1,4 +1,5 @@
 from routing.instant.command import Choice, Command
+from routing.instant.files import WORDS
 from routing.instant.sentences import Match
 from routing.instant.words import listed
 
@@ -38,3 +39,27 @@ def consent(match: Match) -> Command | None:
     if "?" in match.said.text:
         return None
     return match.call("answer", *({"agent": agent.id} for agent in match.all("agent")))
+
+
+def always(match: Match) -> Command | None:
+    agent, named = match.get("agent"), match.get("text")
+    # With no request just heard, "always allow CORS in development" is a task.
+    if "?" in match.said.text or (named and not match.scene.asker):
+        return None
+    for_agent = bool(agent or match.get("reach") == "agent")
+    return match.call(
+        "answer", {"agent": agent and agent.id, "for_agent": for_agent, "wide": bool(named or match.get("alike"))}
+    )
+
+
+def reject(match: Match) -> Command | None:
+    if match.free and WORDS["unfinished"].issuperset(match.free_words):
+        return None
+    return match.call("answer", {"agent": match.get("agent").id, "reason": match.get("text")})
+
+
+def no_because(match: Match) -> Command | None:
+    asker, agent = match.scene.asker, match.get("agent")
+    if not asker or (agent and agent.id != asker) or not match.free_words[1:]:
+        return None
+    return match.call("answer", {"reason": match.get("text")})
