@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from agents import errands, worktrees
-from agents.access import locked, open_agents
+from agents.access import check_not_revoked, locked, open_agents
 from agents.endings import stop_turn
 from agents.models import Agent, Role, Turn
 from agents.names import AGENT_NAMES
@@ -54,6 +54,7 @@ def close_agent(agent: Agent) -> None:
 def reopen_agent(agent: Agent) -> None:
     agent = locked(agent.pk)
     if agent.closed:
+        check_not_revoked(agent.machine)
         if agent.name.casefold() in _names_in_use(agent.owner):
             _set_name(agent, free_name(agent.owner))
         worktrees.call_off_tidying(agent)

@@ -130,8 +130,8 @@ def test_removing_a_machine_keeps_its_chats_and_frees_its_name(stack, user, mach
         assert agent in holder.http.get("/search?q=findable").text
         machine.http.headers["Authorization"] = f"Bearer {heir.add_machine(machine.name)}"
         machine.http.post("register", json={"agentId": machine.name, "capabilities": ["mine"]}).raise_for_status()
-        holder.post(f"/agents/{agent}/reopen")
-        assert "is revoked" in holder.try_tool("steer_agent", agent=agent, text="More").text
+        assert holder.http.post(f"/agents/{agent}/reopen").json()["error"]["code"] == "revoked"
+        assert "Reopen" not in holder.http.get(f"/agents/{agent}/bar").text
         assert machine.poll().status_code == 204
 
 
