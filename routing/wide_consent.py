@@ -36,7 +36,7 @@ def offer_rule(reply: Reply, permission: Permission, *, wide: bool, for_agent: b
         what = f"exactly {spell(request.call.command)}"
     reply.question = confirmation("answer", requests=[str(permission.pk)], rule=rule.id)
     whom = f"{agent.name} only" if for_agent else f"every agent in {agent.project}"
-    return f"The rule would let through {what}, for {whom}. Shall I keep that rule?"
+    return f"That would let through {what}, for {whom}. Shall I keep the rule?"
 
 
 def offer_all(reply: Reply, waiting: list[Permission]) -> str:

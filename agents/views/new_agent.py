@@ -1,5 +1,6 @@
 """The New Agent dialog."""
 
+import json
 from pathlib import PurePath
 from typing import Any
 
@@ -28,10 +29,12 @@ def new(request: HttpRequest) -> HttpResponse:
     last = last if last and last.machine == machine else None
     rescan(machine)
     projects = list(known_projects(user, [machine]))
+    allowing_edits = _allowing_edits(user, machine, projects)
     context = {
         "directory": directory or (last.directory if last else ""),
         "projects": projects,
-        "allowing_edits": _allowing_edits(user, machine, projects),
+        "allowing_edits": allowing_edits,
+        "allowing_json": json.dumps(allowing_edits),
         "machine": machine,
         "machines": machines_of(user),
         "roles": Role.objects.order_by("name"),

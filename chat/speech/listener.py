@@ -69,7 +69,7 @@ class _Utterance:
 
 
 class Listener:
-    """Call every method on the event loop. The three callbacks run there too, and must not block."""
+    """Call every method on the event loop. The callbacks run there too, and must not block."""
 
     def __init__(
         self,
@@ -77,10 +77,12 @@ class Listener:
         hints: Callable[[], Sequence[str]],
         is_complete: Callable[[str], bool],
         emit: Callable[[Event], None],
+        may_go_on: Callable[[str], bool] = lambda _: False,
     ) -> None:
         self._transcriber = transcriber
         self._hints = hints
         self._is_complete = is_complete
+        self._may_go_on = may_go_on
         self._emit = emit
         self._activity = VoiceActivity()
         self._remainder: Samples = np.zeros(0, np.float32)
@@ -280,4 +282,4 @@ class Listener:
             return COMMAND_WAIT
         if is_unfinished(text):
             return UNFINISHED_WAIT
-        return DICTATION_WAIT if is_dictation(text) else SENTENCE_WAIT
+        return DICTATION_WAIT if is_dictation(text) or self._may_go_on(text) else SENTENCE_WAIT

@@ -44,7 +44,7 @@ class Call:
         self._socket, self._conversation, self._situation = socket, conversation, situation
         self._conversation_id = ""
         self._tasks, self._microphone = Tasks(), Microphone(socket.user)
-        self._listener = Listener(speech.for_a_call(), self._hints, self._is_complete, self._on)
+        self._listener = Listener(speech.for_a_call(), self._hints, self._is_complete, self._on, self._may_go_on)
         self.speaker = Speaker(socket.send_frame, self._tasks)
         self._announcer = Announcer(socket.user, self.speaker, self._tasks, self._is_quiet, self._voice_failed)
         self._turns: set[SpokenTurn] = set()
@@ -132,7 +132,7 @@ class Call:
         self._answers_request, self._answers_reply = self._announcer.just_heard, self._announcer.heard_reply
         if self.speaker.busy:
             self.speaker.pause()
-        self._tasks.spawn(self._read_situation())
+        self._tasks.spawn(self._read_situation(self._origin()))
 
     def _words_heard(self, text: str) -> None:
         may_be_ours = self._over_our_voice if len(text.split()) <= SHORT else self._near_our_voice
@@ -142,7 +142,7 @@ class Call:
         elif text := self._less_echo(text):
             self.speaker.clear()
             self._send({"type": "transcript", "text": text, "final": False})
-            self._early = REPLIES.spawn(self._plan(text))
+            self._early = REPLIES.spawn(self._plan(text, self._origin()))
 
     def _less_echo(self, text: str) -> str:
         return " ".join(text.split()[len(self._echo.split()) :]) if self._echo else text
@@ -189,8 +189,8 @@ class Call:
                 plan.head_start.cancel()
             raise
 
-    async def _plan(self, text: str) -> Plan:
-        situation = await self._read_situation()
+    async def _plan(self, text: str, origin: Origin) -> Plan:
+        situation = await self._read_situation(origin)
         plan = Plan(situation, decide(text, situation))
         await head_start.begin_early(plan, self._conversation)
         REPLIES.spawn(head_start.prepare_first_clause(plan, self._conversation, self.speaker))
@@ -205,11 +205,15 @@ class Call:
             self._early.add_done_callback(drop)
             self._early = None
 
-    async def _read_situation(self) -> Situation:
+    def _origin(self) -> Origin:
+        """Taken at once, as the next utterance may begin before a task has started."""
         origin = self._socket.origin.model_copy(
             update={"spoken": True, "heard": self._answers_request, "heard_reply": self._answers_reply}
         )
         origin.focus = origin.focus or self._announcer.last_agent
+        return origin
+
+    async def _read_situation(self, origin: Origin) -> Situation:
         self._conversation = await self._socket.orchestrator(self._conversation_id)
         self._situation = await in_thread(situation_of, self._socket.user, self._conversation.id, origin)
         return self._situation
@@ -220,6 +224,10 @@ class Call:
     def _is_complete(self, text: str) -> bool:
         command = decide(text, self._situation).command
         return command is not None and (command.read_only or command.intent == "missed")
+
+    def _may_go_on(self, text: str) -> bool:
+        """People pause in “no, use pytest” and “yes, but”."""
+        return bool(self._answers_request) and decide(text, self._situation).intent in ("yes", "no")
 
     def _is_quiet(self) -> bool:
         return not (self._user_is_talking or self._turns or self._newer_calls)

@@ -30,5 +30,5 @@ dialog.addEventListener("input", ({ target }) => target.id === "directory" && re
 
 function recallApprovals() {
   const folder = $("#directory").value.trim().replace(/\/$/, "");
-  $("#approvals").value = JSON.parse($("#allowing-edits").textContent).includes(folder) ? "edits" : "ask";
+  $("#approvals").value = JSON.parse($("#approvals").dataset.allowing).includes(folder) ? "edits" : "ask";
 }

@@ -7,7 +7,12 @@ from tests.support.model import Step, edit, patch, read, shell
 
 pytestmark = pytest.mark.usefixtures("npm_packages")
 
-CHECK = "import unittest\n\n\nclass Check(unittest.TestCase):\n    def test_it(self):\n        open('ran', 'a').write('.')\n"
+CHECK = """import unittest
+
+class Check(unittest.TestCase):
+    def test_it(self):
+        open("ran", "a").write(".")
+"""
 
 
 def teach(stack, cue, *calls):
@@ -67,9 +72,9 @@ def test_the_reason_for_a_rejection_reaches_the_model(stack, user, project, prov
 
 @pytest.mark.parametrize("provider", ["codex", "gemini", "opencode"])
 def test_a_rule_does_not_follow_its_command_into_another_folder(stack, user, provider):
-    project, other = stack.project(files={"api/a.py": ""}), stack.project()
+    project, other = stack.project(files={"api/a.py": "", ".ci/a.py": ""}), stack.project()
     # Gemini refuses a folder outside by itself, and OpenCode asks about it apart.
-    elsewhere = other if provider == "codex" else project / ".git"
+    elsewhere = other if provider == "codex" else project / ".ci"
     teach(stack, "mark each folder", *(shell("touch marker", folder) for folder in (project, "api", elsewhere)))
     agent = user.spawn(project, "Mark each folder", provider=provider)
 

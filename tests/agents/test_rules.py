@@ -27,7 +27,7 @@ def with_rule(user, project, command, rule):
 
 
 def test_a_card_tells_its_folder_its_verdict_and_its_rules(user, project):
-    inside = {"rawInput": {"command": "pytest -q", "cwd": f"{project}/api"}}
+    inside = {"kind": "execute", "rawInput": {"command": "pytest -q", "cwd": f"{project}/api"}}
     agent = user.spawn(project, script(["ask", "pytest -q", None, inside], ["ask", "cat .env"]))
 
     data = (request := user.request_of(agent))["data"]

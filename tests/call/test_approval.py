@@ -85,7 +85,7 @@ def test_a_destructive_command_needs_the_agents_name(user, phone, project):
 
 
 def test_the_folder_is_read_out_and_a_yes_does_not_do_for_another_project(user, phone, project):
-    elsewhere = {"rawInput": {"command": "npm test", "cwd": str(project.parent / "blog")}}
+    elsewhere = {"kind": "execute", "rawInput": {"command": "npm test", "cwd": str(project.parent / "blog")}}
     agent = user.spawn(project, script(["ask", "npm test", None, elsewhere]))
 
     assert "slash blog: npm, test. It works in a folder outside the project." in phone.hear(WARNED)

@@ -65,10 +65,10 @@ def test_grants_of_format_1_keep_their_meaning_in_their_own_project(own_stack):
         )
     own_stack.start()
     edit = ["ask", "Edit", None, {"kind": "edit", "locations": [{"path": "a.py"}]}]
-    elsewhere = ["ask", "npm install", None, {"rawInput": {"command": "npm install", "cwd": str(project.parent)}}]
+    elsewhere = {"kind": "execute", "rawInput": {"command": "npm install", "cwd": str(project.parent)}}
 
     assert user.wait(user.spawn(project, script(["ask", "pytest"], ["ask", "npm install"], edit)))["state"] == "idle"
-    for step in (["ask", "pytest -x"], ["ask", "cat a.py"], elsewhere):
+    for step in (["ask", "pytest -x"], ["ask", "cat a.py"], ["ask", "npm install", None, elsewhere]):
         assert user.wait(user.spawn(project, script(step)))["state"] == "waiting"
 
 

@@ -94,6 +94,7 @@ def _gemini(url, home):
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         "general": dict.fromkeys(("enableAutoUpdate", "enableAutoUpdateNotification"), False),
+        "model": {"disableLoopDetection": True},  # after 30 steps it asks the model for a verdict, without streaming
         "telemetry": {"enabled": False},
         "privacy": {"usageStatisticsEnabled": False},
     }
