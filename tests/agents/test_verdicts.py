@@ -118,6 +118,28 @@ def test_a_prefix_names_the_work_and_never_a_launcher_alone(shop, command, prefi
     assert offered.get("prefix") == prefix and "exact" in offered
 
 
+@pytest.mark.parametrize(
+    ("command", "only_reads"),
+    [
+        ("timeout 5 /bin/cat a.txt | head", True),
+        ("LC_ALL=C git log --oneline", True),
+        ("node --version", True),
+        ("source venv/bin/activate", False),
+        ("venv/bin/cat a.txt", False),
+        ("python3 -m json.tool", False),
+        ("PYTHONPATH=. pip list", False),
+        ("uv run cat a.txt", False),
+        ("pnpm tsc --version", False),
+        ("./gradlew --version", False),
+        ("pytest --help", False),
+    ],
+)
+def test_a_command_that_can_run_the_projects_own_code_is_not_read_only(shop, command, only_reads):
+    offered = {rule.match for rule in rules_for(request(shop, command), str(shop))}
+
+    assert "exact" in offered and ("edits" in offered) == only_reads
+
+
 def test_a_request_from_an_older_runner_is_judged_by_its_input_and_diffs():
     def why_old(**fields):
         return why_care(Request(id="1", call=ToolCall(id="1", **fields), inside_project=True), "/code/shop")

@@ -90,6 +90,6 @@ def _add_part(footprint: Footprint, simple: Simple, places: Places, folders: lis
     for names, words in touched:
         for word in words:
             names += places.names_in(word, folders)
-    only_reads = use.only_reads and not (use.writes or use.concern)
+    only_reads = use.only_reads and not (use.runs_own_code or use.writes or use.concern)
     part = Part(text=simple.text, prefix=use.prefix, effect="reads" if only_reads else "works", concern=use.concern)
     footprint.parts.append(part)

@@ -11,7 +11,8 @@ import yaml
 
 from agents.runner.footprints.options import UnknownOption, split_options
 
-OWN_PROGRAMS = re.compile(r"(\./)?([\w-]+/)*(\.?venv|node_modules/\.bin|vendor)(/bin)?/|(/usr(/local)?)?/bin/")
+SYSTEM_PROGRAMS = re.compile(r"(/usr(/local)?)?/bin/")
+OWN_PROGRAMS = re.compile(r"(\./)?([\w-]+/)*(\.?venv|node_modules/\.bin|vendor)(/bin)?/")
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Use:
     names: list[str] = field(default_factory=list)  # the words that say what is run, without options or files
     is_general: bool = False  # those words alone could run anything
     only_reads: bool = False
+    runs_own_code: bool = False  # an edit to the project could change what it does
     concern: str = ""  # follows “It”; empty for everyday work
     folders: list[str] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
@@ -64,6 +66,7 @@ def _settings(use: Use, settings: list[str]) -> None:
         if name not in _known()["settings"] or _alarming([value]):
             raise NotEveryday(f"sets `{name}`, which can change what runs")
         use.reads.append(value)
+        use.runs_own_code |= name == "PYTHONPATH"
 
 
 def _run(use: Use, words: list[str], family: str = "") -> None:
@@ -71,10 +74,11 @@ def _run(use: Use, words: list[str], family: str = "") -> None:
     folder, slash, name = program.rpartition("/")
     key = re.sub(r"(?<=^python)[\d.]+", "", name)
     entry = _known()["programs"].get(key)
-    if slash and not (entry and OWN_PROGRAMS.fullmatch(folder + slash)):
+    if slash and not (entry and SYSTEM_PROGRAMS.fullmatch(folder + slash)):
+        use.runs_own_code = True
         if entry and entry.get("wrapper"):
             use.reads.append(program)
-        else:
+        elif not (entry and OWN_PROGRAMS.fullmatch(folder + slash)):
             return _script(use, words)
     if not entry or family not in ("", entry["family"]):
         raise _unknown(key)
@@ -87,7 +91,7 @@ def _follow(use: Use, key: str, arguments: list[str]) -> None:
     entry = _known()["programs"][key]
     then = entry.get("then", "reads")
     if arguments in (["--version"], ["--help"]):
-        use.only_reads = use.is_general = True
+        use.only_reads, use.is_general = arguments == ["--version"] or "only_reads" in entry, True
         return
     try:
         given = split_options(entry.get("options", ""), arguments, until_operand=then in LEADS_ON)
@@ -140,13 +144,14 @@ def _launched(use: Use, key: str, words: list[str]) -> None:
         if not (re.fullmatch(entry["after"], words[0]) and words[1:]):
             raise _unknown(key)
         words = words[1:]
+    use.runs_own_code |= "unnamed" not in entry
     _run(use, words, entry.get("launches", ""))
 
 
 def _task(use: Use, key: str, words: list[str]) -> None:
     entry = _known()["programs"][key]
     if "launches" in entry and words[0] in _known()["programs"]:
-        return _run(use, words, entry["launches"])
+        return _launched(use, key, words)
     _everyday_names(key, words[:1])
     use.names.append(words[0])
     return _free_arguments(use, words[1:])
@@ -156,7 +161,7 @@ def _script(use: Use, words: list[str]) -> None:
     script, *arguments = words
     use.reads.append(script)
     use.names.append(script)
-    use.only_reads = False
+    use.runs_own_code = True
     stem = PurePosixPath(script).stem
     if stem in _known()["dispatchers"] and arguments:
         _everyday_names(script, arguments[:1])

@@ -16,8 +16,8 @@
 #   subcommand   looked up as "program subcommand", else read as `otherwise` says
 #   command      another command, of the family that `launches` names, after a word that matches `after`
 # `only` is a regular expression that the first operand must match.
-# Flags: `only_reads`; `needs` (one of these options); `unnamed` (left out of a rule's prefix); `wrapper` (the
-# project keeps its own copy).
+# Flags: `only_reads`; `needs` (one of these options); `unnamed` (only passes a command on, and is left out of a rule's
+# prefix); `wrapper` (the project keeps its own copy).
 
 programs:
   files:
@@ -108,7 +108,7 @@ programs:
     uv, poetry, pipenv, pdm, hatch: {then: subcommand}
     uv run, poetry run, pipenv run, pdm run, hatch run:
       {then: command, options: -q --quiet --frozen --locked --no-sync --offline}
-    source, .: {only_reads: y, only: '(\./)?([\w-]+/)*\.?venv/bin/activate'}
+    source, .: {only: '(\./)?([\w-]+/)*\.?venv/bin/activate'}
     pytest:
       options: >
         -q -v -x -s -l -r= -k= -m= -n= -W= --tb= --maxfail= --lf --ff --last-failed --failed-first --co
@@ -117,7 +117,7 @@ programs:
         --strict-markers --doctest-modules --junitxml> --dist= --capture= --sw --stepwise --reuse-db
     unittest: {options: -v -q -f -b -k= -s< -t< -p=}
     doctest, py_compile, compileall, pyflakes: {options: -v -q -f}
-    json.tool: {then: nothing, only_reads: y}
+    json.tool: {then: nothing}
     mypy, pyright:
       options: >
         --strict --ignore-missing-imports --pretty --show-error-codes --no-error-summary --check-untyped-defs
