@@ -43,6 +43,22 @@ def instruction(said: Utterance, at: int, scene: Scene) -> Found:
         yield from rest(said, at, scene)
 
 
+def objection(said: Utterance, at: int, scene: Scene) -> Found:
+    """After “no”, as in “that takes too long”. With “I” or “you”, it is said to us."""
+    words = said.words[at:]
+    may_agree = "?" in said.text or not WORDS["agreeing"].isdisjoint(words)
+    if words[0] in WORDS["about_the_work"] and len(words) > 3 and not may_agree:
+        yield from rest(said, at, scene)
+
+
+def alternative(said: Utterance, at: int, scene: Scene) -> Found:
+    """An instruction that refuses without a “no”, as in “use pytest instead”."""
+    if said.words[at : at + 2] == ["instead", "of"] or said.words[at : at + 3] == ["do", "not", "run"]:
+        yield from rest(said, at, scene)
+    elif "instead" in said.words[at:]:
+        yield from instruction(said, at, scene)
+
+
 def question(said: Utterance, at: int, scene: Scene) -> Found:
     if said.word(at) in WORDS["asking"]:
         yield from rest(said, at, scene)
@@ -144,6 +160,8 @@ READERS: dict[str, tuple[str, Reader]] = {
     "text": ("text", rest),
     "work": ("text", work),
     "instruction": ("text", instruction),
+    "objection": ("text", objection),
+    "alternative": ("text", alternative),
     "question": ("text", question),
     "statement": ("text", statement),
     "about_me": ("text", about_me),

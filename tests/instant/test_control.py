@@ -89,6 +89,9 @@ def test_a_doubtful_control_command_is_passed_on(text):
         ("No, use pytest instead.", "use pytest instead."),
         ("no don't use npm", "don't use npm"),
         ("Nope. Tell Felix to wait for Juno", "wait for Juno"),
+        ("No, that suite takes an hour.", "that suite takes an hour."),
+        ("Use yarn instead.", "Use yarn instead."),
+        ("Don't run the slow ones", "Don't run the slow ones"),
     ],
 )
 def test_a_rejection_carries_its_reason_as_it_was_said(text, reason):
@@ -97,15 +100,31 @@ def test_a_rejection_carries_its_reason_as_it_was_said(text, reason):
 
 @pytest.mark.parametrize(
     "text",
-    ["No idea.", "No, I meant Juno.", "No, tell Juno to wait.", "No, go on.", "reject Felix and Juno", "Always?"],
+    [
+        *("No idea.", "No, I meant Juno.", "No, tell Juno to wait.", "No, go on.", "reject Felix and Juno", "Always?"),
+        *("Okay.", "All right.", "why not", "Let it.", "That's not fine.", "No, that's fine.", "Run it later."),
+        "No, that is fine, go ahead.",
+    ],
 )
 def test_other_words_after_a_request_are_no_reason_and_no_rule(text):
     assert say(text, asker="felix") is None
 
 
-def test_some_answers_count_only_just_after_a_request_was_heard():
-    for text, intent in (("No, use pytest instead.", "no_because"), ("Always allow npm test", "always")):
-        assert (say(text), say(text, asker="felix").intent) == (None, intent)
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("No, use pytest instead.", "no_because"),
+        ("Always allow npm test", "always"),
+        ("Sure, and make that a rule.", "always"),
+        ("Yep, let it run.", "yes"),
+        ("That's fine.", "yes"),
+        ("Skip that one.", "no"),
+        ("Don't let it run.", "no"),
+        ("Let them all through.", "approve_all"),
+    ],
+)
+def test_some_answers_count_only_just_after_a_request_was_heard(text, intent):
+    assert (say(text), say(text, asker="felix").intent) == (None, intent)
 
 
 def test_stop_asks_when_several_work_and_none_is_in_focus():

@@ -18,6 +18,10 @@ instructing: do leave skip stick call ask give cd stay avoid limit
 before_a_verb: just only first instead please rather never always better
 obliging: should must need needs have has
 
+# After "no", these begin an objection, unless one of `agreeing` follows, as in "no, that is fine".
+about_the_work: it that this the those they there we because
+agreeing: fine okay good right ahead
+
 # Other words that begin a request.
 requests: can could would will what why how where tell ask let now give help close remind
 

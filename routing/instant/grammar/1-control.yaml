@@ -6,7 +6,30 @@ rules:
     no | nope | nah | no way | negative | do not | do not (do | allow | run) (it | that) | (deny | reject) [it | that]
     | denied | rejected | never mind | not now | not really | (definitely | certainly | absolutely) not
   the_request: "['s] [request | command]"
-  plain_no: no | nope | nah | no way | not (now | yet | that | like that) | do not (do | allow | run) (it | that) | (deny | reject) (it | that)
+  plain_no: >
+    no | nope | nah | no way | not (now | yet | that | that one | like that) | do not (do | allow | run) (it | that)
+    | (deny | reject | decline) [it | that] | denied | rejected
+  asker: it | he | she | they
+  the_asked: it | that | this | (that | this | the) (one | command | request)
+  letting: >
+    [you can | <asker> (can | may)] (run | do | allow | approve | accept) <the_asked> | let (it | him | her) (run | go | do) [<the_asked> | ahead]
+    | let <the_asked> through | [<asker> (can | may)] (go ahead | go on | proceed | continue | carry on) [then | with <the_asked>]
+    | [<the_asked> is] (fine | okay | all right | good) (by | with) me | <the_asked> is (fine | okay | all right | good | approved)
+    | (sounds | looks) (good | fine | okay) [to me] | no problem | sure why not | permission granted | allow | allowed
+  refusing: >
+    (skip | block | cancel | decline | refuse | leave) <the_asked> | skip | decline | declined | not (this time | yet | that | that one | right now)
+    | [please] do not (approve | allow | run | let it [run | do]) [<the_asked>] | i (would rather | prefer) (not | <asker> did not)
+    | i do not (think so | want <the_asked> | want it to [run | do] [<the_asked>]) | better not | let us not | hold off | permission denied
+  just_once: "[just | only] (once | this once | this time | this one time | for now)"
+  lasting: >
+    <from_now_on> | <no_more_asking> | going forward | from here on | forever | (any | each) time | whenever [<asker> (wants | needs) [to]]
+    | remember (it | that | this | my (answer | choice)) | make (it | that | this) (a rule | permanent | the default)
+    | (add | put) (it | that | this) (to | on) the (allow | white | safe) list | (whitelist | allowlist | auto approve) [<this_one>]
+    | [you] (do not | never) (need | have) to (ask | check with) [me] [about <the_asked>] [again | any more | anymore | next time]
+    | no need to (ask | check with) [me] [again | next time] | stop asking [me] about {words}
+  every_one: >
+    <all_waiting> | all [of] the (others | rest | waiting ones | pending ones) | the (whole lot | rest | others) | every [single] one [of them]
+    | everything (else | in the queue) | all (three | four | five) [of them] | all [the] agents | everybody
   reject_it: "[<hesitation> | okay | no] [please | i] (reject | deny | decline) {agent_name} <the_request>"
   assent: "[<hesitation> | okay | yes | yeah | yep | sure | go ahead | and | please | just]+"
   for_whom: "{reach} | for {agent_name}"
@@ -30,6 +53,18 @@ rules:
     | [in | with] {mode} (mode | power) ,
 
 lists:
+  # These mean something else, or nothing, unless a request was just heard.
+  answer:
+    "yes": "[<assent> | all right]+ (<letting> | <agreement>)+ [<just_once>]"
+    "no": "[<hesitation> | yeah no | <refusal>]+ <refusing> [<refusal>]"
+    always: >
+      [<assent>] [<letting> | <agreement> | now]+ [and] <lasting>+
+      | [<assent>] (always | permanently) <letting> | [<assent>] <asker> can always (run | do) {words}
+      | [<assent>] <the_asked> is always (fine | okay | allowed)
+    approve_all: >
+      [<assent>] [<letting> [and]] [[say] yes to | go ahead with | approve | allow | accept | let | green light] <every_one>
+      [through | [can] go [ahead] | [is | are] (approved | fine | okay)] [too | as well]
+      | [<assent>] they (can all go [ahead] | are all (fine | okay | approved))
   alike:
     "yes": (commands | things | anything | everything) like (that | this) | (those | these) [commands] | (that | this) kind of (command | thing)
   reach:
@@ -91,6 +126,11 @@ intents:
     flags: [control, bare]
     sentences: |
       [<assent>] (approve | allow | accept | [say] yes to) <all_waiting> [please]
+  to_a_request:
+    tier: 4
+    flags: [control, bare]
+    sentences: |
+      {answer} [please | thanks | thank you]
   repeat:
     tier: 1
     flags: [control, read_only]
@@ -114,6 +154,8 @@ intents:
     flags: [control, bare]
     sentences: |
       [<hesitation>] (<plain_no>+ [thanks | thank you] | [<plain_no>] do not ,) (<tell_it> {text} | (tell | ask) {agent_name} to {text} | {instruction})
+      [<hesitation>] <plain_no>+ {objection}
+      [<hesitation>] {alternative}
   close:
     tier: 4
     flags: [control]

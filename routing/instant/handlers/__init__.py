@@ -18,6 +18,7 @@ HANDLERS: dict[str, Callable[[Match], Command | None]] = {
     "approve": control.consent,
     "approve_all": control.consent,
     "always": control.always,
+    "to_a_request": control.to_a_request,
     "reject": control.reject,
     "no_because": control.no_because,
     "start": work.start,

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from routing.instant.command import Choice, Command
 from routing.instant.files import WORDS
 from routing.instant.sentences import Match
@@ -50,6 +52,14 @@ def always(match: Match) -> Command | None:
     return match.call(
         "answer", {"agent": agent and agent.id, "for_agent": for_agent, "wide": bool(named or match.get("alike"))}
     )
+
+
+def to_a_request(match: Match) -> Command | None:
+    if not match.scene.asker:
+        return None
+    intent = match.get("answer")
+    command = always(match) if intent == "always" else consent(match)
+    return command and replace(command, intent=intent)
 
 
 def reject(match: Match) -> Command | None:
