@@ -52,11 +52,9 @@ def objection(said: Utterance, at: int, scene: Scene) -> Found:
 
 
 def alternative(said: Utterance, at: int, scene: Scene) -> Found:
-    """An instruction that refuses without a “no”, as in “use pytest instead”."""
-    if said.words[at : at + 2] == ["instead", "of"] or said.words[at : at + 3] == ["do", "not", "run"]:
+    """Refuses without a “no”. A bare “instead” would also catch talk to someone in the room."""
+    if " ".join(said.words[at : at + 3]) in ("do not run", "instead of that", "instead of running"):
         yield from rest(said, at, scene)
-    elif "instead" in said.words[at:]:
-        yield from instruction(said, at, scene)
 
 
 def question(said: Utterance, at: int, scene: Scene) -> Found:

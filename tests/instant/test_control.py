@@ -90,7 +90,7 @@ def test_a_doubtful_control_command_is_passed_on(text):
         ("no don't use npm", "don't use npm"),
         ("Nope. Tell Felix to wait for Juno", "wait for Juno"),
         ("No, that suite takes an hour.", "that suite takes an hour."),
-        ("Use yarn instead.", "Use yarn instead."),
+        ("Instead of that, use yarn.", "Instead of that, use yarn."),
         ("Don't run the slow ones", "Don't run the slow ones"),
     ],
 )
@@ -103,7 +103,7 @@ def test_a_rejection_carries_its_reason_as_it_was_said(text, reason):
     [
         *("No idea.", "No, I meant Juno.", "No, tell Juno to wait.", "No, go on.", "reject Felix and Juno", "Always?"),
         *("Okay.", "All right.", "why not", "Let it.", "That's not fine.", "No, that's fine.", "Run it later."),
-        "No, that is fine, go ahead.",
+        *("No, that is fine, go ahead.", "Let's walk instead."),
     ],
 )
 def test_other_words_after_a_request_are_no_reason_and_no_rule(text):
