@@ -68,7 +68,7 @@ def covers(held: Set[tuple[str, str, str]], request: Request, project: str) -> b
     working = [part for part in footprint.parts if part.effect != "none"]
     if not working:
         return edits
-    return all((Match.PREFIX, "execute", part.prefix) in held or (edits and part.effect == "reads") for part in working)
+    return all((Match.PREFIX, "execute", part.prefix) in held or (edits and part.effect != "works") for part in working)
 
 
 def subject_of(call: ToolCall) -> str:

@@ -118,7 +118,7 @@ class Part(Wire):
 
     text: str
     prefix: str = ""  # the words that name its work, if a rule may cover them
-    effect: Literal["none", "reads", "works"] = "works"
+    effect: Literal["none", "reads", "creates", "works"] = "works"
     concern: str = ""  # why it is not everyday work, to follow “It”
 
 

@@ -25,6 +25,10 @@ def why(shop, command="", **fields):
     return why_care(request(shop, command, **fields), str(shop))
 
 
+def commit(message):
+    return f"git commit -m \"$(cat <<'EOF'\n{message}\nEOF\n)\""
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -39,6 +43,8 @@ def why(shop, command="", **fields):
         "cat .gitignore",
         "uv run pytest",
         "touch marker",
+        "pnpm --filter web test && yarn test && bun test && pnpm tsc --noEmit",
+        "node -v && python3 -V && pytest -p no:cacheprovider",
     ],
 )
 def test_everyday_work(shop, command):
@@ -76,11 +82,37 @@ def test_everyday_work(shop, command):
         ("npm run test:deploy", "not known"),
         ("./pytest", "not known"),
         ("timeout 5 rm x", "deletes files"),
+        ("pnpm rm left-pad", "not known"),
+        (commit("Fix\nEOF\nrm x\ncat <<'EOF'\n"), "worked out only when it runs"),
+        (commit("Fix $(rm x)"), "worked out only when it runs"),
+        (commit("Fix )\nrm x"), "worked out only when it runs"),
     ],
 )
 def test_what_needs_care_says_why_and_is_offered_no_rule(shop, command, reason):
     assert reason in why(shop, command)
     assert rules_for(request(shop, command), str(shop)) == []
+
+
+def test_a_commit_message_as_claude_code_writes_it_can_be_covered_by_a_rule(shop):
+    asked = request(shop, commit("fix(cart): don't round\n\nCo-Authored-By: A <a@example.com>"))
+
+    assert "git commit …" in [rule.what for rule in rules_for(asked, str(shop))]
+
+
+@pytest.mark.parametrize(
+    ("command", "stays_inside"),
+    [
+        ("git add -A", False),
+        ("git commit -am wip", False),
+        ("git add ':(top)api'", False),
+        ("git show HEAD:api/b.py", False),
+        ("git show HEAD:src/a.py HEAD:./a.py", True),
+        ("git add -A . && git commit -m wip", True),
+    ],
+)
+def test_git_in_one_part_of_a_repository_needs_care_to_reach_the_rest(shop, command, stays_inside):
+    assert why(shop, command) == ""
+    assert ("outside the project" not in why(shop / "src", command)) == stays_inside
 
 
 def test_a_command_is_judged_in_its_folder(shop):
@@ -119,11 +151,12 @@ def test_a_prefix_names_the_work_and_never_a_launcher_alone(shop, command, prefi
 
 
 @pytest.mark.parametrize(
-    ("command", "only_reads"),
+    ("command", "is_covered"),
     [
         ("timeout 5 /bin/cat a.txt | head", True),
         ("LC_ALL=C git log --oneline", True),
         ("node --version", True),
+        ("mkdir -p lib && touch lib/a.py", True),
         ("source venv/bin/activate", False),
         ("venv/bin/cat a.txt", False),
         ("python3 -m json.tool", False),
@@ -134,10 +167,10 @@ def test_a_prefix_names_the_work_and_never_a_launcher_alone(shop, command, prefi
         ("pytest --help", False),
     ],
 )
-def test_a_command_that_can_run_the_projects_own_code_is_not_read_only(shop, command, only_reads):
+def test_allowing_edits_covers_no_command_that_can_run_the_projects_own_code(shop, command, is_covered):
     offered = {rule.match for rule in rules_for(request(shop, command), str(shop))}
 
-    assert "exact" in offered and ("edits" in offered) == only_reads
+    assert "exact" in offered and ("edits" in offered) == is_covered
 
 
 def test_a_request_from_an_older_runner_is_judged_by_its_input_and_diffs():

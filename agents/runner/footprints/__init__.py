@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Literal
 
 from agents.runner.clipping import is_clipped
 from agents.runner.footprints.places import Places
-from agents.runner.footprints.programs import use_of
+from agents.runner.footprints.programs import Use, use_of
 from agents.runner.footprints.syntax import Simple, Unreadable, parse
 from agents.runner.protocol import Footprint, Part, ToolCall
 
@@ -90,6 +91,14 @@ def _add_part(footprint: Footprint, simple: Simple, places: Places, folders: lis
     for names, words in touched:
         for word in words:
             names += places.names_in(word, folders)
-    only_reads = use.only_reads and not (use.runs_own_code or use.writes or use.concern)
-    part = Part(text=simple.text, prefix=use.prefix, effect="reads" if only_reads else "works", concern=use.concern)
-    footprint.parts.append(part)
+    for path in use.from_the_top:
+        footprint.reads += places.names(path, [places.repository_of(folder) for folder in folders])
+    footprint.parts.append(Part(text=simple.text, prefix=use.prefix, effect=_effect(use), concern=use.concern))
+
+
+def _effect(use: Use) -> Literal["reads", "creates", "works"]:
+    if use.runs_own_code or use.concern:
+        return "works"
+    if use.only_creates:
+        return "creates"
+    return "reads" if use.only_reads and not use.writes else "works"

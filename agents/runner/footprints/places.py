@@ -29,6 +29,12 @@ class Places:
         inside = os.path.commonpath([self.project, path]) == self.project
         return os.path.relpath(path, self.project) if inside else path
 
+    def repository_of(self, folder: str) -> str:
+        """Its top, which is above the project if that is one part of a repository."""
+        path = Path(self.real(folder))
+        levels = (path, *path.parents) if self._on_disk else ()
+        return next((str(level) for level in levels if os.path.lexists(level / ".git")), self.project)
+
     def meanings(self, path: str) -> list[str]:
         """`link/..` is one place to the system, and another to a program that tidies the path first."""
         return list(dict.fromkeys([self.real(path), self.real(os.path.normpath(path))]))

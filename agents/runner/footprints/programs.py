@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from agents.runner.footprints.options import UnknownOption, split_options
+from agents.runner.footprints.options import Given, UnknownOption, split_options
 
 SYSTEM_PROGRAMS = re.compile(r"(/usr(/local)?)?/bin/")
 OWN_PROGRAMS = re.compile(r"(\./)?([\w-]+/)*(\.?venv|node_modules/\.bin|vendor)(/bin)?/")
@@ -20,12 +20,14 @@ class Use:
     names: list[str] = field(default_factory=list)  # the words that say what is run, without options or files
     is_general: bool = False  # those words alone could run anything
     only_reads: bool = False
+    only_creates: bool = False
     runs_own_code: bool = False  # an edit to the project could change what it does
     concern: str = ""  # follows “It”; empty for everyday work
     folders: list[str] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
     writes: list[str] = field(default_factory=list)
     removes: list[str] = field(default_factory=list)
+    from_the_top: list[str] = field(default_factory=list)  # read, and relative to the top of the git repository
 
     @property
     def prefix(self) -> str:
@@ -90,8 +92,8 @@ def _run(use: Use, words: list[str], family: str = "") -> None:
 def _follow(use: Use, key: str, arguments: list[str]) -> None:
     entry = _known()["programs"][key]
     then = entry.get("then", "reads")
-    if arguments in (["--version"], ["--help"]):
-        use.only_reads, use.is_general = arguments == ["--version"] or "only_reads" in entry, True
+    if arguments in (["--version"], ["--help"], [entry.get("version")]):
+        use.only_reads, use.is_general = arguments != ["--help"] or "only_reads" in entry, True
         return
     try:
         given = split_options(entry.get("options", ""), arguments, until_operand=then in LEADS_ON)
@@ -101,7 +103,9 @@ def _follow(use: Use, key: str, arguments: list[str]) -> None:
     use.writes += given.writes
     use.folders += given.folders
     operands = given.operands
-    use.only_reads = "only_reads" in entry
+    use.only_reads, use.only_creates = "only_reads" in entry, "only_creates" in entry
+    if entry["family"] == "git":
+        use.from_the_top += _from_the_top(entry, given)
     if then in LEADS_ON and operands:
         LEADS_ON[then](use, key, operands)
     elif then in LEADS_ON or ("needs" in entry and not given.options & set(entry["needs"].split())):
@@ -111,6 +115,15 @@ def _follow(use: Use, key: str, arguments: list[str]) -> None:
     else:
         has_pattern = bool(given.options & {"-e", "-f", "--regexp", "--file", "--files"})
         _operands(use, key, "reads" if then == "pattern" and has_pattern else then, operands)
+
+
+def _from_the_top(entry: dict[str, Any], given: Given) -> list[str]:
+    """Wherever git runs, `add -A` and `:(top)x` reach the whole repository, and `HEAD:x` starts at its top."""
+    takes_all = given.options & set(entry.get("takes_all", "").split()) and not given.operands
+    if takes_all or any(word.startswith(":") for word in given.operands):
+        return ["."]
+    in_commits = [word.partition(":")[2] for word in given.operands if ":" in word]
+    return [path for path in in_commits if not path.startswith(("./", "../"))]
 
 
 def _operands(use: Use, key: str, then: str, operands: list[str]) -> None:
@@ -149,8 +162,8 @@ def _launched(use: Use, key: str, words: list[str]) -> None:
 
 
 def _task(use: Use, key: str, words: list[str]) -> None:
-    entry = _known()["programs"][key]
-    if "launches" in entry and words[0] in _known()["programs"]:
+    entry, program = _known()["programs"][key], _known()["programs"].get(words[0])
+    if program and program["family"] == entry.get("launches"):
         return _launched(use, key, words)
     _everyday_names(key, words[:1])
     use.names.append(words[0])

@@ -16,8 +16,10 @@
 #   subcommand   looked up as "program subcommand", else read as `otherwise` says
 #   command      another command, of the family that `launches` names, after a word that matches `after`
 # `only` is a regular expression that the first operand must match.
-# Flags: `only_reads`; `needs` (one of these options); `unnamed` (only passes a command on, and is left out of a rule's
-# prefix); `wrapper` (the project keeps its own copy).
+# `needs` lists options of which one must be given, and `takes_all` those that reach the whole repository unless a path
+# is given. `version` is short for --version.
+# Flags: `only_reads`; `only_creates` (empty files and folders); `wrapper` (the project keeps its own copy); `unnamed`
+# (only passes a command on, and is left out of a rule's prefix).
 
 programs:
   files:
@@ -69,8 +71,8 @@ programs:
       then: pattern
       options: -r -c -S -s -M --raw-output --compact-output
       only: '(?!.*(\benv\b|\$ENV|import|include|input_filename)).*'
-    touch: {then: writes}
-    mkdir: {then: writes, options: -p -v}
+    touch: {only_creates: y, then: writes}
+    mkdir: {only_creates: y, then: writes, options: -p -v}
     timeout: {then: command, unnamed: y, after: '\d+[smh]?'}
     time: {then: command, unnamed: y}
     sh, bash: {then: script, options: -e -x -u -n}
@@ -97,13 +99,13 @@ programs:
     git remote: {only_reads: y, then: nothing, options: -v}
     git stash, git worktree: {then: subcommand}
     git worktree list: {only_reads: y, then: nothing}
-    git add: {options: -A -u -v -N --all --update}
-    git commit: {options: -m= -a -q -s -v --message= --all --signoff}
+    git add: {options: -A -u -v -N --all --update, takes_all: -A -u --all --update}
+    git commit: {options: -m= -a -q -s -v --message= --all --signoff, takes_all: -a --all}
     git switch: {then: nothing, needs: -c --create, options: -c= --create=}
     git checkout: {then: nothing, needs: -b, options: -b=}
 
   python:
-    python: {then: subcommand, otherwise: script, options: "[-m] -u -B -q -O -W="}
+    python: {then: subcommand, otherwise: script, options: "[-m] -u -B -q -O -W=", version: -V}
     python -m: {then: command, launches: python}
     uv, poetry, pipenv, pdm, hatch: {then: subcommand}
     uv run, poetry run, pipenv run, pdm run, hatch run:
@@ -111,7 +113,7 @@ programs:
     source, .: {only: '(\./)?([\w-]+/)*\.?venv/bin/activate'}
     pytest:
       options: >
-        -q -v -x -s -l -r= -k= -m= -n= -W= --tb= --maxfail= --lf --ff --last-failed --failed-first --co
+        -q -v -x -s -l -r= -k= -m= -n= -p= -W= --tb= --maxfail= --lf --ff --last-failed --failed-first --co
         --collect-only --no-header --no-summary --disable-warnings --durations= --timeout= --color= --cov --no-cov
         --cov-report> --cov-branch --cov-fail-under= --ignore< --deselect< --quiet --verbose --exitfirst --showlocals
         --strict-markers --doctest-modules --junitxml> --dist= --capture= --sw --stepwise --reuse-db
@@ -134,10 +136,10 @@ programs:
     pip list, pip show, pip freeze, pip check: {only_reads: y, then: text}
 
   node:
-    node: {then: subcommand, otherwise: script, options: "[--test] [--check] [-c]"}
+    node: {then: subcommand, otherwise: script, options: "[--test] [--check] [-c]", version: -v}
     node --test, node --check, node -c: {}
     tsx, ts-node: {then: script}
-    npm: {then: subcommand, otherwise: task, options: -s --silent --prefix@ -w< --workspace<}
+    npm: {then: subcommand, otherwise: task, options: -s --silent --prefix@ -w< --workspace<, version: -v}
     npm run, pnpm run, yarn run, bun run, deno task: {then: task, options: -s --silent --if-present}
     npm ls, npm list, pnpm ls, pnpm list, pnpm why, yarn why: {only_reads: y, then: text, options: --depth=}
     pnpm, yarn, bun:

@@ -27,6 +27,8 @@ QUOTED = r"""'[^']*' | \\[^\n] | "(?: [^"\\$`] | \\[^\n] | \$(?=["|)?/\s]) )*" "
 LITERAL = re.compile(rf"""(?: {QUOTED} | [^\s'"\\$`;&|<>()] | \$(?=\?|\Z) )+""", re.VERBOSE)
 # Braces make several words of one, and zsh reads `=name` as the path of a program.
 MULTIPLIED = re.compile(r"\{.*(,|\.\.).*\}|^=\w")
+# How Claude Code writes a commit message. The text is kept plain, as shells disagree on where it would otherwise end.
+QUOTED_TEXT = re.compile(r'''"\$\(cat <<'EOF'\n((?:[^"$`\\()]|\([\w .,:#/-]*\))*)\nEOF\n *\)"''')
 
 
 class Unreadable(Exception):
@@ -129,6 +131,8 @@ def _redirect(simple: Simple, token: Node) -> None:
 
 def _word(token: Node) -> Word:
     text = _text(token)
+    if (quoted := QUOTED_TEXT.fullmatch(text)) and "EOF" not in quoted[1]:
+        return Word(quoted[1])
     unquoted = re.sub(QUOTED, "_", text, flags=re.VERBOSE)
     if not LITERAL.fullmatch(text) or MULTIPLIED.search(unquoted) or "**" in unquoted:
         raise Unreadable(COMPUTED)
