@@ -1,5 +1,6 @@
 """Approving and rejecting in words. Which request an answer belongs to is decided here, and never by a model."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,9 +10,10 @@ from agents.permissions import answer_request, request_of
 from agents.rejections import reject_with_reason
 from agents.risks import needs_care
 from chat.background import in_thread
-from chat.errors import Refused
+from chat.errors import Conflict, Refused
 from routing import wide_consent
 from routing.instant import Command
+from routing.instant.words import listed
 from routing.reply import Reply
 
 TIME_TO_READ = timedelta(seconds=1)
@@ -41,31 +43,62 @@ def _settle(reply: Reply, command: Command) -> tuple[str, Permission | None]:
     if intent == "always":
         return _always(reply, given, waiting, heard)
     if intent in ("approve", "reject"):
-        reply.about = given["agent"]
-        named = [request for request in waiting if str(request.turn.agent_id) == reply.about]
-        if not named:
-            return "That agent is not waiting for anything.", None
-        if heard in named:
-            named = [heard]
-        elif origin.spoken and intent == "approve":
-            return "You haven't heard that request in full.", named[0]
-        elif named[1:] or _may_mean_another(named[0], reply.exchange.written_at):
-            return f"{named[0].turn.agent.name} has a request that you may not have seen. Use its card.", None
-        return _decide(reply, named[0], allow=intent == "approve", reason=given.get("reason", ""))
+        return _by_name(reply, command, waiting, heard)
+    if intent == "mixed_answer" and waiting:
+        how = "" if origin.spoken else _how_to_answer(waiting)
+        return f"I did nothing, as I take one plain answer at a time. {how}".strip(), heard or waiting[0]
     if not heard:
         if origin.heard:
             return "That request was already settled, so I did nothing.", None
         if not waiting:
             return "Okay.", None
-        name = waiting[0].turn.agent.name
         if origin.spoken:
             return "You haven't heard the request in full, so I did nothing.", waiting[0]
-        return f"I did nothing. To answer {name}, use its card, or write “approve {name}” or “reject {name}”.", None
-    if intent == "unclear":
+        return f"I did nothing. {_how_to_answer(waiting)}", None
+    if intent in ("unclear", "mixed_answer"):
         return "I didn't catch that.", heard
     if intent == "yes" and needs_care(request_of(heard.message), heard.turn.agent.workplace):
         return "That is not enough for this one.", heard
     return _decide(reply, heard, allow=intent == "yes", reason=given.get("reason", ""))
+
+
+def _how_to_answer(waiting: list[Permission]) -> str:
+    name, *others = dict.fromkeys(request.turn.agent.name for request in waiting)
+    how = f"To answer {name}, use its card, or write “approve {name}”, “reject {name}” or “reject {name} because…”."
+    return f"{how} The same goes for {listed(others)}." if others else how
+
+
+def _by_name(
+    reply: Reply, command: Command, waiting: list[Permission], heard: Permission | None
+) -> tuple[str, Permission | None]:
+    """With no agent named, it is “reject all”."""
+    agent_ids = [call.arguments["agent"] for call in command.calls]
+    named = [request for request in waiting if not agent_ids or str(request.turn.agent_id) in agent_ids]
+    allow, is_for_one = command.intent == "approve", len(agent_ids) == 1
+    reason = command.calls[0].arguments.get("reason", "") if is_for_one else ""
+    if is_for_one:
+        reply.about = agent_ids[0]
+    if not named:
+        return "That agent is not waiting for anything." if is_for_one else "No such request is waiting.", None
+    if is_for_one and heard and heard in named:
+        return _decide(reply, heard, allow=allow, reason=reason)
+    if is_for_one and allow and reply.situation.origin.spoken:
+        return "You haven't heard that request in full.", named[0]
+    if allow and (named[1:] or not is_for_one):
+        return wide_consent.offer_all(reply, named), None
+    for request in named:
+        if _may_mean_another(request, reply.exchange.written_at):
+            return f"{request.turn.agent.name} has a request that you may not have seen. Use its card.", None
+    if reason or not named[1:]:  # a reason ends the turn, and so withdraws its other requests
+        return _decide(reply, named[0], allow=allow, reason=reason)
+    return _reject_each(reply, named), None
+
+
+def _reject_each(reply: Reply, requests: list[Permission]) -> str:
+    for request in requests:
+        with suppress(Conflict):
+            answer_request(request.message, "reject_once", by=_by(reply))
+    return f"Rejected. I told {listed(list(dict.fromkeys(request.turn.agent.name for request in requests)))}."
 
 
 def _always(

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from agents.models import Agent
 from chat.models import Mode
 from routing import classifier
 from routing.instant import Call, Command, find_project, mode_override, understand
 from routing.situation import Situation
 from routing.tools import served_by_orchestrator
 
-CONSENT = ("yes", "no", "no_because", "approve", "reject", "always", "approve_all")
+CONSENT = ("yes", "no", "no_because", "approve", "reject", "always", "approve_all", "mixed_answer")
 LONGEST_MUMBLE = 3
 
 
@@ -81,13 +82,10 @@ def decide(text: str, situation: Situation) -> Decision:
 def _command(text: str, situation: Situation, mode: str) -> Command | None:
     if not text.strip():
         return Command("empty", 1, "The message is empty.", read_only=True)
-    command, origin, question = (
-        _placed(text, situation) or understand(text, situation.scene),
-        situation.origin,
-        situation.question,
-    )
+    origin, question = situation.origin, situation.question
+    command = _placed(text, situation) or understand(text, situation.scene) or _as_an_answer(text, situation)
     if command and _reason_is_for_us(command, situation):
-        return None
+        return Command("mixed_answer", 4, control=True) if command.intent == "reject" else None
     if not command:
         # Single words are often misheard, and a guess at one must not become a task.
         return Command("unclear", 4, control=True) if origin.heard and len(text.split()) <= LONGEST_MUMBLE else None
@@ -95,6 +93,8 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
         return None  # "Yes to both" answers the model's question.
     if command.intent in ("yes", "no") and not origin.heard:
         if command.intent == "yes" and (confirm := question.get("confirm")):
+            if confirm["tool"] == "answer" and confirm["arguments"]["rule"] and _may_mean_once(text, situation):
+                return Command("mixed_answer", 4, control=True)
             return Command("confirm", 4, calls=(Call(confirm["tool"], confirm["arguments"]),))
         if command.intent == "yes" and question.get("lapsed"):
             return Command(
@@ -109,6 +109,23 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
     # With no model, an agent is the only way to start one, so these stay instant in full mode too.
     managing = command.control or command.intent in ("start", "run", "tell")
     return command if managing or mode != Mode.FULL else None
+
+
+def _as_an_answer(text: str, situation: Situation) -> Command | None:
+    """Words that answer a request, after we read it back or when they would otherwise queue behind it."""
+    if situation.origin.heard:
+        return None
+    if situation.question:
+        may_be_meant = situation.agents if situation.question.get("confirm", {}).get("tool") == "answer" else []
+    else:
+        may_be_meant = [situation.focus] if situation.focus and not situation.model else []
+    asker = next((agent for agent in may_be_meant if agent.state == Agent.State.WAITING), None)
+    return understand(text, replace(situation.scene, asker=str(asker.id))) if asker else None
+
+
+def _may_mean_once(text: str, situation: Situation) -> bool:
+    """“Allow once” and “let it run” agree to the request, and not to a rule for it."""
+    return "once" in text.casefold() or not understand(text, situation.scene)
 
 
 def _reason_is_for_us(command: Command, situation: Situation) -> bool:

@@ -164,3 +164,57 @@ def test_a_yes_to_approve_all_covers_only_what_was_shown(user, socket, project):
     assert socket.say("yes")["text"] == "Allowed. Atlas goes on."
 
     assert (user.wait(shown)["state"], user.state(later)) == ("idle", "waiting")
+
+
+def two_waiting(user, project):
+    agents = [user.spawn(project, script(["ask", command])) for command in ("pytest", "make")]
+    for agent in agents:
+        user.request_of(agent)
+    return agents
+
+
+def test_an_answer_that_is_not_plain_does_nothing_and_is_queued_for_nobody(user, socket, project):
+    agents = two_waiting(user, project)
+
+    for text in (
+        "approve all except Juno",
+        "reject Atlas and approve Juno",
+        "reject Atlas, approve Juno",
+        "approve Atlas and tell it to also run mypy",
+        "no, use unittest instead",
+    ):
+        assert "The same goes for Juno." in socket.say(text)["text"], text
+    socket.say("approve all")
+    assert socket.say("yes but not Juno")["text"].startswith("I did nothing")
+
+    assert [(user.state(agent), len(user.rows(agent, "user"))) for agent in agents] == [("waiting", 1)] * 2
+    assert "after its current turn" in socket.say("add a test for empty carts")["text"]
+
+
+@pytest.mark.parametrize("text", ["reject all", "reject Atlas and Juno"])
+def test_several_requests_are_rejected_at_once(user, socket, project, text):
+    agents = two_waiting(user, project)
+
+    assert socket.say(text)["text"] == "Rejected. I told Atlas and Juno."
+
+    assert [user.wait(agent)["reply"] for agent in agents] == ["Got o-reject_once."] * 2
+
+
+def test_approving_several_by_name_lists_them_first(user, socket, project):
+    agents = two_waiting(user, project)
+    user.request_of(third := user.spawn(project, script(["ask", "ls"])))
+
+    assert "Shall I let the 2 everyday requests through?" in socket.say("approve Atlas and Juno")["text"]
+    assert [user.state(agent) for agent in agents] == ["waiting"] * 2
+    socket.say("that's fine")
+
+    assert [user.wait(agent)["state"] for agent in (*agents, third)] == ["idle", "idle", "waiting"]
+
+
+def test_a_typed_always_reads_back_its_rule_and_only_a_plain_yes_keeps_it(user, socket, project):
+    user.request_of(agent := user.spawn(project, script(["ask", "pytest -q"], ["ask", "pytest -x"])))
+
+    for answer, state in (("allow it once", "waiting"), ("let it run", "waiting"), ("yes", "idle")):
+        assert "commands that begin with `pytest`" in socket.say("always allow pytest")["text"]
+        socket.say(answer)
+        assert user.wait(agent)["state"] == state

@@ -46,6 +46,8 @@ def test_conversations_and_projects_are_listed():
         ("Reject it.", "no"),
         ("Approve Felix.", "approve"),
         ("Deny Felix.", "reject"),
+        ("reject Felix and Juno", "reject"),
+        ("Approve all except Juno.", "mixed_answer"),
         ("Always allow that.", "always"),
         ("Yes, and don't ask again.", "always"),
         ("Approve all.", "approve_all"),
@@ -62,6 +64,7 @@ def test_consent_and_refusal_are_told_apart(text, intent):
         "Yes?",
         "Approve Felix?",
         "Yes, but use tabs.",
+        "Reject all uploads over 5 MB.",
         "Don't approve Felix.",
         "Approve at last.",
         "Stop at last.",
@@ -101,7 +104,7 @@ def test_a_rejection_carries_its_reason_as_it_was_said(text, reason):
 @pytest.mark.parametrize(
     "text",
     [
-        *("No idea.", "No, I meant Juno.", "No, tell Juno to wait.", "No, go on.", "reject Felix and Juno", "Always?"),
+        *("No idea.", "No, I meant Juno.", "No, tell Juno to wait.", "No, go on.", "Always?"),
         *("Okay.", "All right.", "why not", "Let it.", "That's not fine.", "No, that's fine.", "Run it later."),
         *("No, that is fine, go ahead.", "Let's walk instead."),
     ],

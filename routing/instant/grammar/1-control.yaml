@@ -43,6 +43,7 @@ rules:
     (all | everything | everyone | them all | all of (them | those | it) | both [of them] | all [of] [the] [pending | waiting | open] requests
     | the lot) [[that is | that are] (pending | waiting)]
   halt: stop | halt | interrupt | abort
+  other_agents: "[[and] {agent_name}]+"
   certain_agents: "{certain_agent} [[and] {certain_agent}]+"
   go_to: open [up] | show [me] | go to | switch to | take me to | bring up | pull up | (go | switch | take me) back to
   set_mode: (switch | change | go | set it) [back | over] (to | into) | use | turn on | enable | enter
@@ -103,13 +104,14 @@ intents:
     tier: 4
     flags: [control, bare]
     sentences: |
-      [<hesitation> | okay | yes | yeah] [please | i] approve {agent_name} <the_request> [please]
+      [<hesitation> | okay | yes | yeah] [please | i] approve {agent_name} <other_agents> <the_request> [please]
       [<hesitation> | okay | yes | yeah] [please] allow {agent_name} ['s] (request | command) [please]
   reject:
     tier: 4
     flags: [control, bare]
     sentences: |
-      <reject_it> [please]
+      <reject_it> <other_agents> [please]
+      [<hesitation> | okay | no] [please] (reject | deny | decline) <all_waiting> [please]
       <reject_it> (<tell_it> | [and] tell (it | him | her | them) | and say | because | ,) {text}
       <reject_it> {instruction}
   always:
@@ -156,6 +158,13 @@ intents:
       [<hesitation>] (<plain_no>+ [thanks | thank you] | [<plain_no>] do not ,) (<tell_it> {text} | (tell | ask) {agent_name} to {text} | {instruction})
       [<hesitation>] <plain_no>+ {objection}
       [<hesitation>] {alternative}
+  mixed_answer:
+    tier: 4
+    flags: [control, bare]
+    sentences: |
+      [<assent>] (approve | reject | deny) {agent_name} <the_request> (and | but | except | ,) {text}
+      [<assent>] (approve | allow | reject | deny) <all_waiting> (but | except | apart from | other than) {text}
+      (yes | yeah | yep | sure) (but | except) {text}
   close:
     tier: 4
     flags: [control]

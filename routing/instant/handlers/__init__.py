@@ -21,6 +21,7 @@ HANDLERS: dict[str, Callable[[Match], Command | None]] = {
     "to_a_request": control.to_a_request,
     "reject": control.reject,
     "no_because": control.no_because,
+    "mixed_answer": control.mixed_answer,
     "start": work.start,
     "run": work.run,
     "tell": work.tell,

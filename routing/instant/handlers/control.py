@@ -65,7 +65,14 @@ def to_a_request(match: Match) -> Command | None:
 def reject(match: Match) -> Command | None:
     if match.free and WORDS["unfinished"].issuperset(match.free_words):
         return None
-    return match.call("answer", {"agent": match.get("agent").id, "reason": match.get("text")})
+    return match.call("answer", *({"agent": agent.id, "reason": match.get("text")} for agent in match.all("agent")))
+
+
+def mixed_answer(match: Match) -> Command | None:
+    """An answer with a condition or a second order. Passed on, it would queue behind the request that it is about."""
+    is_a_verdict = not {"approve", "allow", "reject", "deny"}.isdisjoint(match.said.words[: -len(match.free_words)])
+    someone_waits = any(agent.state == "waiting" for agent in match.scene.agents)
+    return match.call("answer") if match.scene.asker or (is_a_verdict and someone_waits) else None
 
 
 def no_because(match: Match) -> Command | None:
