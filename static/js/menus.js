@@ -30,5 +30,9 @@ dialog.addEventListener("input", ({ target }) => target.id === "directory" && re
 
 function recallApprovals() {
   const folder = $("#directory").value.trim().replace(/\/$/, "");
-  $("#approvals").value = JSON.parse($("#approvals").dataset.allowing).includes(folder) ? "edits" : "ask";
+  const select = $("#approvals");
+  // Only the machine knows which project `~/shop` or a link stands for, so its choice is then left as it is.
+  const isKnown = $$("#projects option").some((option) => option.value === folder);
+  if (JSON.parse(select.dataset.allowing).includes(folder)) select.value = "edits";
+  else select.value = isKnown ? "ask" : "";
 }

@@ -5,6 +5,7 @@ import { toast } from "./toasts.js";
 import { view } from "./view.js";
 
 const SETTLE_MS = 600;
+const reasons = new Map(); // by request, as its card is drawn anew in each view
 let shown, timer;
 
 function arrange() {
@@ -18,10 +19,14 @@ function arrange() {
   else if (now !== shown && visible.length && !visible.some((card) => card.open)) visible[0].open = true;
   if (now !== shown || (!timer && $(".request:not([data-sent]) button:disabled"))) hold();
   shown = now;
+  for (const input of $$(".request .reason")) {
+    const draft = reasons.get(input.form.dataset.request) ?? "";
+    if (input.value !== draft) input.value = draft;
+  }
 }
 
 function hold() {
-  const buttons = () => $$(".request:not([data-sent]) :is(.answers, .rules) button");
+  const buttons = () => $$(".request:not([data-sent]) button[value]");
   for (const button of buttons()) button.disabled = true;
   clearTimeout(timer);
   timer = setTimeout(() => {
@@ -56,7 +61,7 @@ onClick(".request button[value]", (button) => {
     return toast("You are offline, so that was not sent. The agent still waits.", { bad: true });
   }
   form.dataset.sent = "";
-  for (const other of $$("button", form)) other.disabled = true;
+  for (const other of $$("button[value]", form)) other.disabled = true;
 });
 
 // If an answer was refused or lost, its request is still there to be answered.
@@ -69,6 +74,9 @@ document.addEventListener("htmx:afterSettle", arrange);
 $("#requests").addEventListener("toggle", hold, true);
 // When the call bar goes, the requests drop to where its buttons were.
 new ResizeObserver(hold).observe($(".dock"));
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(".request .reason")) reasons.set(target.form.dataset.request, target.value);
+});
 document.addEventListener("submit", (event) => {
   if (!event.target.matches(".request")) return;
   event.preventDefault();
