@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import real_agents
 from tests.support.model import Step, edit, patch, read, shell
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("npm_packages")
 
@@ -109,3 +110,18 @@ def test_allowed_edits_cover_no_move_deletion_or_link_in_a_patch_by_codex(stack,
         user.wait(agent)
 
     assert (blog / "README.md").read_text() == "blog\n" and (project / "b.md").exists()
+
+
+def test_two_requests_that_codex_makes_at_once_are_answered_by_its_name(stack, user, socket, project):
+    stack.model.on("leave both marks", Step(calls=[shell("touch one"), shell("touch two")]), Step("All done."))
+    stack.model.on("use a crayon", Step("A crayon it is."))
+    agent = user.spawn(project, "Leave both marks", provider="codex")
+    until(lambda: len(user.rows(agent, "permission")) == 2)
+
+    assert "Shall I let the 2 everyday requests through?" in socket.say("approve Atlas")["text"]
+    # A request that has only just come counts as unread.
+    until(lambda: socket.say("reject Atlas and tell it to use a crayon")["text"].startswith("Rejected."))
+
+    user.await_state(agent, "idle")
+    assert user.wait(agent)["reply"].endswith("A crayon it is.")
+    assert not (project / "one").exists() and not (project / "two").exists()
