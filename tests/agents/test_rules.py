@@ -122,7 +122,9 @@ def test_no_tool_can_allow_edits(user, project):
     assert asks(user, user.spawn(project), edit("a.py"))
 
 
-def test_a_role_goes_by_what_a_request_really_does(stack, user, project):
+def test_a_role_goes_by_what_a_request_really_does(own_stack):
+    stack = own_stack.start()  # all users share the roles
+    user, project = stack.user(), stack.project()
     stack.django("Role.objects.get_or_create(name='editor', lane_id='standard', policy={'edit': 'allow'})")
     agent = user.spawn(project, role="editor")
     diff = {"type": "diff", "path": "a.py", "oldText": "x", "newText": "", "_meta": {"kind": "delete"}}

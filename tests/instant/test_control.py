@@ -106,7 +106,7 @@ def test_a_rejection_carries_its_reason_as_it_was_said(text, reason):
     [
         *("No idea.", "No, I meant Juno.", "No, tell Juno to wait.", "No, go on.", "Always?"),
         *("Okay.", "All right.", "why not", "Let it.", "That's not fine.", "No, that's fine.", "Run it later."),
-        *("No, that is fine, go ahead.", "Let's walk instead."),
+        *("No, that is fine, go ahead.", "Let's walk instead.", "Don't skip it."),
     ],
 )
 def test_other_words_after_a_request_are_no_reason_and_no_rule(text):

@@ -57,7 +57,7 @@ lists:
   # These mean something else, or nothing, unless a request was just heard.
   answer:
     "yes": "[<assent> | all right]+ (<letting> | <agreement>)+ [<just_once>]"
-    "no": "[<hesitation> | yeah no | <refusal>]+ <refusing> [<refusal>]"
+    "no": "[<hesitation> | yeah no | no | nope | nah]+ <refusing> [<refusal>]"
     always: >
       [<assent>] [<letting> | <agreement> | now]+ [and] <lasting>+
       | [<assent>] (always | permanently) <letting> | [<assent>] <asker> can always (run | do) {words}
