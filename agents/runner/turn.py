@@ -30,6 +30,7 @@ class RunningTurn:
         self.prompting = False
         self.left_running = False
         self.used_tools = False
+        self._cancel_sent = asyncio.Event()
         self._transcript = Transcript(self.emit)
         self._answers: dict[str, asyncio.Future[Json]] = {}
 
@@ -58,6 +59,7 @@ class RunningTurn:
             if not self.stopped.done():
                 return ENDINGS.get(reply.result(), Ending())
             await session.cancel()
+            self._cancel_sent.set()
             await asyncio.wait([reply], timeout=CANCEL_SECONDS)
             obeyed = reply.done() and not reply.exception()
             # Codex reports the turn as cancelled and lets its command run on.
@@ -66,6 +68,7 @@ class RunningTurn:
         finally:
             self.prompting = False
             self.stop(Ending())
+            self._cancel_sent.set()
             reply.cancel()
 
     async def ask(self, request: Request) -> Json | None:
@@ -83,7 +86,10 @@ class RunningTurn:
         answer = await self.ask(await checked_request(method, params, self._transcript, session.folder))
         if answer and answer.get("endsTurn"):
             # Claude Code and Gemini would go on without the user's reason, which is the next message.
-            asyncio.get_running_loop().call_soon(self.stop, Ending(outcome="stopped"))
+            self.stop(Ending(outcome="stopped"))
+        if self.stopped.done():
+            # Answered first, Gemini would call its model, and a cancel during that makes it forget the whole turn.
+            await self._cancel_sent.wait()
         return write_answer(method, params, answer) if answer else await refuse(method, params)
 
 

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tests.support.client import agent_log, prompts, script
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.database
 
@@ -146,6 +147,19 @@ def test_a_reason_ends_the_turn_and_goes_before_what_is_queued(user, socket, pro
     assert user.wait(agent)["reply"] == "Echo: Then the docs"
     assert "rejected your request to run `make`" in prompts(project)[1] and prompts(project)[1].endswith("use bcrypt")
     assert [entry["answer"] for entry in agent_log(project, "answer")] == ["o-reject_once"]
+
+
+@pytest.mark.parametrize("reason", ["Use bcrypt", None])
+def test_a_turn_that_ends_at_a_request_is_cancelled_before_the_request_is_answered(user, project, reason):
+    request = user.request_of(agent := user.spawn(project, script(["ask", "make"], ["wait"])))
+
+    if reason:
+        user.answer(request, "reject_once", reason=reason)
+    else:
+        user.tool("stop_agent", agent=agent)
+
+    (entry,) = until(lambda: agent_log(project, "answered_after_cancel"))
+    assert entry["answered_after_cancel"]
 
 
 def test_a_reason_is_never_run_by_the_shell(user, project):

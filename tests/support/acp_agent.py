@@ -36,6 +36,7 @@ class Agent:
         for line in sys.stdin:
             message = json.loads(line)
             if "method" not in message:
+                self.log(answered_after_cancel=self.cancelled.is_set())
                 self.answers.put(message.get("result"))
             elif message["method"] == "session/cancel":
                 if not self.stubborn:
