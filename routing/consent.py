@@ -1,6 +1,5 @@
 """Approving and rejecting in words. Which request an answer belongs to is decided here, and never by a model."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,7 +9,7 @@ from agents.permissions import answer_request, request_of
 from agents.rejections import reject_with_reason
 from agents.risks import needs_care
 from chat.background import in_thread
-from chat.errors import Conflict, Refused
+from chat.errors import Refused
 from routing import wide_consent
 from routing.instant import Command
 from routing.instant.words import listed
@@ -91,14 +90,8 @@ def _by_name(
             return f"{request.turn.agent.name} has a request that you may not have seen. Use its card.", None
     if reason or not named[1:]:  # a reason ends the turn, and so withdraws its other requests
         return _decide(reply, named[0], allow=allow, reason=reason)
-    return _reject_each(reply, named), None
-
-
-def _reject_each(reply: Reply, requests: list[Permission]) -> str:
-    for request in requests:
-        with suppress(Conflict):
-            answer_request(request.message, "reject_once", by=_by(reply))
-    return f"Rejected. I told {listed(list(dict.fromkeys(request.turn.agent.name for request in requests)))}."
+    told = wide_consent.answer_each(named, "reject_once", by=_by(reply))
+    return f"Rejected. I told {listed(told)}." if told else wide_consent.ALREADY_SETTLED, None
 
 
 def _always(

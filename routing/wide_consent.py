@@ -1,5 +1,6 @@
 """“Always allow that” and “approve all”. Each is read back, and a yes covers exactly what was read."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,7 @@ from routing.reply import Reply
 from routing.tools.registry import confirmation
 
 MOST_READ_OUT = 5
+ALREADY_SETTLED = "That was already settled, so I did nothing."
 
 
 def offer_rule(reply: Reply, permission: Permission, *, wide: bool, for_agent: bool) -> str:
@@ -64,15 +66,21 @@ def offer_all(reply: Reply, waiting: list[Permission]) -> str:
 
 @transaction.atomic
 def confirmed(reply: Reply, asked: dict[str, Any], by: str) -> str:
-    names, choice = [], "allow_always" if asked["rule"] else "allow_once"
-    for permission in open_requests(reply.situation.user).filter(pk__in=asked["requests"]):
-        with suppress(Conflict):
-            answer_request(permission.message, choice, by=by, rule=asked["rule"])
-            names.append(permission.turn.agent.name)
+    requests = open_requests(reply.situation.user).filter(pk__in=asked["requests"])
+    names = answer_each(requests, "allow_always" if asked["rule"] else "allow_once", by=by, rule=asked["rule"])
     if not names:
-        return "That was already settled, so I did nothing."
-    names = list(dict.fromkeys(names))
+        return ALREADY_SETTLED
     return f"Allowed{', from now on' if asked['rule'] else ''}. {listed(names)} {'go' if names[1:] else 'goes'} on."
+
+
+def answer_each(requests: Iterable[Permission], choice: str, *, by: str, rule: str = "") -> list[str]:
+    """Returns the names of the agents that got this answer. A request that was settled meanwhile is left out."""
+    names = []
+    for permission in requests:
+        with suppress(Conflict):
+            answer_request(permission.message, choice, by=by, rule=rule)
+            names.append(permission.turn.agent.name)
+    return list(dict.fromkeys(names))
 
 
 def _needs_its_own_answer(permission: Permission) -> bool:
