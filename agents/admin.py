@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from agents import actions
+from agents.actions import lifecycle
 from agents.models import AcpSession, Agent, Grant, Lane, Machine, Permission, Role, Turn
 from chat.admin import RecordAdmin
 
@@ -24,12 +24,12 @@ class AgentAdmin(RecordAdmin):
     @admin.action(description="Stop the selected agents", permissions=["control"])
     def stop(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
         for agent in agents:
-            actions.stop_agent(agent)
+            lifecycle.stop_agent(agent)
 
     @admin.action(description="Close the selected agents", permissions=["control"])
     def close(self, request: HttpRequest, agents: QuerySet[Agent]) -> None:
         for agent in agents:
-            actions.close_agent(agent)
+            lifecycle.close_agent(agent)
 
 
 @admin.register(AcpSession)

@@ -12,7 +12,7 @@ class AgentsConfig(AppConfig):
 
 
 def after_migrating(plan: list[tuple[object, bool]], **kwargs: Any) -> None:
-    from agents.roles import install_roles
+    from agents.policy.roles import install_roles
 
     if not any(backwards for _, backwards in plan):
         install_roles()

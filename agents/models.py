@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
-from agents.rules import Match
+from agents.policy.rules import Match
 from agents.runner.protocol import Capabilities, ProviderInfo, SessionInfo
 from chat.models import Conversation, Message
 

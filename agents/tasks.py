@@ -3,7 +3,7 @@ from uuid import UUID
 
 from celery import shared_task
 
-from agents.local import LocalMachine
+from agents.hub.celery_transport import LocalMachine
 
 
 @cache

@@ -51,7 +51,7 @@ def open_workspace(options, home):
     os.environ |= {"VOICEDEV_MODEL_URL": options.url} if options.url else {}
     os.environ["DJANGO_SETTINGS_MODULE"] = "voicedev.settings"
     django.setup()
-    logging.getLogger("chat.background").setLevel(logging.ERROR)  # there is no broker, and none is needed
+    logging.getLogger("chat.runtime.background").setLevel(logging.ERROR)  # there is no broker, and none is needed
     from bench.orchestration.workspace import Workspace
 
     return Workspace(small=options.small)

@@ -1,0 +1,3 @@
+from chat.utils import moved
+
+moved.install()

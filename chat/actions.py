@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from chat import limits, timeline
-from chat.broadcast import USERS
 from chat.errors import Refused, TooLarge
 from chat.models import Attachment, Conversation, Kind, Message, Preferences, Receipt, Status
+from chat.runtime.broadcast import USERS
 
 IMAGE_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 URGENCY = ("waiting", "failed", "interrupted", "reminder", "overlap", "finished")

@@ -6,11 +6,11 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_POST
 
-from chat import history
 from chat.access import conversation_for, conversations_of, user_of
 from chat.actions import rename_conversation
 from chat.models import Attachment, Conversation
 from chat.speech.decoding import sniff
+from chat.timeline import history
 
 
 def done() -> HttpResponse:

@@ -1,0 +1,1 @@
+import chat  # noqa: F401 (it installs the hook for moved modules)

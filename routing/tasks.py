@@ -2,9 +2,10 @@ from uuid import UUID
 
 from celery import shared_task
 
-from chat.background import on_shared_loop
-from routing import exchanges, voice_notes
-from routing.answering import answer
+from chat.runtime.background import on_shared_loop
+from routing.actions import exchanges
+from routing.orchestrator.dispatch import answer
+from routing.websocket import voice_notes
 
 
 @shared_task(name="answer_conversation")

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from chat.admin import RecordAdmin
-from voicedev.accounts import announce_sign_out
+from voicedev.auth.accounts import announce_sign_out
 from voicedev.models import Token
 
 admin.site.site_header = admin.site.site_title = "Voice Dev"

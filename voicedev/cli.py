@@ -4,9 +4,9 @@ import os
 import sys
 from importlib import import_module
 
-from voicedev.environment import SetupError, ignored_settings
+from voicedev.environment import SetupError, home, ignored_settings, secret_key
 
-WITHOUT_DJANGO = {"runner": "voicedev.runner"}
+WITHOUT_DJANGO = {"runner": "voicedev.management.runner"}
 USAGE = """\
 Usage: voicedev COMMAND [--help]
 
@@ -31,6 +31,7 @@ def main() -> None:
         print(USAGE)
         return
     try:
+        home()
         for sentence in ignored_settings():
             print(f"Warning: {sentence}", file=sys.stderr)
         if sys.argv[1] in WITHOUT_DJANGO:
@@ -44,6 +45,7 @@ def main() -> None:
 
 
 def _run_with_django() -> None:
+    secret_key()  # now, so that a backup holds it before anyone has signed in
     # Whatever is set belongs to another project of the user's.
     os.environ["DJANGO_SETTINGS_MODULE"] = "voicedev.settings"
     if sys.argv[1:3] in (["serve", "web"], ["serve", "tasks"]):

@@ -13,7 +13,7 @@ from dotenv.parser import Binding, parse_stream
 from filelock import FileLock
 from tzlocal import get_localzone_name
 
-from agents.runner.decoding import as_saved
+from agents.runner.config_files import as_saved
 from voicedev.setting_names import NAMES, PREFIX, misspelling
 
 
@@ -22,8 +22,14 @@ class SetupError(Exception):
 
 
 @cache
+def home_path() -> Path:
+    return Path(os.environ.get("VOICEDEV_HOME") or platformdirs.user_data_dir("voicedev")).expanduser().absolute()
+
+
+@cache
 def home() -> Path:
-    folder = Path(os.environ.get("VOICEDEV_HOME") or platformdirs.user_data_dir("voicedev")).expanduser().absolute()
+    """The home folder, made if it is not there."""
+    folder = home_path()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -88,7 +94,10 @@ def private_file(name: str) -> Path:
     return file
 
 
+@cache
 def secret_key() -> str:
+    if given := setting("VOICEDEV_SECRET_KEY"):
+        return given
     file = private_file("secret_key")
     with FileLock(home() / "secret_key.lock", mode=0o600):
         if not file.read_text():
@@ -98,7 +107,7 @@ def secret_key() -> str:
 
 def broker_socket() -> Path:
     """Outside the home folder, as a socket's path may have only about 100 bytes."""
-    return Path(f"/tmp/voicedev-{os.getuid()}", hashlib.sha256(bytes(home().resolve())).hexdigest()[:16])
+    return Path(f"/tmp/voicedev-{os.getuid()}", hashlib.sha256(bytes(home_path().resolve())).hexdigest()[:16])
 
 
 def ignored_settings() -> list[str]:
@@ -125,7 +134,7 @@ def _saved() -> dict[str, str]:
 
 @cache
 def _lines() -> list[Binding]:
-    file = home() / ".env"
+    file = home_path() / ".env"
     try:
         lines = list(parse_stream(StringIO(as_saved(file.read_bytes()))))
     except FileNotFoundError:
@@ -142,4 +151,4 @@ def _place(line: Binding) -> str:
     # The parser counts the blank lines before a setting as a part of it.
     text = line.original.string
     blank_lines = text.removesuffix(text.lstrip()).count("\n")
-    return f"{home() / '.env'}, line {line.original.line + blank_lines}"
+    return f"{home_path() / '.env'}, line {line.original.line + blank_lines}"

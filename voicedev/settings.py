@@ -1,15 +1,17 @@
 import json
+import sqlite3
 from pathlib import Path
 from typing import Any
 
 import dj_database_url
 from django.http.request import split_domain_port
+from django.utils.functional import lazy
 
 from chat.speech.config import SpeechConfig
 from voicedev import environment
 from voicedev.environment import SetupError, number, setting
 
-HOME, CACHE, ROOTS = environment.home(), environment.cache_folder(), environment.roots()
+HOME, CACHE, ROOTS = environment.home_path(), environment.cache_folder(), environment.roots()
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
@@ -56,29 +58,35 @@ OWN_BROKER = not setting("VOICEDEV_REDIS_URL")
 REDIS_URL = setting("VOICEDEV_REDIS_URL", f"unix://{environment.broker_socket()}")
 
 
+class PrivateDatabase(sqlite3.Connection):
+    """SQLite would not make the home folder, and would make a file that other users can read."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        environment.private_file("voicedev.sqlite3")
+        super().__init__(*args, **kwargs)
+
+
 def database() -> dict[str, Any]:
-    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3"}
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "voicedev.sqlite3"}
     if url := setting("VOICEDEV_DATABASE_URL"):
         try:
             config = dict(dj_database_url.parse(url))
         except ValueError as error:
             raise SetupError("VOICEDEV_DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.") from error
-    else:
-        config["NAME"] = environment.private_file("voicedev.sqlite3")
     if "sqlite" not in config["ENGINE"]:
         return config | {"OPTIONS": {"pool": {"min_size": 1, "max_size": 20}, **config.get("OPTIONS", {})}}
     # Without IMMEDIATE, a transaction that reads and then writes fails at once when another is writing.
     pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
-    return config | {
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas},
-    }
+    options: dict[str, Any] = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": pragmas}
+    if not url:
+        options["factory"] = PrivateDatabase
+    return config | {"CONN_MAX_AGE": None, "OPTIONS": options}
 
 
 DATABASES = {"default": database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-SECRET_KEY = setting("VOICEDEV_SECRET_KEY") or environment.secret_key()
+SECRET_KEY = lazy(environment.secret_key, str)()  # importing the settings writes no file
 PUBLIC_URL = environment.public_url()
 LOCAL_URL = setting("VOICEDEV_LOCAL_URL") or PUBLIC_URL or "http://127.0.0.1:8765"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("VOICEDEV_HOSTS").replace(",", " ").split()]
@@ -115,7 +123,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "voicedev.middleware.Gate",
+    "voicedev.auth.middleware.Gate",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

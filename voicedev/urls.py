@@ -1,7 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from voicedev import devices, views
+from voicedev import views
+from voicedev.auth import devices
 
 urlpatterns = [
     path("healthz", views.healthz),

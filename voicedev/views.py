@@ -9,10 +9,11 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from chat.access import user_of
-from chat.engines import speech
 from chat.errors import NotFound, Refused, unexpected
-from voicedev import accounts, health
-from voicedev.middleware import refusal
+from chat.runtime.engines import speech
+from voicedev.auth import accounts
+from voicedev.auth.middleware import refusal
+from voicedev.server import health
 
 
 @login_not_required

@@ -7,14 +7,14 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
-from agents.runner.asides import Asides
-from agents.runner.diffs import changes_in
+from agents.runner.acp_client.between_turns import Asides
+from agents.runner.acp_client.session import Refusal, Session, refuse
+from agents.runner.acp_client.updates import Transcript
+from agents.runner.git.diffs import changes_in
 from agents.runner.host import Host
 from agents.runner.outbox import Outbox, Post
 from agents.runner.protocol import Ending, RunnerError, Work
-from agents.runner.session import Refusal, Session, refuse
-from agents.runner.setting_up import set_up
-from agents.runner.transcript import Transcript
+from agents.runner.setup_command import set_up
 from agents.runner.turn import RunningTurn
 
 logger = logging.getLogger(__name__)

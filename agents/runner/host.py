@@ -8,15 +8,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.runner import checkouts, claude, folders, launching, merging, opencode
-from agents.runner.connections import OUR_SERVER, Connection, load_connections
-from agents.runner.diffs import changes_in
-from agents.runner.git import site_of
+from agents.runner import folders
+from agents.runner.acp_client.session import Session
+from agents.runner.git import merge, worktrees
+from agents.runner.git.cli import site_of
+from agents.runner.git.diffs import changes_in
 from agents.runner.processes import Tree
 from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Work
-from agents.runner.providers import BUILT_IN, Provider, load_providers
-from agents.runner.session import Session
-from chat.proxies import bypassing
+from agents.runner.providers import claude, launch, opencode
+from agents.runner.providers.mcp_servers import OUR_SERVER, Connection, load_connections
+from agents.runner.providers.registry import BUILT_IN, Provider, load_providers
+from chat.utils.proxies import bypassing
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +62,7 @@ class Host:
         return Capabilities(
             full=True,
             worktrees=str(self.worktrees),
-            providers=[launching.describe(provider, self.cache) for provider in providers],
+            providers=[launch.describe(provider, self.cache) for provider in providers],
             roots=list(map(str, self.roots)),
             projects=list(map(str, self.projects(max_age))),
             connections=connections,
@@ -79,7 +81,7 @@ class Host:
 
     async def start(self, context: Context, progress: Callable[[str], None] = lambda text: None) -> Session:
         provider = self.provider(context.provider)
-        env = launching.environment(provider) | self.tree.env
+        env = launch.environment(provider) | self.tree.env
         if hub := context.stands_in:
             (folder := self.cache / "empty").mkdir(parents=True, exist_ok=True)
             ours = Connection(url=hub["url"], headers={"Authorization": f"Bearer {hub['token']}"})
@@ -90,11 +92,11 @@ class Host:
             setup = {
                 "mcpServers": [one.for_acp(name) for name, one in self.connections().items() if {name, "*"} & wanted]
             }
-        command = await launching.command(provider, self.cache, progress)
+        command = await launch.command(provider, self.cache, progress)
         if provider.name == "claude" and not hub:
             setup["_meta"] = claude.session_meta(env, folder, context.checkout, progress)
         if provider.name == "opencode" and not hub:
-            untouched = launching.users_environment() | provider.env | self.tree.env
+            untouched = launch.users_environment() | provider.env | self.tree.env
             env = await opencode.ask_unless_denied(command, untouched, folder, context.checkout, progress)
         session = await Session.start(provider, command, env, folder)
         session.setup |= setup
@@ -102,7 +104,7 @@ class Host:
 
     def prepare(self, checkout: Checkout) -> None:
         try:
-            checkouts.prepare(self._checked(checkout))
+            worktrees.prepare(self._checked(checkout))
         except (RunnerError, OSError) as error:
             # An agent can work in place without its snapshot, and only the review is lost.
             if checkout.worktree:
@@ -127,7 +129,7 @@ class Host:
             case "scan":
                 return self.capabilities(max_age=1).dump()
             case "check":
-                provider = launching.describe(self.provider(context.provider), self.cache)
+                provider = launch.describe(self.provider(context.provider), self.cache)
                 return {"site": site_of(self.folder(context.directory), self.roots).dump(), "provider": provider.dump()}
             case "folders":
                 folder = self.folder(context.directory or str(self.roots[0]))
@@ -150,11 +152,11 @@ class Host:
             case "changes":
                 return changes_in(checkout, patches=arguments["patches"]).dump()
             case "merge":
-                return merging.merge(checkout, **arguments)
+                return merge.merge(checkout, **arguments)
             case "pull_request":
-                return merging.open_pull_request(checkout, **arguments)
+                return merge.open_pull_request(checkout, **arguments)
             case "tidy":
-                return {"removed": checkouts.tidy(checkout, discard=arguments.get("discard", False))}
+                return {"removed": worktrees.tidy(checkout, discard=arguments.get("discard", False))}
         raise RunnerError(f"This machine does not know the errand “{type}”.")
 
     def _checked(self, checkout: Checkout) -> Checkout:

@@ -7,12 +7,12 @@ from typing import Any
 
 import psutil
 
-from agents.runner.connection import Json
+from agents.runner.acp_client.permissions import checked_request, write_answer
+from agents.runner.acp_client.process import Json
+from agents.runner.acp_client.session import Session, refuse
+from agents.runner.acp_client.updates import Transcript
 from agents.runner.outbox import Outbox
 from agents.runner.protocol import Ending, Request, Work
-from agents.runner.requests import checked_request, write_answer
-from agents.runner.session import Session, refuse
-from agents.runner.transcript import Transcript
 
 CANCEL_SECONDS = 2.0
 ENDINGS = {

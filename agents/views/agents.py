@@ -4,12 +4,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
-from agents import actions, errands, queue
+from agents import rpc
 from agents.access import agent_for, neediest_first, open_requests
+from agents.actions import lifecycle, queue
 from agents.models import Grant
-from chat import history
 from chat.access import message_for, user_of
 from chat.errors import NotFound
+from chat.timeline import history
 from chat.views import done, position
 
 
@@ -40,15 +41,15 @@ def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
     agent, form = agent_for(user_of(request), id), request.POST
     match action:
         case "stop":
-            actions.stop_agent(agent)
+            lifecycle.stop_agent(agent)
         case "close":
-            actions.close_agent(agent)
+            lifecycle.close_agent(agent)
         case "reopen":
-            actions.reopen_agent(agent)
+            lifecycle.reopen_agent(agent)
         case "rename":
-            actions.rename_agent(agent, form.get("name", ""))
+            lifecycle.rename_agent(agent, form.get("name", ""))
         case "configure":
-            actions.configure_agent(agent, mode=form.get("mode", ""), model=form.get("model", ""))
+            lifecycle.configure_agent(agent, mode=form.get("mode", ""), model=form.get("model", ""))
         case _:
             raise NotFound("There is no such action.")
     return done()
@@ -77,7 +78,7 @@ def completions(request: HttpRequest, id: UUID) -> JsonResponse:
         commands = [command for command in agent.offers.commands if word[1:].lower() in command.id.lower()]
         options = [{"value": f"/{command.id}", "detail": command.description} for command in commands[:30]]
     else:
-        found = errands.ask(
+        found = rpc.ask(
             agent.machine,
             "files",
             directory=agent.workplace,

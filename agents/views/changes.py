@@ -8,14 +8,14 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseLocation
 
-from agents import changes
 from agents.access import agent_for
+from agents.actions import changes
+from agents.actions.queue import message_agent
 from agents.models import Agent
-from agents.queue import message_agent
 from chat.access import user_of
-from chat.diff_lines import lines_of
 from chat.errors import NotFound, Refused
 from chat.models import Kind, Status
+from chat.rendering.diffs import lines_of
 
 
 @require_GET

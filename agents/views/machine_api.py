@@ -13,14 +13,15 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 from pydantic import Field, TypeAdapter, ValidationError
 
-from agents import dial_in, errands, hub
-from agents.events import normalised
+from agents import rpc
+from agents.hub import http_transport, service
+from agents.hub.ingest import normalised
 from agents.models import Machine
 from agents.runner.protocol import Event, Wire
-from chat import parsing
-from chat.background import in_thread
-from chat.broadcast import Alarm
 from chat.errors import Conflict, Refused
+from chat.runtime.background import in_thread
+from chat.runtime.broadcast import Alarm
+from chat.utils import parsing
 
 T = TypeVar("T", bound=Wire)
 LONGEST_WAIT = 60.0
@@ -44,14 +45,14 @@ def for_machines(
     @csrf_exempt
     @wraps(view)
     async def guarded(request: HttpRequest, name: str = "") -> HttpResponse:
-        if not (machine := await in_thread(dial_in.bearer, request.headers.get("Authorization", ""))):
+        if not (machine := await in_thread(http_transport.bearer, request.headers.get("Authorization", ""))):
             raise Refused(
                 "This needs a machine's token: `voicedev token --machine NAME`.", code="unauthorized", status=401
             )
         _check_name(machine, name or machine.name)
         # A client that is busy with work may be slow with its heartbeats.
-        if machine.last_seen and timezone.now() - machine.last_seen > hub.OFFLINE_AFTER / 3:
-            await in_thread(hub.heartbeat, machine)
+        if machine.last_seen and timezone.now() - machine.last_seen > service.OFFLINE_AFTER / 3:
+            await in_thread(service.heartbeat, machine)
         return await view(request, machine)
 
     return guarded
@@ -63,10 +64,10 @@ async def register(request: HttpRequest, machine: Machine) -> HttpResponse:
     body = _body(request, Registration)
     _check_name(machine, body.agent_id)
     try:
-        capabilities = dial_in.capabilities_of(body.capabilities)
+        capabilities = http_transport.capabilities_of(body.capabilities)
     except (ValidationError, TypeError) as error:
         raise Refused("capabilities must be a list of provider names.", code="bad_request") from error
-    await in_thread(hub.register, machine.name, capabilities)
+    await in_thread(service.register, machine.name, capabilities)
     return JsonResponse({"agentId": machine.name})
 
 
@@ -79,7 +80,7 @@ async def work(request: HttpRequest, machine: Machine) -> HttpResponse:
         raise Refused("wait must be a number of seconds.", code="bad_request") from error
     await aclose_old_connections()
     alarm = Alarm()
-    with errands.WORK.listening(machine.name, alarm.ring):
+    with rpc.WORK.listening(machine.name, alarm.ring):
         while not (found := await in_thread(_next_work, machine)) and (left := deadline - time.monotonic()) > 0:
             await alarm.sleep(min(left, 3))
     return JsonResponse(found) if found else HttpResponse(status=204)
@@ -93,7 +94,7 @@ async def events(request: HttpRequest, machine: Machine) -> HttpResponse:
         batch = [normalised(event) for event in EVENTS.validate_python(sent if isinstance(sent, list) else [sent])]
     except ValidationError as error:
         raise Refused(parsing.problems(error), code="bad_request") from error
-    if ended := await hub.post(machine, batch):
+    if ended := await service.post(machine, batch):
         return JsonResponse({"error": Conflict("That work has ended.").as_json(), "ended": sorted(ended)}, status=409)
     return JsonResponse({})
 
@@ -103,14 +104,14 @@ async def events(request: HttpRequest, machine: Machine) -> HttpResponse:
 async def heartbeat(request: HttpRequest, machine: Machine) -> HttpResponse:
     body = _body(request, Heartbeat)
     current = [body.current_work] if isinstance(body.current_work, str) else body.current_work or []
-    await in_thread(hub.heartbeat, machine)
-    return JsonResponse({"ended": await in_thread(dial_in.take_stock, machine, current, body.live_agents)})
+    await in_thread(service.heartbeat, machine)
+    return JsonResponse({"ended": await in_thread(http_transport.take_stock, machine, current, body.live_agents)})
 
 
 def _next_work(machine: Machine) -> dict[str, Any] | None:
     # The token may have been revoked while this poll waited.
     current = Machine.objects.filter(pk=machine.pk, token_digest=machine.token_digest).first()
-    found = dial_in.next_work(current) if current else None
+    found = http_transport.next_work(current) if current else None
     return found.dump() if found else None
 
 

@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
-from agents import dial_in
 from agents.access import all_machines_of, machine_for, may_manage, state_of_machine
+from agents.actions.machines import remove_machine
+from agents.hub import http_transport
 from agents.models import Agent, Machine
-from agents.removal import remove_machine
 from chat.access import user_of
 from chat.errors import Refused
 from chat.views import done
@@ -40,7 +40,7 @@ def rows(request: HttpRequest) -> HttpResponse:
 @require_POST
 def add(request: HttpRequest) -> HttpResponse:
     name = request.POST.get("name", "").strip()
-    token = dial_in.admit(user_of(request), name, replace=False)
+    token = http_transport.admit(user_of(request), name, replace=False)
     hub = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     command = f"VOICEDEV_TOKEN={token} {shlex.join(['voicedev', 'runner', '--hub', hub, '--name', name])}"
     return render(request, "agents/machine_added.html", {"command": command, "name": name})
@@ -48,7 +48,7 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke(request: HttpRequest, name: str) -> HttpResponse:
-    dial_in.revoke(_managed(request, name))
+    http_transport.revoke(_managed(request, name))
     return done()
 
 

@@ -10,13 +10,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseLocation
 
-from agents import errands
+from agents import rpc
 from agents.access import agents_of, machines_of
+from agents.actions.spawn import Order, spawn_agent
 from agents.models import Agent, Machine, Role
-from agents.placement import machine_with
-from agents.projects import default_provider, known_projects, rescan
-from agents.rules import Match
-from agents.spawning import Order, spawn_agent
+from agents.policy.placement import machine_with
+from agents.policy.projects import default_provider, known_projects, rescan
+from agents.policy.rules import Match
 from chat.access import conversation_for, latest_conversation, user_of
 from chat.errors import Refused
 
@@ -63,16 +63,16 @@ def modes(request: HttpRequest) -> HttpResponse:
 def folders(request: HttpRequest) -> HttpResponse:
     machine = _machine(request)
     try:
-        listing = errands.ask(machine, "folders", directory=request.GET.get("directory", ""))
+        listing = rpc.ask(machine, "folders", directory=request.GET.get("directory", ""))
     except Refused:
-        listing = errands.ask(machine, "folders")
+        listing = rpc.ask(machine, "folders")
     return render(request, "agents/new_folders.html", listing | {"roots": machine.offers.roots})
 
 
 @require_POST
 def sessions(request: HttpRequest) -> HttpResponse:
     where: dict[str, Any] = {name: request.POST.get(name, "") for name in ("provider", "directory")}
-    listed = errands.ask(_machine(request), "sessions", timeout=60, **where)["sessions"]
+    listed = rpc.ask(_machine(request), "sessions", timeout=60, **where)["sessions"]
     ours = set(Agent.objects.values_list("session_id", flat=True))
     return render(request, "agents/new_sessions.html", {"sessions": [one for one in listed if one["id"] not in ours]})
 

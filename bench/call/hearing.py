@@ -9,7 +9,7 @@ from bench.call import script
 from bench.call.clips import RATE
 from bench.call.judging import is_complete
 from bench.call.pacing import CHUNK
-from chat.speech.listener import Committed, Listener, SpeechStarted
+from chat.speech.turn_taking.listener import Committed, Listener, SpeechStarted
 
 
 @dataclass

@@ -12,24 +12,24 @@ from uuid import uuid4
 from django.contrib.auth.models import User
 
 from agents.access import agent_for
+from agents.actions.spawn import task_key
 from agents.models import Agent, Machine
-from agents.names import AGENT_NAMES
-from agents.roles import install_roles
+from agents.policy.names import AGENT_NAMES
+from agents.policy.roles import install_roles
 from agents.runner.protocol import Capabilities, ProviderInfo
-from agents.runner.providers import BUILT_IN
-from agents.spawning import task_key
+from agents.runner.providers.registry import BUILT_IN
 from bench.orchestration.scoring import Call
 from chat import timeline
 from chat.actions import post_notice
-from chat.background import in_thread
 from chat.errors import Refused
 from chat.models import Conversation, Kind, Mode, Preferences, Status
-from routing import exchanges
-from routing.answering import Plan, answer
-from routing.deciding import Decision
-from routing.situation import Origin, situation_of
+from chat.runtime.background import in_thread
+from routing.actions import exchanges
+from routing.context import Origin, situation_of
+from routing.orchestrator.dispatch import Plan, answer
+from routing.router import Decision
 from routing.tools import TOOLS, Outcome
-from voicedev import database
+from voicedev.ops import migrate
 
 PROJECTS = {name: f"/home/dev/code/{name}" for name in ("shop", "blog", "api")}
 AGENTS = [
@@ -62,7 +62,7 @@ class Played(NamedTuple):
 
 class Workspace:
     def __init__(self, *, small):
-        database.migrate()
+        migrate.migrate()
         install_roles()
         providers = [ProviderInfo(name=one.name, label=one.label) for one in BUILT_IN]
         offers = Capabilities(providers=providers, projects=list(PROJECTS.values()))

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import httpx2
 
-from chat.proxies import BadProxy, client_for
-from chat.service_errors import reason_of
 from chat.speech.config import RATE, Samples, SpeechConfig, SpeechError
 from chat.speech.decoding import decode, sniff, to_pcm, to_wav
+from chat.utils.proxies import BadProxy, client_for
+from chat.utils.service_errors import reason_of
 
 if TYPE_CHECKING:
     from openai import OpenAI

@@ -7,7 +7,7 @@ from chat.speech.config import Samples, SpeechConfig, SpeechError
 from chat.speech.downloads import whisper_folder
 from chat.speech.endpoints import TranscriptionEndpoint
 from chat.speech.loading import failing_as, once_per_config
-from chat.speech.voice_activity import load_silero, speech_pieces
+from chat.speech.turn_taking.voice_activity import load_silero, speech_pieces
 from chat.speech.whisper import Whisper
 
 # How Whisper writes down a sound that is not words: [MUSIC], (coughs), *sigh*.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from chat.speech.config import RATE, Samples, SpeechError
-from chat.speech.voice_activity import speech_pieces
+from chat.speech.turn_taking.voice_activity import speech_pieces
 
 FULL_WINDOW = 30
 # Below this many seconds the model repeats itself, and the tiny model does so in any shortened window.

@@ -7,8 +7,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
-from chat import markdown
 from chat.models import Status
+from chat.rendering import markdown
 from chat.timeline import Change
 
 register = template.Library()

@@ -11,16 +11,16 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from agents.access import open_requests
+from agents.actions.permissions import waiting_notice_id
 from agents.models import Permission
-from agents.permissions import waiting_notice_id
 from chat import timeline
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
-from chat.background import Tasks, in_thread
-from chat.broadcast import Alarm
 from chat.models import Kind, Message
+from chat.runtime.background import Tasks, in_thread
+from chat.runtime.broadcast import Alarm
 from chat.speech.reading import speakable
 from routing.call.speaker import Speaker, Speech
-from routing.read_outs import spoken_request
+from routing.orchestrator.read_outs import spoken_request
 
 PAUSE_SECONDS = 0.6
 ANSWER_SECONDS = 15.0  # other news waits this long for an answer

@@ -8,22 +8,22 @@ from django.contrib.auth.models import User
 
 from chat import timeline
 from chat.actions import is_new
-from chat.background import Tasks, in_thread
-from chat.broadcast import USERS, Payload
-from chat.engines import speech
 from chat.errors import Refused, unexpected
 from chat.models import Conversation, Kind, Status
-from chat.speech.echo import SHORT, is_echo
-from chat.speech.listener import Committed, Event, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
-from routing.answering import REPLIES, Plan
+from chat.runtime.background import Tasks, in_thread
+from chat.runtime.broadcast import USERS, Payload
+from chat.runtime.engines import speech
+from chat.speech.turn_taking.echo import SHORT, is_echo
+from chat.speech.turn_taking.listener import Committed, Event, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
 from routing.call import head_start
 from routing.call.announcer import Announcer
 from routing.call.microphone import Microphone
 from routing.call.speaker import Speaker
 from routing.call.spoken_turn import SpokenTurn
-from routing.deciding import decide
-from routing.frames import RealtimeAudioChunk
-from routing.situation import Origin, Situation, situation_of
+from routing.context import Origin, Situation, situation_of
+from routing.orchestrator.dispatch import REPLIES, Plan
+from routing.router import decide
+from routing.websocket.frames import RealtimeAudioChunk
 
 ECHO_SECONDS = 2.0
 

@@ -3,30 +3,28 @@
 import asyncio
 from contextlib import suppress
 
-from chat.background import in_thread
 from chat.errors import Refused
 from chat.models import Conversation, Mode
+from chat.runtime.background import in_thread
 from chat.speech.clauses import Clauses
-from routing import agent_model, commands, orchestrator
-from routing.answering import Plan
 from routing.call.speaker import Speaker
 from routing.llm.completion import load_client
 from routing.llm.model import Model
+from routing.orchestrator import agent_loop, commands, tool_loop
+from routing.orchestrator.dispatch import Plan
 from routing.tools import TOOLS, Caller
 
 
 async def warm_up(model: Model, conversation: Conversation) -> None:
     with suppress(Refused):  # the first turn says what is wrong
-        await (
-            in_thread(agent_model.warm_up, conversation, model) if model.is_agent else asyncio.to_thread(load_client)
-        )
+        await (in_thread(agent_loop.warm_up, conversation, model) if model.is_agent else asyncio.to_thread(load_client))
 
 
 async def begin_early(plan: Plan, conversation: Conversation) -> None:
     decision, model = plan.decision, plan.situation.model
     is_plain = decision.handler == "orchestrator" and not decision.racing and decision.mode != Mode.HYBRID
     if is_plain and model and not model.is_agent:
-        plan.head_start = await orchestrator.begin(plan.situation, decision, conversation.id)
+        plan.head_start = await tool_loop.begin(plan.situation, decision, conversation.id)
 
 
 async def prepare_first_clause(plan: Plan, conversation: Conversation, speaker: Speaker) -> None:

@@ -7,12 +7,12 @@ from collections import deque
 import numpy as np
 from django.contrib.auth.models import User
 
-from chat.background import in_thread
 from chat.errors import Refused
 from chat.models import Receipt
+from chat.runtime.background import in_thread
 from chat.speech.config import Samples, SpeechError
 from chat.speech.decoding import decode, sniff
-from routing.frames import Chunk
+from routing.websocket.frames import Chunk
 
 PCM = "audio/pcm;rate=16000"
 LONGEST_CONTAINER = 4 * 2**20

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from chat.background import Tasks
+from chat.runtime.background import Tasks
 from chat.speech.clauses import Clause, Clauses
 from chat.speech.config import SpeechError
 from chat.speech.synthesis import Audio, load_synthesiser
-from routing.following import Send
+from routing.websocket.subscriptions import Send
 
 LEAD_SECONDS = 10.0
 REPORT_SECONDS = 3.0  # how late a client's report of the end may be

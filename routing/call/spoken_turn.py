@@ -9,15 +9,15 @@ from django.db import transaction
 
 from chat import timeline
 from chat.actions import mark_heard
-from chat.background import in_thread
-from chat.broadcast import Alarm
 from chat.models import Conversation, Kind, Message, Status
-from chat.speech.listener import Committed
-from routing import exchanges
-from routing.answering import REPLIES, Plan, answer, plan_for
+from chat.runtime.background import in_thread
+from chat.runtime.broadcast import Alarm
+from chat.speech.turn_taking.listener import Committed
+from routing.actions import exchanges
 from routing.call.announcer import Announcer
 from routing.call.speaker import Speaker, Speech
 from routing.models import Exchange
+from routing.orchestrator.dispatch import REPLIES, Plan, answer, plan_for
 
 
 class SpokenTurn:

@@ -1,8 +1,8 @@
 """Instant commands: what is understood without a model. See docs/instant-commands.md."""
 
-from agents.names import AGENT_NAMES
+from agents.policy.names import AGENT_NAMES
 from routing.instant.command import Call, Choice, Command, KnownAgent, Scene
-from routing.instant.projects import find_project
+from routing.instant.slots.projects import find_project
 from routing.instant.understanding import mode_override, understand
 
 __all__ = [

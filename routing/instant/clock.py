@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from routing.instant import files
-from routing.instant.words import Utterance
+from routing.instant.matching.words import Utterance
 
 _DATA = files.read("data/places.yaml")
 

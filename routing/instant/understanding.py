@@ -6,9 +6,9 @@ from datetime import datetime
 from routing.instant.command import MOST_CHOICES, Choice, Command, KnownAgent, Scene
 from routing.instant.files import WORDS
 from routing.instant.handlers import HANDLERS
-from routing.instant.sentences import Match, matches, named
-from routing.instant.templates import Search
-from routing.instant.words import Utterance, listed
+from routing.instant.matching.sentences import Match, matches, named
+from routing.instant.matching.templates import Search
+from routing.instant.matching.words import Utterance, listed
 
 _EMPTY = Scene(now=datetime.min)
 

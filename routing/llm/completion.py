@@ -12,7 +12,7 @@ import httpx2
 from django.conf import settings
 
 from chat.errors import Refused
-from chat.proxies import client_for
+from chat.utils.proxies import client_for
 from routing.llm import context
 from routing.llm.chat_api import ChatWire
 from routing.llm.events import events_in

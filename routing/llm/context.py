@@ -4,7 +4,7 @@ import json
 import re
 from math import ceil
 
-from agents.runner.clipping import clip
+from agents.runner.truncation import clip
 from routing.llm.failures import ModelFailed
 from routing.llm.model import Json
 

@@ -7,8 +7,8 @@ import httpx2
 from django.conf import settings
 
 from chat.errors import Refused
-from chat.proxies import BadProxy
-from chat.service_errors import reason_in, reason_of
+from chat.utils.proxies import BadProxy
+from chat.utils.service_errors import reason_in, reason_of
 from routing.llm.model import Model
 from routing.llm.wire import ServiceError
 

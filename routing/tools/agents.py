@@ -4,21 +4,21 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agents import actions, spawning
 from agents.access import agent_for, open_agents
-from agents.connections import shortfall
-from agents.endings import excerpt
+from agents.actions import lifecycle, spawn
+from agents.actions.queue import message_agent
+from agents.actions.turns import excerpt
+from agents.actions.waiting import wait_for_agent, wait_for_turn
 from agents.models import Agent, Turn
-from agents.queue import message_agent
-from agents.waiting import wait_for_agent, wait_for_turn
+from agents.policy.connections import shortfall
 from chat.access import as_uuid
-from chat.background import in_thread
 from chat.errors import NotFound, Refused
 from chat.models import Kind
-from routing import memory
+from chat.runtime.background import in_thread
+from routing.actions import memory
 from routing.instant.shell import explicit_command
+from routing.tools.phrases import state_of, states_of
 from routing.tools.registry import Caller, Name, Outcome, Text, confirmation, tool
-from routing.wording import state_of, states_of
 
 LONGEST_WAIT = 3600
 
@@ -43,7 +43,7 @@ async def spawn_agent(
 ) -> Outcome:
     """Give a task to a coding agent in a project. An open agent with the same task key takes it; otherwise a new one
     starts. The user is told when it ends."""
-    order = spawning.Order(
+    order = spawn.Order(
         directory, task, provider, name, mode, role=role, machine=machine, task_key=task_key, fresh=fresh
     )
     order.lane, order.plan, order.worktree = lane, plan, worktree
@@ -51,7 +51,7 @@ async def spawn_agent(
     order.context = await in_thread(
         memory.context_for, caller.conversation, task, directory.rpartition("/")[2], context
     )
-    spawned = await in_thread(spawning.spawn_agent, caller.user, caller.conversation, order)
+    spawned = await in_thread(spawn.spawn_agent, caller.user, caller.conversation, order)
     agent, turn = await in_thread(agent_for, caller.user, spawned.agent.id), spawned.turn
     result = {**_summary(agent), "outcome": spawned.outcome, "turnId": turn and str(turn.id)}
     say = {
@@ -127,7 +127,7 @@ def stop_agent(caller: Caller, agent: Name) -> Outcome:
     found = agent_for(caller.user, agent)
     if found.closed:
         raise Refused(f"{found.name} is closed, so there is nothing to stop.")
-    stopped = actions.stop_agent(found)
+    stopped = lifecycle.stop_agent(found)
     waiting = found.turns.filter(state__in=Turn.OPEN).count()
     say = f"Stopped {found.name}." if stopped else f"{found.name} was not doing anything."
     return Outcome(
@@ -139,7 +139,7 @@ def stop_agent(caller: Caller, agent: Name) -> Outcome:
 def close_agent(caller: Caller, agent: Name) -> Outcome:
     """End an agent's processes for good. Its history is kept."""
     found = agent_for(caller.user, agent)
-    actions.close_agent(found)
+    lifecycle.close_agent(found)
     return Outcome(
         f"Closed {found.name}." + " Its unmerged work is kept." * bool(found.branch and found.changed),
         {"agentId": str(found.id)},

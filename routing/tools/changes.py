@@ -5,14 +5,14 @@ from typing import Any
 
 from django.urls import reverse
 
-from agents import changes
 from agents.access import agent_for
+from agents.actions import changes
 from agents.models import Agent
 from agents.runner.protocol import Changes
-from chat.broadcast import USERS
 from chat.errors import Conflict
+from chat.runtime.broadcast import USERS
+from routing.tools.phrases import counted, listed
 from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
-from routing.wording import counted, listed
 
 
 @tool("coordination", tier=4, repeatable=True)

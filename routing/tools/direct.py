@@ -4,7 +4,8 @@ from django.utils import timezone
 
 from chat.errors import Refused
 from chat.models import Preferences
-from routing.instant import arithmetic, clock
+from routing.instant import clock
+from routing.instant.sums import arithmetic
 from routing.tools.registry import Caller, Name, Outcome, Text, tool
 
 

@@ -2,9 +2,9 @@
 
 from chat.actions import check_text
 from chat.errors import NotFound, Refused
-from routing import memory
+from routing.actions import memory
+from routing.tools.phrases import listed
 from routing.tools.registry import Caller, Name, Outcome, tool
-from routing.wording import listed
 
 
 @tool("memory")

@@ -12,13 +12,13 @@ from pydantic import BaseModel, Field, ValidationError, create_model
 
 from agents.models import Turn
 from chat import limits
-from chat.background import in_thread
 from chat.errors import NotFound, Refused
 from chat.models import Conversation, Status
-from chat.parsing import problems
+from chat.runtime.background import in_thread
 from chat.timeline import storable
-from routing import effects
-from routing.situation import Origin
+from chat.utils.parsing import problems
+from routing.actions import effects
+from routing.context import Origin
 
 F = TypeVar("F", bound=Callable[..., Any])
 Text = Annotated[str, Field(max_length=limits.TEXT)]

@@ -7,14 +7,14 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import Field
 
-from agents.spawning import check_order
+from agents.actions.spawn import check_order
 from chat.actions import check_text
 from chat.errors import NotFound, Refused
 from chat.models import Preferences
-from routing.memory import words
-from routing.schedules import in_words, next_time, order_for, schedules_of
+from routing.actions.memory import words
+from routing.actions.schedules import in_words, next_time, order_for, schedules_of
+from routing.tools.phrases import listed
 from routing.tools.registry import Caller, Name, Outcome, Text, tool
-from routing.wording import listed
 
 UNATTENDED = "It may do only what you have always allowed."
 

@@ -8,16 +8,16 @@ from django.urls import reverse
 from pydantic import Field
 
 from agents.access import agent_for, machines_of, neediest_first
-from agents.endings import excerpt
+from agents.actions.turns import excerpt
 from agents.models import Agent, Role, Turn
-from agents.projects import known_projects, rescan
+from agents.policy.projects import known_projects, rescan
 from chat.access import conversations_of
 from chat.actions import mark_heard, most_urgent_first, set_preferences, unheard_notices
-from chat.broadcast import USERS
 from chat.errors import Refused
+from chat.runtime.broadcast import USERS
 from routing.tools.agents import last_reply_of
+from routing.tools.phrases import listed, state_of, states_of
 from routing.tools.registry import Caller, Name, Outcome, tool
-from routing.wording import listed, state_of, states_of
 
 MOST_NOTICES = 5
 # A button sends its words as the user's, so they must all be in plain sight.

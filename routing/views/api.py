@@ -4,8 +4,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from agents.models import TOOL_KINDS, Role
 from chat.access import conversation_for, latest_conversation, user_of
-from chat.background import in_thread
-from chat.parsing import json_of
+from chat.runtime.background import in_thread
+from chat.utils.parsing import json_of
 from routing.tools import TOOLS, Caller, offered, run_tool
 
 

@@ -15,7 +15,7 @@ from agents.models import Agent
 from chat.access import message_for, user_of
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.models import Kind
-from routing.wording import STATES, counted
+from routing.tools.phrases import STATES, counted
 
 STUCK = (Agent.State.FAILED, Agent.State.INTERRUPTED)
 

@@ -7,17 +7,18 @@ from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseLocation
 
-from agents import queue
 from agents.access import default_machine, neediest_first, open_requests
-from chat import history
+from agents.actions import queue
 from chat.access import conversation_for, conversations_of, latest_conversation, message_for, user_of
 from chat.models import Kind, Mode, Preferences
+from chat.timeline import history
 from chat.views import done, position
-from routing import exchanges, voice_notes
-from routing.deleting import delete_conversation
-from routing.insights import insights_for
-from routing.schedules import in_words, schedules_of
-from routing.situation import situation_of
+from routing.actions import exchanges
+from routing.actions.conversations import delete_conversation
+from routing.actions.schedules import in_words, schedules_of
+from routing.context import situation_of
+from routing.views.insights import insights_for
+from routing.websocket import voice_notes
 
 
 def shell(request: HttpRequest) -> dict[str, Any]:

@@ -12,15 +12,15 @@ from agents.access import agents_of, default_machine
 from agents.models import Agent
 from chat.access import latest_conversation, user_of
 from chat.actions import checked_url, set_preferences
-from chat.background import in_thread
-from chat.engines import speech
 from chat.errors import Refused
 from chat.models import Mode, Preferences
+from chat.runtime.background import in_thread
+from chat.runtime.engines import speech
 from chat.views import done
-from routing import agent_model
 from routing.llm.model import Model
 from routing.llm.presets import PRESETS, Preset
-from routing.trial import try_model
+from routing.orchestrator import agent_loop
+from routing.orchestrator.model_check import try_model
 
 
 @require_GET
@@ -74,7 +74,7 @@ def use_agent(request: HttpRequest) -> HttpResponse:
     if provider not in [one.name for one in default_machine(user).offers.coding_agents]:
         raise Refused("That coding agent was not found.")
     set_preferences(user, model_name=f"agent:{provider}")
-    agent_model.warm_up(latest_conversation(user), Model(f"agent:{provider}"))
+    agent_loop.warm_up(latest_conversation(user), Model(f"agent:{provider}"))
     return HttpResponseLocation(urlsplit(request.headers.get("HX-Current-URL", "/")).path or "/", target="#view")
 
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from agents.risks import verdict
-from agents.rules import covers, rules_for
+from agents.policy.risks import verdict
+from agents.policy.rules import covers, rules_for
 from agents.runner.footprints import footprint_of
 from agents.runner.protocol import Request, ToolCall
 

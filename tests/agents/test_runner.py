@@ -146,7 +146,7 @@ def test_a_revoked_runner_stops_and_says_why(user, remote):
 
 
 def test_it_loads_no_django_broker_or_speech():
-    code = "import sys, voicedev.cli, voicedev.runner; print(*sys.modules)"
+    code = "import sys, voicedev.cli, voicedev.management.runner; print(*sys.modules)"
 
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 

@@ -1,10 +1,10 @@
 import pytest
 
-from agents.risks import why_care
-from agents.rules import rules_for
+from agents.policy.risks import why_care
+from agents.policy.rules import rules_for
+from agents.runner.acp_client.tool_calls import ToolCallState
 from agents.runner.footprints import footprint_of
 from agents.runner.protocol import Diff, Request, ToolCall
-from agents.runner.tool_calls import ToolCallState
 
 
 @pytest.fixture

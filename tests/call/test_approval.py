@@ -1,6 +1,6 @@
 import pytest
 
-from agents.risks import needs_care
+from agents.policy.risks import needs_care
 from agents.runner.protocol import Request, ToolCall
 from tests.support.client import agent_log, script
 

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from routing.instant.arithmetic import calculate
 from routing.instant.clock import tell_time
+from routing.instant.sums.arithmetic import calculate
 from tests.instant.scene import SCENE, say
 
 

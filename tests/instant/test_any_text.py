@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from routing import classifier
-from routing.instant import files, mode_override
-from routing.instant.sum_words import VOCABULARY
+from routing.instant import classifier, files, mode_override
+from routing.instant.sums.tokens import VOCABULARY
 from tests.instant.scene import say
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -58,5 +57,5 @@ def test_a_long_message_takes_little_time(piece):
 
 
 def test_the_grammar_and_the_classifier_load_without_django():
-    check = "import sys, routing.instant, routing.classifier; sys.exit('django' in sys.modules)"
+    check = "import sys, routing.instant, routing.instant.classifier; sys.exit('django' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], cwd=files.HERE.parents[1]).returncode == 0

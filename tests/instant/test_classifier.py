@@ -1,6 +1,6 @@
 import pytest
 
-from routing.classifier import classify, complexity, is_question, needed_capabilities
+from routing.instant.classifier import classify, complexity, is_question, needed_capabilities
 
 KEYWORDS = {
     "coding": ["implement", "fix bug", "refactor"],

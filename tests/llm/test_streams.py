@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chat.proxies import is_this_machine
-from chat.service_errors import reason_in
+from chat.utils.proxies import is_this_machine
+from chat.utils.service_errors import reason_in
 from routing.llm.chat_api import ChatWire
 from routing.llm.events import DONE, events_in
 from routing.llm.model import Model

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.client import prompts, script
 from tests.support.waiting import until
-from voicedev.supervisor import LOG_BYTES
+from voicedev.server.supervisor import LOG_BYTES
 
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(20)).decode()
 

@@ -2,7 +2,7 @@
 
 import re
 
-from agents.runner.providers import NODE_VERSION
+from agents.runner.providers.registry import NODE_VERSION
 from tests.support.stack import CHECKOUT
 from voicedev.setting_names import NAMES
 
@@ -58,7 +58,7 @@ def test_frames(stack):
     not_frames |= {"function_call_output", "signed_out"}
 
     assert set(table("api.md", "Inbound")) == set(
-        stack.django("from routing.frames import FRAMES; result = list(FRAMES)")
+        stack.django("from routing.websocket.frames import FRAMES; result = list(FRAMES)")
     )
     assert set(table("api.md", "Outbound")) == sent - not_frames
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from agents.runner.providers import NODE_VERSION
+from agents.runner.providers.registry import NODE_VERSION
 from tests.support.real_agents import PACKAGES
 from tests.support.stack import SCRIPTED
 

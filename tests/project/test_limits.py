@@ -187,7 +187,7 @@ def test_bodies_and_sockets_are_limited_over_tls_too(own_stack):
 def test_no_frame_crashes_or_hangs_the_socket(stack, user, socket, project):
     stack.await_speech()
     agent = user.spawn(project)
-    types = stack.django("from routing.frames import FRAMES; result = list(FRAMES)")
+    types = stack.django("from routing.websocket.frames import FRAMES; result = list(FRAMES)")
     names = "text agentId conversationId audio format isLast after renders messageId"
     names += " messageIds choice values ms images timeZone about watching"
     plausible = st.sampled_from(
@@ -208,7 +208,7 @@ def test_no_frame_crashes_or_hangs_the_socket(stack, user, socket, project):
 def test_no_machine_event_crashes_the_hub(stack, user):
     machine = Machine(user)
     agent = user.spawn("/any", "Go", machine=machine.name)
-    types, work = stack.django("from agents.events import SHAPES; result = list(SHAPES)"), machine.poll().json()
+    types, work = stack.django("from agents.hub.ingest import SHAPES; result = list(SHAPES)"), machine.poll().json()
     names = st.sampled_from(["id", "title", "status", "kind", "call", "outcome", "message", "used", "mode", "paths"])
     shaped = st.dictionaries(names, VALUES | st.just({"id": "a"}), max_size=3)
 

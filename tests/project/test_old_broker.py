@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from tests.support.stack import NETWORK
-from voicedev import broker
+from voicedev.server import broker
 
 # What Redis 6.0.16 prints. set-proc-title came in 6.2 RC3, by the 00-RELEASENOTES of Redis 6.2.0.
 OLD_REDIS = """#!/bin/sh

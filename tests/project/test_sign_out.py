@@ -39,7 +39,7 @@ class Device:
 
 def revoke(holder: User):
     """No process is told of this."""
-    holder.stack.django(f"from chat.tokens import *; Token.objects.get(digest=digest({holder.token!r})).delete()")
+    holder.stack.django(f"from chat.utils.tokens import *; Token.objects.get(digest=digest({holder.token!r})).delete()")
 
 
 def last_words(socket, *frames):

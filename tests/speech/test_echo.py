@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from chat.speech.echo import is_echo
+from chat.speech.turn_taking.echo import is_echo
 from tests.support.voice import noise, spoken
 
 SAID = "Atlas finished. It fixed the login bug and all twelve tests pass."

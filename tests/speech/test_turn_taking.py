@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from chat.speech.config import RATE, SpeechError
-from chat.speech.listener import Committed, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
+from chat.speech.turn_taking.listener import Committed, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
 from tests.support.voice import cough, noise, silence, spoken, tap, words
 
 CHUNK_MS = 20

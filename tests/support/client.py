@@ -107,7 +107,7 @@ class User:
 
     def link(self):
         return self.stack.django(
-            f"from voicedev.accounts import *; result = new_link(user_named({self.name!r}), {self.stack.url!r})"
+            f"from voicedev.auth.accounts import *; result = new_link(user_named({self.name!r}), {self.stack.url!r})"
         )
 
     def socket(self):

@@ -24,7 +24,7 @@ from tests.support.cache import CACHE
 from tests.support.client import User
 from tests.support.model import ScriptedModel
 from tests.support.waiting import free_port, is_gone, until
-from voicedev import broker
+from voicedev.server import broker
 
 CHECKOUT = Path(__file__).parents[2]
 SCRIPTED = [sys.executable, "-I", "-S", str(Path(__file__).with_name("acp_agent.py"))]
@@ -155,7 +155,7 @@ class Stack:
     def user(self, name=""):
         name = name or f"user{next(NUMBERS)}"
         return User(
-            self, name, self.django(f"from voicedev.accounts import *; result = new_token(user_named({name!r}))")
+            self, name, self.django(f"from voicedev.auth.accounts import *; result = new_token(user_named({name!r}))")
         )
 
     def project(self, name="", files=None, *, commit=False, root=None):

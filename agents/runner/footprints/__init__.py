@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Literal
 
-from agents.runner.clipping import is_clipped
 from agents.runner.footprints.places import Places
 from agents.runner.footprints.programs import Use, use_of
 from agents.runner.footprints.syntax import Simple, Unreadable, parse
 from agents.runner.protocol import Footprint, Part, ToolCall
+from agents.runner.truncation import is_clipped
 
 MOST_FOLDERS = 16
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 from typing import Any
 
-from agents.runner.connection import Json
+from agents.runner.acp_client.process import Json
 from agents.runner.protocol import ToolCall
 
 PATH_ARGUMENTS = ("file_path", "filePath", "filepath", "notebook_path", "path")

@@ -1,4 +1,4 @@
-# Words and phrases by which routing/classifier.py guesses what a message needs. Inflections count and articles do not.
+# Words and phrases by which routing/instant/classifier.py guesses what a message needs. Inflections count and articles do not.
 file_system: >
   file, folder, directory, codebase, source code, repo, repository, readme, changelog, function, module, bug, refactor,
   implement, fix, edit, rename, rewrite, typo, endpoint, component, unit test, write test, add test, write code, docstring,

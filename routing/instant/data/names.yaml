@@ -1,4 +1,4 @@
-# Other spellings of the names in agents/names.py. They can stop, close and approve, so none may be an ordinary word.
+# Other spellings of the names in agents/policy/names.py. They can stop, close and approve, so none may be an ordinary word.
 agents:
   Atlas: Atlus, Atlass
   Juno: Juneau, Junot, Junno

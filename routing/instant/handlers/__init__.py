@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from routing.instant.command import Command
 from routing.instant.handlers import answers, control, memory, schedules, work
-from routing.instant.sentences import Match
+from routing.instant.matching.sentences import Match
 
 HANDLERS: dict[str, Callable[[Match], Command | None]] = {
     "how_are_you": answers.how_are_you,

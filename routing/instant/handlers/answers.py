@@ -2,12 +2,12 @@ import re
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
-from routing.instant.arithmetic import calculate
 from routing.instant.clock import time_in, written_date
 from routing.instant.command import Command
-from routing.instant.sentences import Match
-from routing.instant.sum_words import NotASum, tokens
-from routing.instant.words import listed
+from routing.instant.matching.sentences import Match
+from routing.instant.matching.words import listed
+from routing.instant.sums.arithmetic import calculate
+from routing.instant.sums.tokens import NotASum, tokens
 
 # Dates, telephone numbers, hexadecimal and idioms look like sums, and "3!" may or may not be a factorial.
 _LOOKALIKE = re.compile(r"\d+([-/])\d+\1\d+|\(?\d{3}\)?[- ]?\d{3}-\d{4}|\d{3}-\d{4}|0x\d+|24/7|9/11|50/50|20/20")

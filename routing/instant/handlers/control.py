@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from routing.instant.command import Choice, Command
 from routing.instant.files import WORDS
-from routing.instant.sentences import Match
-from routing.instant.words import listed
+from routing.instant.matching.sentences import Match
+from routing.instant.matching.words import listed
 
 
 def stop(match: Match) -> Command:

@@ -1,7 +1,7 @@
 from routing.instant.command import Command
 from routing.instant.files import WORDS
-from routing.instant.sentences import Match
-from routing.instant.words import OVERFLOW
+from routing.instant.matching.sentences import Match
+from routing.instant.matching.words import OVERFLOW
 
 
 def holds_a_task(match: Match) -> bool:

@@ -4,8 +4,8 @@ from itertools import pairwise
 from routing.instant.command import Command
 from routing.instant.files import WORDS
 from routing.instant.handlers.memory import holds_a_task
-from routing.instant.projects import find_project
-from routing.instant.sentences import Match
+from routing.instant.matching.sentences import Match
+from routing.instant.slots.projects import find_project
 
 _USUAL_HOURS = {None: 9, "morning": 9, "afternoon": 14, "evening": 18, "night": 20}
 

@@ -1,9 +1,9 @@
 from routing.instant.command import MOST_CHOICES, Choice, Command
 from routing.instant.files import WORDS
-from routing.instant.names import key
-from routing.instant.projects import find_project
-from routing.instant.sentences import Match
+from routing.instant.matching.sentences import Match
 from routing.instant.shell import explicit_command
+from routing.instant.slots.names import key
+from routing.instant.slots.projects import find_project
 
 MOST_AGENTS = 5
 

@@ -9,8 +9,10 @@ from typing import Any
 from chat.access import latest_conversation
 from chat.errors import Refused
 from routing.tools import Caller, Outcome, run_tool
-from voicedev import accounts, database, health
+from voicedev.auth import accounts
 from voicedev.management.base import QuickCommand
+from voicedev.ops import migrate
+from voicedev.server import health
 
 TOOLS = {"list": "list_agents", "run": "spawn_agent", "send": "steer_agent", "wait": "wait_agent", "logs": "read_agent"}
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -44,7 +46,7 @@ class Command(QuickCommand):
         each["logs"].add_argument("--last", type=int, metavar="N")
 
     def handle(self, *, verb: str, **options: Any) -> None:
-        database.migrate()
+        migrate.migrate()
         # A path is the terminal's, and anything else is a project's name.
         if verb == "run" and not options["machine"] and Path(options["directory"]).is_dir():
             options["directory"] = str(Path(options["directory"]).absolute())

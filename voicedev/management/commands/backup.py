@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from voicedev import backups
 from voicedev.management.base import QuickCommand
+from voicedev.ops import backups
 
 
 class Command(QuickCommand):

@@ -1,8 +1,8 @@
 import sys
 from typing import Any
 
-from voicedev.checkups import checkups
 from voicedev.management.base import QuickCommand
+from voicedev.ops.doctor import checkups
 
 
 class Command(QuickCommand):

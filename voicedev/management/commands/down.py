@@ -3,9 +3,9 @@ import signal
 import time
 from typing import Any
 
-from voicedev import running
 from voicedev.environment import SetupError
 from voicedev.management.base import QuickCommand
+from voicedev.server import instance
 
 PATIENCE_SECONDS = 30
 
@@ -14,12 +14,12 @@ class Command(QuickCommand):
     help = "Stop everything, as Ctrl-C does. Running turns are interrupted, and can be continued."
 
     def handle(self, **options: Any) -> None:
-        if not (process := running.supervisor()):
+        if not (process := instance.supervisor()):
             self.stdout.write("Voice Dev is not running.")
             return
         os.kill(process, signal.SIGTERM)
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while running.supervisor():
+        while instance.supervisor():
             if time.monotonic() > deadline:
                 raise SetupError(f"Process {process} has not stopped in {PATIENCE_SECONDS} s.")
             time.sleep(0.05)

@@ -5,9 +5,11 @@ from typing import Any
 
 from django.conf import settings
 
-from voicedev import accounts, database, running
-from voicedev.invitation import pairing_code
+from voicedev.auth import accounts
+from voicedev.auth.pairing import pairing_code
 from voicedev.management.base import QuickCommand
+from voicedev.ops import migrate
+from voicedev.server import instance
 
 
 class Command(QuickCommand):
@@ -18,12 +20,12 @@ class Command(QuickCommand):
         parser.add_argument("--no-browser", action="store_true", help="only print the link")
 
     def handle(self, *, user: str, no_browser: bool, **options: Any) -> None:
-        database.migrate()
-        holder, addresses = accounts.user_named(user), running.addresses()
+        migrate.migrate()
+        holder, addresses = accounts.user_named(user), instance.addresses()
         self.stdout.write(link := accounts.new_link(holder, settings.PUBLIC_URL or addresses.page))
         if code := pairing_code(holder, addresses):
             print(code, file=sys.stderr)  # so that the link alone can be piped
-        if not running.health():
+        if not instance.health():
             self.stderr.write("Voice Dev is not running. Start it with `voicedev up`.")
         elif not no_browser:
             webbrowser.open(link)

@@ -8,10 +8,11 @@ from django.conf import settings
 
 from agents.runner.folders import find_projects
 from chat.models import Mode
-from routing.deciding import decide
-from routing.situation import situation_of
-from voicedev import accounts, database
+from routing.context import situation_of
+from routing.router import decide
+from voicedev.auth import accounts
 from voicedev.management.base import QuickCommand
+from voicedev.ops import migrate
 
 
 class Command(QuickCommand):
@@ -21,7 +22,7 @@ class Command(QuickCommand):
         parser.add_argument("--mode", choices=Mode.values, help="(default: the owner's)")
 
     def handle(self, *, mode: str | None, **options: Any) -> None:
-        database.migrate()
+        migrate.migrate()
         situation = situation_of(accounts.owner())
         if not situation.folders:  # no worker has scanned yet
             situation = replace(situation, folders=list(map(str, find_projects(settings.ROOTS))))

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from chat import limits
-from voicedev import workers
 from voicedev.management.base import QuickCommand
+from voicedev.server import workers
 
 
 class Command(QuickCommand):
@@ -46,9 +46,11 @@ def serve_web(endpoints: list[str]) -> None:
     from daphne import server
     from daphne.cli import CommandLineInterface
 
-    from voicedev.back_pressure import PacedFactory
-    from voicedev.bodies import LimitedFactory
+    from chat.runtime.engines import speech
+    from voicedev.server.back_pressure import PacedFactory
+    from voicedev.server.body_limits import LimitedFactory
 
+    speech.load()
     server.HTTPFactory, server.WebSocketFactory = LimitedFactory, PacedFactory  # daphne has no option for these
     # daphne closes a socket at its limit. Ours is lower, and is met with an error frame instead.
     most = str(2 * limits.FRAME_BYTES)

@@ -1,12 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.dial_in import admit
+from agents.hub.http_transport import admit
 from agents.models import Machine
 from chat.errors import Refused
-from voicedev import accounts, database
+from voicedev.auth import accounts
 from voicedev.environment import SetupError
 from voicedev.management.base import QuickCommand
+from voicedev.ops import migrate
 
 
 class Command(QuickCommand):
@@ -21,7 +22,7 @@ class Command(QuickCommand):
         only.add_argument("--mcp", action="store_true", help="good only for the MCP server, so safe to give a model")
 
     def handle(self, *, user: str, mcp: bool, machine: str, **options: Any) -> None:
-        database.migrate()
+        migrate.migrate()
         holder = accounts.user_named(user)
         replaces = Machine.objects.filter(name=machine).exclude(token_digest="").exists()
         try:

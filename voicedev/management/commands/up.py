@@ -11,12 +11,14 @@ from typing import Any
 from django.conf import settings
 from rich.console import Console
 
-from agents.roles import install_roles
-from voicedev import accounts, broker, certificates, database, running
+from agents.policy.roles import install_roles
+from voicedev.auth import accounts
+from voicedev.auth.pairing import pairing_code
 from voicedev.environment import SetupError, checked_roots, public_url, setting
-from voicedev.invitation import pairing_code
 from voicedev.management.base import QuickCommand
-from voicedev.supervisor import Supervisor
+from voicedev.ops import migrate
+from voicedev.server import broker, instance, tls
+from voicedev.server.supervisor import Supervisor
 
 PATIENCE_SECONDS = 20
 
@@ -38,31 +40,37 @@ class Command(QuickCommand):
     def handle(self, *, host: str, port: int, detach: bool, no_browser: bool, **options: Any) -> None:
         self.console, self.stopping = Console(highlight=False, markup=False, soft_wrap=True), False
         roots, public = checked_roots(options["root"]), public_url(options["url"])
-        tls = certificates.checked(options["cert"], options["key"]) if options["cert"] or options["key"] else None
+        certificate = tls.checked(options["cert"], options["key"]) if options["cert"] or options["key"] else None
         if not settings.OWN_BROKER:
             broker.check_age(settings.REDIS_URL)
-        with running.claim_home():
-            tls = tls or (certificates.own(running.names_of(host)) if options["https"] else None)
-            addresses = running.claim_address(host, port, secure=bool(tls), public=public)
+        with instance.claim_home():
+            certificate = certificate or (tls.own(instance.names_of(host)) if options["https"] else None)
+            addresses = instance.claim_address(host, port, secure=bool(certificate), public=public)
             # The processes below start in another folder, and read these instead of our arguments.
             os.environ |= {
                 "VOICEDEV_HOME": str(settings.HOME),
                 "VOICEDEV_CACHE": str(settings.CACHE),
                 "VOICEDEV_ROOTS": os.pathsep.join(map(str, roots)),
-                "VOICEDEV_HOSTS": " ".join([setting("VOICEDEV_HOSTS"), *running.names_of(host)]),
+                "VOICEDEV_HOSTS": " ".join([setting("VOICEDEV_HOSTS"), *instance.names_of(host)]),
                 "VOICEDEV_URL": public,
                 "VOICEDEV_LOCAL_URL": addresses.local,
             }
             commands = self.commands(
-                ["--host", host, "--port", str(port), *([f"--cert={tls[0]}", f"--key={tls[1]}"] if tls else [])]
+                [
+                    "--host",
+                    host,
+                    "--port",
+                    str(port),
+                    *([f"--cert={certificate[0]}", f"--key={certificate[1]}"] if certificate else []),
+                ]
             )
-            database.migrate()
+            migrate.migrate()
             install_roles()
             link = accounts.new_link(accounts.owner(), addresses.page)
             welcome = f"Voice Dev is ready. Sign in with this link, which works once:\n\n  {link}\n\n"
             welcome += pairing_code(accounts.owner(), addresses)
-            database.let_go()
-            leave_terminal = running.detach() if detach else None
+            migrate.let_go()
+            leave_terminal = instance.detach() if detach else None
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, lambda *_: setattr(self, "stopping", True))
             supervisor = Supervisor(settings.HOME, commands, self.say)
@@ -91,7 +99,7 @@ class Command(QuickCommand):
         with self.console.status("Starting"):
             while not self.stopping:
                 supervisor.tend()
-                if (health := running.health()).get("status") == "ok":
+                if (health := instance.health()).get("status") == "ok":
                     return True
                 for child in supervisor.children:
                     if child.quick_deaths >= 3:
@@ -107,7 +115,7 @@ class Command(QuickCommand):
         speech, shown = "loading", ""
         while not self.stopping:
             supervisor.tend()
-            if speech == "loading" and (health := running.health()):
+            if speech == "loading" and (health := instance.health()):
                 speech = health["speech"]
                 news = {
                     "loading": f"{health['speechStep']}. Text already works.",

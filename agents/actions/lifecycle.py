@@ -1,0 +1,120 @@
+"""What can be done to an agent as a whole."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from agents import rpc
+from agents.access import check_not_revoked, locked, open_agents
+from agents.actions import worktrees
+from agents.actions.turns import stop_turn
+from agents.models import Agent, Role, Turn
+from agents.policy.names import AGENT_NAMES
+from agents.runner.protocol import Context, ProviderInfo
+from agents.status import refresh
+from chat.access import as_uuid
+from chat.errors import Conflict, Refused
+from chat.models import Conversation
+
+
+@transaction.atomic
+def stop_agent(agent: Agent) -> bool:
+    """Ends the running turn, or else the one about to run. Later messages stay queued. False if there was none."""
+    agent = locked(agent.pk)
+    turns = agent.turns.order_by("-urgent", "created_at")
+    running, queued = (turns.filter(state=state).first() for state in (Turn.State.RUNNING, Turn.State.QUEUED))
+    # A turn with no message only starts the agent; it is the message behind it that the user means.
+    for turn in (running, queued) if not (running and running.message) else (running,):
+        if turn:
+            stop_turn(agent, turn)
+    refresh(agent)
+    return bool(running or queued)
+
+
+@transaction.atomic
+def stop_if_running(turn: Turn) -> None:
+    agent = locked(turn.agent_id)
+    for still_open in agent.turns.filter(pk=turn.pk, state__in=Turn.OPEN):
+        stop_turn(agent, still_open)
+        refresh(agent)
+
+
+@transaction.atomic
+def close_agent(agent: Agent) -> None:
+    agent = locked(agent.pk)
+    if agent.closed:
+        return
+    for turn in agent.turns.filter(state__in=Turn.OPEN):
+        stop_turn(agent, turn)
+    rpc.tell(agent, "release")
+    worktrees.tidy_up(agent)
+    agent.state = Agent.State.CLOSED
+    refresh(agent)
+
+
+@transaction.atomic
+def reopen_agent(agent: Agent) -> None:
+    agent = locked(agent.pk)
+    if agent.closed:
+        check_not_revoked(agent.machine)
+        if agent.name.casefold() in _names_in_use(agent.owner):
+            _set_name(agent, free_name(agent.owner))
+        worktrees.call_off_tidying(agent)
+        agent.state = Agent.State.IDLE
+        refresh(agent)
+
+
+@transaction.atomic
+def rename_agent(agent: Agent, name: str) -> None:
+    agent = locked(agent.pk)
+    _set_name(agent, checked_name(agent.owner, name, keeping=agent.name))
+    refresh(agent)
+
+
+@transaction.atomic
+def configure_agent(agent: Agent, *, mode: str = "", model: str = "") -> None:
+    """A person's action: the mode may be one that does not ask."""
+    agent = locked(agent.pk)
+    if mode:
+        check_mode(
+            agent.provider_info, agent.role, mode, offered=[m.id for m in agent.offers.modes], read_only=agent.read_only
+        )
+    if model and model not in [option.id for option in agent.offers.models]:
+        raise Refused(f"{agent.name} does not offer the model “{model}”.")
+    agent.mode, agent.model = mode or agent.mode, model or agent.model
+    if agent.live or agent.busy:
+        rpc.tell(agent, "configure", Context(mode=agent.mode, model=agent.model))
+    refresh(agent)
+
+
+def check_mode(
+    provider: ProviderInfo, role: Role, mode: str, *, offered: list[str] | None = None, read_only: bool = False
+) -> None:
+    offered = offered or [option.id for option in provider.modes]
+    if offered and mode not in offered:
+        raise Refused(f"{provider.label} has no mode “{mode}”. It has: {', '.join(offered)}.")
+    if (read_only or role.denies_anything) and not provider.asks(mode):
+        raise Refused(f"This agent may not use every tool, so it needs a mode that asks. “{mode}” does not.")
+
+
+def free_name(user: User) -> str:
+    taken = _names_in_use(user)
+    numbered = (f"Agent {number}" for number in range(1, len(taken) + 2))
+    return next(name for name in (*AGENT_NAMES, *numbered) if name.casefold() not in taken)
+
+
+def checked_name(user: User, name: str, *, keeping: str = "") -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= 40 or not name.isprintable() or as_uuid(name):
+        raise Refused("An agent's name has 1 to 40 characters, and is not an id.")
+    if name.casefold() in _names_in_use(user) - {keeping.casefold()}:
+        raise Conflict(f"An open agent is already called {name}.")
+    return name
+
+
+def _names_in_use(user: User) -> set[str]:
+    return {name.casefold() for name in open_agents(user).values_list("name", flat=True)}
+
+
+def _set_name(agent: Agent, name: str) -> None:
+    agent.name = name
+    Conversation.objects.filter(pk=agent.id).update(title=name)

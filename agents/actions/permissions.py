@@ -1,0 +1,213 @@
+"""An agent's requests: answered by policy or a grant where one applies, and otherwise only by a person."""
+
+import math
+import os
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID, uuid5
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents import rpc
+from agents.access import locked, open_requests
+from agents.llm_agent import is_for_our_tool
+from agents.models import Agent, Permission, Turn
+from agents.policy import grants
+from agents.policy.descriptions import wish
+from agents.policy.footprints import footprint_in
+from agents.policy.risks import trespass, why_care
+from agents.policy.rules import rules_for
+from agents.runner.protocol import Context, Question, Request
+from agents.status import refresh
+from chat import timeline
+from chat.actions import post_notice
+from chat.errors import Conflict, NotFound, Refused
+from chat.models import Kind, Message, Status
+
+CHOICES = ("allow_once", "allow_always", "reject_once")
+
+
+def open_request(agent: Agent, turn: Turn, request: Request) -> None:
+    timeline.close_text(turn.id)
+    request.footprint = footprint_in(request, agent.workplace)
+    data = request.dump() | _described(agent, request)
+    data |= {key: data["call"][key] for key in ("command", "diffs")}
+    data["call"] |= {"command": "", "diffs": []}
+    message = timeline.add(
+        agent.id, Kind.PERMISSION, request.call.title, status=Status.PENDING, data=data, turn_id=turn.id
+    )
+    permission = Permission.objects.create(message=message, turn=turn, request_id=request.id)
+    about: dict[str, Any] = {"agentId": str(agent.id), "agentName": agent.name}
+    if ruling := _ruling(agent, turn, request):
+        _settle(agent, permission, *ruling)
+        if ruling[1] == "nobody there":
+            text = f"{agent.name} wanted to {data['wish']} in unattended work. That was refused."
+            post_notice(turn.asked_in or agent.parent, text, event="failed", **about)
+    else:
+        text = f"{agent.name} wants to {data['wish']}."
+        about["permissionId"] = str(message.id)
+        post_notice(turn.asked_in or agent.parent, text, id=waiting_notice_id(permission), event="waiting", **about)
+    refresh(agent, activity=None if ruling else "Wants to " + data["wish"].replace("`", ""))
+
+
+def _described(agent: Agent, request: Request) -> dict[str, Any]:
+    footprint = footprint_in(request, agent.workplace)
+    why, rules = why_care(request, agent.workplace), rules_for(request, agent.workplace)
+    return {
+        "wish": wish(request.call, agent, footprint),
+        "folder": os.path.normpath(PurePath(agent.workplace, footprint.folder)),
+        "care": bool(why),
+        "why": why,
+        "rules": [rule.dump() for rule in rules],
+        "canGrant": bool(rules),
+    }
+
+
+def request_of(message: Message) -> Request:
+    data = message.data
+    return Request.model_validate(data | {"call": data["call"] | {key: data[key] for key in ("command", "diffs")}})
+
+
+@transaction.atomic
+def answer_request(
+    message: Message,
+    choice: str,
+    *,
+    values: dict[str, Any] | None = None,
+    by: str = "you",
+    rule: str = "",
+    reason: str = "",
+) -> None:
+    """A `reason` ends the turn. `reject_with_reason` also hands it to the agent."""
+    if message.kind != Kind.PERMISSION:
+        raise NotFound("That message is not a request for permission.")
+    agent = locked(message.conversation_id)
+    permission = Permission.objects.select_related("message", "turn").get(message=message)
+    if permission.answer:
+        raise Conflict(
+            "That request was withdrawn." if permission.answer == "withdrawn" else "That request was already answered."
+        )
+    request = request_of(permission.message)
+    offered = [option.id for option in request.choices] + ["reject_once"] if request.choices else CHOICES
+    if choice not in offered:
+        raise Refused(f"The choice must be one of: {', '.join(offered)}.", code="bad_choice")
+    always = choice == "allow_always" and not request.choices
+    if (rule and not always) or (reason and _allows(request, choice)):
+        raise Refused("A rule goes only with allow_always, and a reason only with a rejection.", code="bad_choice")
+    granted = grants.grant(agent, request, rule) if always else None
+    if always and not granted:
+        choice = "allow_once"
+    answers = _checked(request.questions, values or {}) if choice != "reject_once" else {}
+    _settle(agent, permission, choice, by, answers, rule=granted.label if granted else "", reason=reason)
+    refresh(agent, activity=request.call.title)
+    if granted:
+        allow_what_is_granted(agent)
+
+
+def allow_what_is_granted(agent: Agent) -> None:
+    """A new rule also answers the requests that already wait in its project."""
+    for permission in open_requests(agent.owner).filter(turn__agent__directory=agent.directory):
+        asker, request = locked(permission.turn.agent_id), request_of(permission.message)
+        if grants.is_granted(asker, request):
+            _settle(asker, permission, "allow_once", "standing grant")
+            refresh(asker, activity=request.call.title)
+
+
+def withdraw_request(permission: Permission) -> None:
+    _record(permission, "withdrawn", "")
+    timeline.update(permission.message, status=Status.CANCELLED)
+
+
+def _ruling(agent: Agent, turn: Turn, request: Request) -> tuple[str, str] | None:
+    footprint = footprint_in(request, agent.workplace)
+    kinds = set(footprint.kinds)
+    rules = {agent.role.rule_for(kind) for kind in kinds}
+    if agent.hidden:
+        return "allow_once" if is_for_our_tool(request) else "reject_once", "orchestrator"
+    if agent.read_only and kinds - {"read", "search"}:
+        return "reject_once", "read-only agent"
+    if "deny" in rules or ("switch_mode" in kinds and agent.role.denies_anything):
+        return "reject_once", f"role {agent.role}"
+    if rules == {"allow"} and not request.choices and not trespass(footprint):
+        return "allow_once", f"role {agent.role}"
+    if grants.is_granted(agent, request):
+        return "allow_once", "standing grant"
+    return ("reject_once", "nobody there") if turn.unattended else None
+
+
+def _allows(request: Request, choice: str) -> bool:
+    option = next((option for option in request.choices if option.id == choice), None)
+    return option.description.startswith("allow") if option else choice != "reject_once"
+
+
+def _settle(
+    agent: Agent,
+    permission: Permission,
+    choice: str,
+    by: str,
+    values: dict[str, Any] | None = None,
+    *,
+    rule: str = "",
+    reason: str = "",
+) -> None:
+    request = request_of(permission.message)
+    option = next((option for option in request.choices if option.id == choice), None)
+    allowed = _allows(request, choice)
+    _record(permission, choice, by)
+    shown = {
+        "answer": choice,
+        "allowed": allowed,
+        "chosen": option and option.label,
+        "decidedBy": by,
+        "given": values or None,
+        "rule": rule or None,
+        "reason": reason or None,
+    }
+    timeline.update(permission.message, status=Status.DONE, data=shown)
+    turn = permission.turn
+    if span := turn.tool_spans.get(request.call.id):
+        span[0] = timezone.now().timestamp()  # the wait for a person is not the tool's time
+        turn.save(update_fields=["tool_spans"])
+    answer = {"allowed": allowed, "option": option and option.id, "values": values or {}, "endsTurn": bool(reason)}
+    rpc.tell(agent, "answer", Context(arguments={"workId": str(turn.work_id), "requestId": request.id, **answer}))
+
+
+def _record(permission: Permission, answer: str, by: str) -> None:
+    permission.answer, permission.decided_by, permission.decided_at = answer, by, timezone.now()
+    permission.save()
+    notices = Message.objects.filter(pk=waiting_notice_id(permission))
+    notices.update(unheard=False)
+    for notice in notices:
+        timeline.update(notice, data={"settled": True})
+
+
+def waiting_notice_id(permission: Permission) -> UUID:
+    return uuid5(permission.message_id, "waiting")
+
+
+def _checked(questions: list[Question], values: dict[str, Any]) -> dict[str, Any]:
+    answers = {}
+    for question in questions:
+        if (value := values.get(question.name)) not in (None, "", []):
+            answers[question.name] = _value(question, value)
+        elif question.required:
+            raise Refused(f"“{question.label}” needs an answer.", code="bad_choice")
+    return answers
+
+
+def _value(question: Question, value: Any) -> Any:
+    picked = value if question.type == "array" and isinstance(value, list) else [value]
+    if question.options and any(one not in [option.id for option in question.options] for one in picked):
+        raise Refused(f"“{question.label}” does not offer that answer.", code="bad_choice")
+    if question.type in ("number", "integer"):
+        try:
+            if math.isfinite(number := float(value)) and (question.type == "number" or number.is_integer()):
+                return number if question.type == "number" else int(number)
+        except (TypeError, ValueError, OverflowError):
+            pass
+        raise Refused(
+            f"“{question.label}” needs a {'number' if question.type == 'number' else 'whole number'}.",
+            code="bad_choice",
+        )
+    return {"array": picked, "boolean": value in (True, "true")}.get(question.type, str(value))

@@ -1,0 +1,170 @@
+"""Messages to an agent, from being sent until their turn begins."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents import rpc
+from agents.access import check_not_revoked, locked
+from agents.actions.turns import stop_turn
+from agents.models import Agent, Turn
+from agents.status import refresh
+from agents.work import images_of, work_for
+from chat import limits, timeline
+from chat.actions import check_text, post_user_message
+from chat.errors import Conflict, Refused
+from chat.models import Kind, Message, Status
+
+INTERRUPTED = "Your last turn was interrupted, perhaps halfway through a change. It was:"
+
+
+@transaction.atomic
+def message_agent(
+    agent: Agent,
+    text: str,
+    *,
+    client_id: str | None = None,
+    images: Sequence[bytes] = (),
+    steer: bool = False,
+    preamble: str = "",
+    **turn_fields: Any,
+) -> Turn:
+    """With `steer`, the message joins a running turn if the agent can take it there."""
+    agent = accepting(agent)
+    # The role comes with the first task. A slash command must stay at the start of its prompt.
+    briefed = agent.provider == "shell" or agent.hidden or text[:1] == "/"
+    if not briefed and not agent.turns.filter(message__isnull=False).exclude(state=Turn.State.WITHDRAWN).exists():
+        preamble = f"{agent.role.briefing}\n\n{preamble}".strip()
+    message = post_user_message(
+        agent.id, text, client_id=client_id, images=images, data={"context": preamble} if preamble else {}
+    )
+    turn = queue_turn(agent, message, preamble=preamble, **turn_fields)
+    if steer and agent.turns.filter(state__in=Turn.WAITING).count() == 1:
+        _steer_natively(agent, turn)
+    return turn
+
+
+def accepting(agent: Agent) -> Agent:
+    """The locked agent, if it can take one more message."""
+    agent = locked(agent.pk)
+    if agent.closed:
+        raise Conflict(f"{agent.name} is closed. Reopen it to go on.")
+    check_not_revoked(agent.machine)
+    if not (agent.machine.open_to_all or agent.machine.users.filter(pk=agent.owner_id).exists()):
+        raise Refused(f"You are no longer allowed on {agent.machine}.", code="forbidden", status=403)
+    if agent.turns.filter(state__in=Turn.WAITING).count() >= limits.QUEUED_TURNS:
+        raise Refused(f"{agent.name} already has {limits.QUEUED_TURNS} messages waiting.", code="too_many", status=429)
+    return agent
+
+
+def queue_turn(agent: Agent, message: Message | None, **fields: Any) -> Turn:
+    turn = Turn.objects.create(agent=agent, message=message, **fields)
+    agent.addressed_at = timezone.now()
+    _changed(agent)
+    return turn
+
+
+@transaction.atomic
+def release(message: Message) -> None:
+    """A voice note has its words, and keeps the place that was held for it."""
+    agent = accepting(message.conversation.agent)
+    if Turn.objects.filter(message=message, state=Turn.State.HELD).update(state=Turn.State.QUEUED):
+        _changed(agent)
+    else:
+        queue_turn(agent, message)
+
+
+@transaction.atomic
+def give_up_place(message: Message) -> None:
+    agent = locked(message.conversation_id)
+    Turn.objects.filter(message=message, state=Turn.State.HELD).delete()
+    _changed(agent)
+
+
+@transaction.atomic
+def edit(message: Message, text: str) -> None:
+    _, turn = _queued(message)
+    assert turn.message
+    timeline.update(turn.message, text=check_text(text))
+
+
+@transaction.atomic
+def withdraw(message: Message) -> None:
+    agent, turn = _queued(message)
+    stop_turn(agent, turn)
+    _changed(agent)
+
+
+@transaction.atomic
+def send_now(message: Message) -> None:
+    agent, turn = _queued(message)
+    turn.urgent = True
+    turn.save()
+    if not _steer_natively(agent, turn):
+        jump_the_queue(agent)
+
+
+def jump_the_queue(agent: Agent) -> None:
+    if running := agent.turns.filter(state=Turn.State.RUNNING, message__isnull=False).first():
+        stop_turn(agent, running)
+    _changed(agent)
+
+
+@transaction.atomic
+def try_again(error: Message) -> None:
+    """Retry or Continue, from the row that reported a failure or an interruption."""
+    agent = accepting(error.conversation.agent)
+    error.refresh_from_db()
+    if error.kind != Kind.ERROR or not (action := error.data.get("action")):
+        raise Conflict("That was already tried again.")
+    timeline.update(error, data={"action": None})
+    turn = agent.turns.get(pk=str(error.turn_id))
+    if not turn.message:
+        queue_turn(agent, None, imports_history=turn.imports_history)
+    elif action == "continue" and agent.provider != "shell":
+        # The agent may never have received the task, or may have lost the end of its session.
+        preamble = f"{INTERRUPTED}\n\n{work_for(agent, turn).prompt}"
+        message_agent(agent, "Check what is already done, then continue.", preamble=preamble, asked_in=turn.asked_in)
+    else:
+        images = [bytes(image.content) for image in images_of(turn)]
+        message_agent(agent, turn.task, images=images, preamble=turn.preamble, asked_in=turn.asked_in)
+
+
+def steered(agent: Agent, turn: Turn, *, into: Turn | None) -> None:
+    """The machine's answer to `_steer_natively`."""
+    assert turn.message
+    turn.state, turn.joined = (Turn.State.JOINED, into) if into else (Turn.State.QUEUED, None)
+    turn.save()
+    if into:
+        timeline.close_text(into.id)
+        timeline.update(turn.message, status=Status.DONE)
+    elif turn.urgent:
+        jump_the_queue(agent)
+    _changed(agent)
+
+
+def _steer_natively(agent: Agent, turn: Turn) -> bool:
+    running = agent.turns.filter(state=Turn.State.RUNNING, message__isnull=False).first()
+    if not (running and agent.state == Agent.State.WORKING and agent.offers.can_steer):
+        return False
+    turn.state = Turn.State.STEERING
+    turn.save()
+    work = work_for(agent, turn)
+    work.context.arguments = {"workId": str(running.work_id), "turnId": str(turn.id)}
+    rpc.tell(agent, "steer", work.context, work.prompt)
+    return True
+
+
+def _queued(message: Message) -> tuple[Agent, Turn]:
+    agent = locked(message.conversation_id)
+    if turn := agent.turns.filter(message=message, state=Turn.State.QUEUED).first():
+        return agent, turn
+    raise Conflict(f"That message is no longer in {agent.name}'s queue.")
+
+
+def _changed(agent: Agent) -> None:
+    refresh(agent)
+    if agent.busy:
+        rpc.wake(agent)

@@ -1,0 +1,183 @@
+"""Giving a task to an agent: one that is already on it, or a new one."""
+
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from agents import rpc
+from agents.access import locked, open_agents, role_named
+from agents.actions import worktrees
+from agents.actions.lifecycle import check_mode, checked_name, free_name
+from agents.actions.permissions import allow_what_is_granted
+from agents.actions.queue import message_agent, queue_turn
+from agents.models import Agent, Machine, Role, Turn
+from agents.policy import grants, placement
+from agents.policy.lanes import Binding, holds_a_plan, lane_named, resolve
+from agents.policy.projects import how_to_install
+from agents.runner.protocol import ProviderInfo, Site
+from agents.status import refresh
+from chat.actions import check_text
+from chat.errors import Refused
+from chat.models import Conversation
+
+FILLER = {"a", "an", "the", "please", "can", "could", "would", "you", "now", "just"}
+
+
+@dataclass
+class Order:
+    directory: str
+    task: str = ""
+    provider: str = ""
+    name: str = ""
+    mode: str = ""
+    role: str = ""
+    lane: str = ""
+    plan: str = ""
+    machine: str = ""
+    task_key: str = ""
+    fresh: bool = False
+    worktree: bool | None = None
+    context: str = ""
+    session_id: str = ""  # a session from a terminal, to continue with its history
+    read_only: bool = False
+    unattended: bool = False
+    by_person: bool = False
+    in_words: bool = False  # the task is a description, which `shell` cannot run
+    own_turn: bool = False  # never joined to a turn that is running
+    allow_edits: bool | None = None  # a person's choice for the whole project; None leaves it as it is
+
+
+@dataclass
+class Spawned:
+    agent: Agent
+    turn: Turn | None
+    outcome: Literal["created", "steered", "resumed"]
+
+
+@dataclass
+class Checked:
+    order: Order
+    machine: Machine
+    role: Role
+    provider: ProviderInfo
+    bindings: list[Binding]  # the provider and model, then the backups
+    site: Site
+
+
+def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
+    spawned = place_order(user, parent, check_order(user, order))
+    if spawned.outcome == "created" and spawned.agent.checkout:
+        # Its driver does this too. Here it is so that the folder and the snapshot exist when we answer.
+        with suppress(Refused):
+            rpc.ask(spawned.agent.machine, "prepare", timeout=5, checkout=spawned.agent.checkout)
+    return spawned
+
+
+def check_order(user: User, order: Order) -> Checked:
+    """Asks the machine, so it cannot be called inside a transaction."""
+    machine, role = placement.machine_with(user, order.directory, order.machine), role_named(order.role)
+    lane, planned = lane_named(order.lane) if order.lane else role.lane, bool(order.plan) or holds_a_plan(order.task)
+    bindings = [Binding(order.provider.strip())] if order.provider.strip() else resolve(lane, machine, planned=planned)
+    provider_name = bindings[0].provider
+    if provider_name == "shell" and order.in_words and not order.provider:
+        raise Refused(how_to_install(machine), code="no_agent")
+    if order.task:
+        check_text(order.task)
+    provider, site = placement.inspect(machine, provider_name, order.directory)
+    if order.mode or order.read_only or role.denies_anything:
+        check_mode(provider, role, order.mode or provider.mode, read_only=order.read_only)
+    if not order.by_person and not provider.asks(order.mode):
+        message = (
+            f"Only a person can start an agent in “{order.mode or provider.mode}”, which does not ask. Use New Agent."
+        )
+        raise Refused(message, status=403)
+    # A backup is taken with nobody looking, so it must be one that asks and that understands a task.
+    backups = [one for one in bindings[1:] if one.provider != "shell" and machine.provider(one.provider).asks("")]
+    return Checked(order, machine, role, provider, [bindings[0], *backups], site)
+
+
+@transaction.atomic
+def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
+    order, provider = checked.order, checked.provider
+    mode = order.mode or provider.mode
+    traits = {
+        "parent": parent,
+        "machine": checked.machine,
+        "role": checked.role,
+        "directory": checked.site.directory,
+        "read_only": order.read_only,
+        "task_key": task_key(order.task_key or ("shell" if provider.name == "shell" else order.task)),
+    }
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two spawns that race must find each other
+    if not order.fresh and (agent := _reusable(user, traits, checked)):
+        outcome: Literal["steered", "resumed"] = "steered" if agent.busy else "resumed"
+        return Spawned(agent, _give_task(agent, order, parent), outcome)
+    name = checked_name(user, order.name) if order.name else free_name(user)
+    conversation = Conversation.objects.create(owner=user, title=name, is_agents=True)
+    agent = Agent.objects.create(
+        id=conversation.id,
+        conversation=conversation,
+        owner=user,
+        name=name,
+        provider=provider.name,
+        model=checked.bindings[0].model,
+        backups=checked.bindings[1:],
+        mode=mode,
+        session_id=order.session_id,
+        **traits,
+    )
+    worktrees.settle(agent, checked.site, order.worktree)
+    agent.save()
+    if order.by_person and order.allow_edits is not None:
+        grants.allow_edits(agent, allowed=order.allow_edits)
+        allow_what_is_granted(agent)
+    if checked.machine.offers.full and (order.session_id or not order.task):
+        queue_turn(agent, None, imports_history=bool(order.session_id))
+    turn = _give_task(agent, order, parent)
+    refresh(agent := locked(agent.pk))
+    return Spawned(agent, turn, "created")
+
+
+def task_key(task: str) -> str:
+    key = "-".join(word for word in re.findall(r"\w+", task.casefold()) if word not in FILLER)
+    return key if len(key) <= 80 else f"{key[:71]}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+
+
+def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent | None:
+    order = checked.order
+    # With neither a task nor a key, nothing says that this is the same work: “start an agent” means a new one.
+    if not (order.task or order.task_key):
+        return None
+    for agent in open_agents(user).filter(**traits).order_by("-addressed_at"):
+        if (agent.provider, agent.model) not in checked.bindings or (
+            agent.writes and order.worktree not in (None, bool(agent.branch))
+        ):
+            continue
+        mode = order.mode or agent.provider_info.mode
+        same_mode = agent.mode == mode or (not mode and not agent.provider_info.modes and agent.asks)
+        if same_mode and (not order.name or agent.name.casefold() == order.name.strip().casefold()):
+            return agent
+    return None
+
+
+def _give_task(agent: Agent, order: Order, parent: Conversation) -> Turn | None:
+    if not order.task:
+        return None
+    preamble = (
+        "\n\n".join(filter(None, (order.context, order.plan and f"The plan:\n{order.plan}")))
+        if agent.provider != "shell"
+        else ""
+    )
+    return message_agent(
+        agent,
+        order.task,
+        steer=not (order.unattended or order.own_turn),
+        preamble=preamble,
+        asked_in=parent,
+        unattended=order.unattended,
+    )

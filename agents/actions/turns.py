@@ -1,0 +1,119 @@
+"""How a turn ends. Whatever the cause, its rows are closed and whoever asked is told."""
+
+from typing import Any
+from uuid import UUID, uuid5
+
+from django.utils import timezone
+
+from agents import rpc
+from agents.actions.permissions import withdraw_request
+from agents.models import Agent, Turn
+from agents.runner.protocol import Context, Ending
+from agents.status import refresh
+from chat import timeline
+from chat.actions import post_notice
+from chat.models import Kind, Status
+from chat.timeline import sql
+
+EXCERPT = 600
+
+
+def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
+    if ending.outcome == "failed" and _falls_back(agent, turn, ending):
+        return
+    turn.state, turn.ended_at = ending.outcome, timezone.now()
+    for permission in turn.permissions.filter(answer=""):
+        withdraw_request(permission)
+    for row in timeline.unfinished(turn.id):
+        timeline.update(
+            row, status=Status.DONE if ending.outcome == "done" and row.kind != Kind.TOOL else Status.CANCELLED
+        )
+    turn.reply = reply.text if (reply := timeline.last_row(turn.id, Kind.ASSISTANT)) else ""
+    sql.save(turn, "state", "ended_at", "reply")
+    if ending.outcome in ("failed", "interrupted"):
+        action = "retry" if ending.outcome == "failed" else "continue"
+        data = {"detail": ending.detail, "remedy": ending.remedy, "action": action}
+        timeline.add(agent.id, Kind.ERROR, ending.message, status=Status.FAILED, data=data, turn_id=turn.id)
+    if turn.message_id and turn.started_at and (last := timeline.last_row(turn.id) or turn.message):
+        timeline.update(last, data={"stats": _stats(turn)})
+    _notify(agent, turn, ending)
+    refresh(agent, activity="")
+    if agent.busy:
+        rpc.ring(agent)
+
+
+def stop_turn(agent: Agent, turn: Turn) -> None:
+    """The turn ends here and now; the machine catches up."""
+    if turn.state == Turn.State.RUNNING:
+        rpc.tell(agent, "cancel", Context(arguments={"workId": str(turn.work_id)}))
+        end_turn(agent, turn, Ending(outcome="stopped"))
+        return
+    turn.state = Turn.State.WITHDRAWN
+    turn.save()
+    if turn.message:
+        timeline.update(turn.message, status=Status.CANCELLED)
+
+
+def notice_id(turn: Turn) -> UUID:
+    return uuid5(turn.id, "ended")
+
+
+def excerpt(text: str) -> str:
+    text = text.strip()
+    return text if len(text) <= EXCERPT else text[:EXCERPT].rsplit(maxsplit=1)[0] + "…"
+
+
+def report(agent: Agent, turn: Turn) -> str:
+    """How an ended turn went, in a sentence or two."""
+    if turn.state == Turn.State.DONE:
+        return f"{agent.name} finished: {excerpt(turn.reply)}" if turn.reply.strip() else f"{agent.name} finished."
+    error = timeline.last_row(turn.id, Kind.ERROR)
+    cause = f" {error.text} {error.data.get('remedy', '')}".rstrip() if error else ""
+    return f"{agent.name} {'failed' if turn.state == Turn.State.FAILED else f'was {turn.state}'}.{cause}"
+
+
+def _falls_back(agent: Agent, turn: Turn, ending: Ending) -> bool:
+    """A provider that has done nothing yet can be swapped for its lane's backup, with no risk of work done twice."""
+    if not agent.backups or agent.turns.filter(first_output_at__isnull=False).exists():
+        return False
+    failed, ((agent.provider, agent.model), *agent.backups) = agent.provider_info, agent.backups
+    agent.mode, agent.session_id, agent.session = agent.provider_info.mode, "", {}
+    text = f"{failed.label} could not start, so {agent.provider_info.label} takes over. {ending.message}"
+    timeline.add(agent.id, Kind.NOTICE, text)
+    Turn.objects.filter(pk=turn.pk).update(state=Turn.State.QUEUED, work_id=None)
+    turn.state = Turn.State.QUEUED
+    refresh(agent, activity="")
+    rpc.wake(agent)
+    return True
+
+
+def _notify(agent: Agent, turn: Turn, ending: Ending) -> None:
+    if agent.hidden or ending.outcome == "stopped" or not (turn.message_id or ending.outcome == "failed"):
+        return
+    post_notice(
+        turn.asked_in or agent.parent,
+        report(agent, turn),
+        id=notice_id(turn),
+        event="finished" if ending.outcome == "done" else ending.outcome,
+        agentId=str(agent.id),
+        agentName=agent.name,
+        turnId=str(turn.id),
+    )
+
+
+def _stats(turn: Turn) -> dict[str, Any]:
+    assert turn.started_at and turn.ended_at
+    # Calls may run side by side, so overlapping spans count once.
+    tool_seconds = covered = 0.0
+    for began, ended in sorted(turn.tool_spans.values(), key=lambda span: span[0]):
+        ended = ended or turn.ended_at.timestamp()
+        tool_seconds += max(0, ended - max(began, covered))
+        covered = max(covered, ended)
+    first = turn.first_output_at
+    return {
+        "outcome": turn.state,
+        "totalMs": round((turn.ended_at - turn.started_at).total_seconds() * 1000),
+        "firstOutputMs": round((first - turn.started_at).total_seconds() * 1000) if first else None,
+        "toolMs": round(tool_seconds * 1000),
+        "toolCalls": len(turn.tool_spans),
+    }

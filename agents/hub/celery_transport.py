@@ -1,0 +1,144 @@
+"""The Celery transport: a machine that shares the hub's database and calls its functions directly."""
+
+import asyncio
+import fcntl
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from uuid import UUID
+
+from django.conf import settings
+from django.db import DatabaseError, close_old_connections
+from django.db.models import Q
+from django.utils import timezone
+
+from agents import rpc
+from agents.hub import service
+from agents.models import Agent, Machine, Turn
+from agents.runner.driver import AT_THE_LIMIT, Driver
+from agents.runner.host import Host
+from agents.runner.protocol import Event, Work
+from chat.runtime.background import enqueue, in_thread, on_shared_loop
+from chat.runtime.broadcast import Alarm
+
+logger = logging.getLogger(__name__)
+
+LOST_AFTER = timedelta(seconds=1)
+
+
+class LocalMachine:
+    def __init__(self) -> None:
+        self.host = Host(settings.HOME, settings.CACHE, settings.ROOTS)
+        self._guard = self.host.tree.guard()
+        self._capabilities = self.host.capabilities()
+        self.machine: Machine = service.register(settings.MACHINE, self._capabilities)
+        self._slots = threading.Semaphore(settings.LIVE_AGENTS)
+        self._drivers: dict[UUID, Driver] = {}
+        self._alarms: dict[UUID, Callable[[], object]] = {}
+        self._evicted: set[UUID] = set()
+        self._stopping = False
+
+    def drive(self, agent_id: UUID) -> None:
+        with self._lock(agent_id) as mine:
+            if not mine or self._stopping or not self._take_slot(agent_id):
+                return
+            try:
+                service.driver_gone(agent_id)  # whoever held the lock before us
+                close_old_connections()  # this thread needs none for as long as the agent lives
+                on_shared_loop(self._serve(agent_id))
+            finally:
+                self._slots.release()
+                service.driver_gone(agent_id)
+        # Only now look again: a message that came while we held the lock found no one to wake.
+        self._wake_the_waiting()
+
+    def answer(self, work_id: str) -> None:
+        if work := service.take_errand(self.machine, work_id=work_id):
+            service.store([(self.machine, [Event(work_id=work_id, type="result", content=self.host.answer(work))])])
+
+    def beat(self) -> None:
+        if (capabilities := self.host.capabilities()) != self._capabilities:
+            self._capabilities, self.machine = capabilities, service.register(settings.MACHINE, capabilities)
+        service.heartbeat(self.machine)
+
+    def sweep(self) -> None:
+        running = Turn.objects.filter(state=Turn.State.RUNNING).values("agent")
+        driven = self.machine.agents.filter(Q(live=True) | Q(pk__in=running)).exclude(pk__in=list(self._drivers))
+        for agent_id in driven.values_list("id", flat=True):
+            with self._lock(agent_id) as free:
+                if free:
+                    service.driver_gone(agent_id)
+        self._wake_the_waiting()
+        if self._drivers:
+            self._ring(service.awaited(self.machine))  # in case a broadcast was lost
+        for errand in self.machine.errands.filter(agent=None, taken=False, created_at__lt=timezone.now() - LOST_AFTER):
+            enqueue("run_errand", errand.work_id, queue=rpc.queue_of(self.machine))
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._ring(set(self._drivers))
+
+    async def _serve(self, agent_id: UUID) -> None:
+        alarm = Alarm()
+        driver = self._drivers[agent_id] = Driver(self.host, partial(service.post, self.machine), alarm.ring)
+        self._alarms[agent_id] = partial(asyncio.get_running_loop().call_soon_threadsafe, alarm.ring)
+        try:
+            with rpc.WORK.listening(agent_id, alarm.ring):
+                while not self._stopping:
+                    for work in await self._work_for(agent_id):
+                        driver.give(work)
+                    if driver.is_spent(0 if agent_id in self._evicted else settings.IDLE_SECONDS):
+                        return
+                    await alarm.sleep(settings.IDLE_SECONDS - driver.idle_seconds)
+        finally:
+            await driver.close()
+            del self._drivers[agent_id], self._alarms[agent_id]
+            self._evicted.discard(agent_id)
+
+    async def _work_for(self, agent_id: UUID) -> list[Work]:
+        try:
+            return await in_thread(service.take_work, self.machine, agent_id)
+        except DatabaseError as error:  # it must not end a running turn
+            logger.warning("An agent's work is left to the sweep: %s", error)
+            return []
+
+    def _ring(self, agent_ids: set[UUID]) -> None:
+        for ring in filter(None, map(self._alarms.get, agent_ids)):
+            ring()
+
+    def _take_slot(self, agent_id: UUID) -> bool:
+        """With none free, the longest idle driver is asked to leave, and wakes the waiting as it goes."""
+        if self._slots.acquire(blocking=False):
+            return True
+        idle = [(driver.idle_seconds, id) for id, driver in list(self._drivers.items()) if not driver.busy]
+        if idle:
+            self._evicted.add(leaving := max(idle)[1])
+            self._ring({leaving})
+        else:
+            service.explain_wait(agent_id, AT_THE_LIMIT)
+        return False
+
+    def _wake_the_waiting(self) -> None:
+        waiting = self.machine.agents.filter(turns__state=Turn.State.QUEUED, live=False).exclude(
+            pk__in=list(self._drivers)
+        )
+        for agent in waiting.distinct() if not self._stopping else Agent.objects.none():
+            first = agent.turns.filter(state__in=Turn.WAITING).order_by("-urgent", "created_at").first()
+            if first and first.state != Turn.State.HELD:  # a voice note wakes its agent when it has its words
+                rpc.wake(agent)
+
+    @contextmanager
+    def _lock(self, agent_id: UUID) -> Iterator[bool]:
+        """The kernel frees it when its holder dies, and never because time has passed."""
+        folder = settings.HOME / "locks"
+        folder.mkdir(exist_ok=True)
+        with (folder / str(agent_id)).open("w") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                yield False
+            else:
+                yield True

@@ -1,0 +1,64 @@
+"""Which machine an order goes to, and what that machine says of its folder and provider."""
+
+from pathlib import PurePath
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+
+from agents import rpc
+from agents.access import agents_of, check_not_revoked, machine_for, machines_of
+from agents.models import Machine
+from agents.runner.protocol import ProviderInfo, Site
+from chat.errors import Refused
+
+
+class Place(NamedTuple):
+    provider: ProviderInfo
+    site: Site
+
+
+def machine_with(user: User, directory: str, named: str = "") -> Machine:
+    """The named one, else the first that has the project, else the default."""
+    if named:
+        machine = machine_for(user, named)
+        check_not_revoked(machine)
+        return machine
+    machines = machines_of(user)
+    if not machines:
+        message = "You are not allowed on any machine that takes work. Add one on the Machines page."
+        raise Refused(message, code="no_machine", status=403)
+    last = (
+        agents_of(user).filter(directory=directory).order_by("-addressed_at").values_list("machine", flat=True).first()
+    )
+    having = [machine for machine in machines if machine.pk == last] or [
+        one for one in machines if _project(one, directory, exact=True)
+    ]
+    return min(having, key=lambda machine: not machine.online, default=machines[0])
+
+
+def inspect(machine: Machine, provider: str, directory: str) -> Place:
+    """Asks the machine if it can be asked. Otherwise what it last declared must do, and it checks when it starts."""
+    directory = (
+        directory
+        if directory in machine.offers.projects
+        else (machine.dials_in and _project(machine, directory)) or directory
+    )
+    if not machine.dials_in or (machine.online and machine.offers.full):
+        answer = rpc.ask(machine, "check", provider=provider, directory=directory)
+        return Place(ProviderInfo.model_validate(answer["provider"]), Site.model_validate(answer["site"]))
+    if not machine.last_seen:
+        raise Refused(f"{machine} has not dialled in yet.", code="offline", status=409)
+    if not machine.provider(provider).found:
+        found = ", ".join(one.name for one in machine.offers.providers if one.found)
+        raise Refused(f"{machine} has no provider “{provider}”. It has: {found or 'none'}.")
+    return Place(machine.provider(provider), Site(directory=directory))
+
+
+def _project(machine: Machine, directory: str, *, exact: bool = False) -> str:
+    """The machine's project at this path or of this name. Unless `exact`, another machine's path counts as a name."""
+    known_elsewhere = not exact and any(
+        directory in other.offers.projects for other in Machine.objects.exclude(pk=machine.pk)
+    )
+    name = (PurePath(directory).name if known_elsewhere else directory).strip().casefold()
+    found = [path for path in machine.offers.projects if path == directory or PurePath(path).name.casefold() == name]
+    return found[0] if len(found) == 1 else ""

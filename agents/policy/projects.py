@@ -1,0 +1,49 @@
+"""Where a user can start an agent, and with what."""
+
+from pathlib import PurePath
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Max
+
+from agents import rpc
+from agents.access import agents_of
+from agents.models import Machine
+
+RECENT = 10
+
+
+def known_projects(user: User, machines: list[Machine]) -> dict[str, Machine]:
+    """Recent folders first, then what the scans found. A name that several machines have belongs to the first."""
+    by_id = {machine.pk: machine for machine in machines}
+    used = (
+        agents_of(user)
+        .filter(machine__in=machines)
+        .values_list("directory", "machine")
+        .annotate(last=Max("addressed_at"))
+    )
+    recent = [(folder, by_id[id]) for folder, id, _ in used.order_by("-last")[:RECENT]]
+    owners: dict[str, Machine] = {}
+    everything = [*recent, *((folder, machine) for machine in machines for folder in machine.offers.projects)]
+    return {folder: one for folder, one in everything if owners.setdefault(PurePath(folder).name, one) == one}
+
+
+def rescan(machine: Machine) -> None:
+    if machine.online and machine.offers.full:
+        machine.capabilities = rpc.ask(machine, "scan")
+        machine.save(update_fields=["capabilities"])
+
+
+def default_provider(machine: Machine) -> str:
+    if settings.PROVIDER and (not machine.dials_in or machine.provider(settings.PROVIDER).found):
+        return settings.PROVIDER
+    return next((provider.name for provider in machine.offers.coding_agents), "shell")
+
+
+def how_to_install(machine: Machine) -> str:
+    missing = [provider for provider in machine.offers.providers if provider.install and not provider.found]
+    commands = "".join(f"\n- {provider.label}: `{provider.install}`" for provider in missing)
+    return (
+        "That needs a coding agent, and none is set up. I can still run commands, as in “run git status in” a project. "
+        f"To add an agent, install one and sign in to it:\n{commands}"
+    )

@@ -1,0 +1,1 @@
+"""Speaking the Agent Client Protocol to an agent's process."""

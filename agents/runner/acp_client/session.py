@@ -1,0 +1,182 @@
+"""One ACP session with one agent, over the differences between agents."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from acp.exceptions import RequestError
+
+from agents.runner.acp_client.process import AgentProcess, Json
+from agents.runner.protocol import Image, Option, RunnerError, SessionInfo
+from agents.runner.providers.registry import Provider
+
+HANDSHAKE_SECONDS = 120
+AUTH_REQUIRED = -32000
+HELLO = {
+    "protocolVersion": 1,
+    "clientCapabilities": {"elicitation": {"form": {}}},
+    "clientInfo": {"name": "voicedev", "title": "Voice Dev", "version": "0.1.0"},
+}
+
+
+class Refusal(RunnerError):
+    """The agent is alive and signed in, and said no."""
+
+
+async def refuse(method: str, params: Json) -> Json:
+    return {"action": "cancel"} if method == "elicitation/create" else {"outcome": {"outcome": "cancelled"}}
+
+
+class Session:
+    def __init__(self, provider: Provider, folder: Path) -> None:
+        self.provider, self.folder = provider, folder
+        self.id = ""
+        self.info = SessionInfo()
+        self.setup: Json = {"cwd": str(folder), "mcpServers": []}
+        self.on_update: Callable[[Json], None] = lambda update: None
+        self.on_request: Callable[[str, Json], Awaitable[Json]] = refuse
+        self.on_info: Callable[[], None] = lambda: None
+        self.process = AgentProcess(self._update, lambda method, params: self.on_request(method, params))
+        self._can: Json = {}
+        self._config_ids: dict[str, str] = {}
+
+    @classmethod
+    async def start(cls, provider: Provider, command: list[str], env: dict[str, str], folder: Path) -> Self:
+        session = cls(provider, folder)
+        await session.process.start(command, env, folder)
+        try:
+            hello = await session._call("initialize", HELLO)
+        except BaseException:
+            await session.close()
+            raise
+        session._can = hello.get("agentCapabilities") or {}
+        session.info.takes_images = bool((session._can.get("promptCapabilities") or {}).get("image"))
+        session.info.can_steer = bool(((hello.get("_meta") or {}).get("steering") or {}).get("supported"))
+        return session
+
+    async def new(self) -> None:
+        reply = await self._call("session/new", self.setup)
+        self.id = str(reply["sessionId"])
+        self._read_settings(reply)
+
+    async def resume(self, session_id: str, *, replay: bool) -> None:
+        params = {"sessionId": session_id, **self.setup}
+        if self._offers("resume") and not replay:
+            reply = await self._call("session/resume", params)
+        elif self._can.get("loadSession"):
+            reply = await self._call("session/load", params)
+        else:
+            raise Refusal(f"{self.provider.label} cannot resume a session.")
+        self.id = self.info.id = session_id
+        self._read_settings(reply)
+
+    async def earlier_sessions(self) -> list[dict[str, str]]:
+        if not (self._offers("list") and self._can.get("loadSession")):
+            raise RunnerError(f"{self.provider.label} cannot list its earlier sessions.")
+        listed = (await self._call("session/list", {"cwd": str(self.folder)})).get("sessions") or []
+        return [
+            {"id": one["sessionId"], "title": one.get("title") or "Untitled", "updatedAt": one.get("updatedAt") or ""}
+            for one in listed[:50]
+        ]
+
+    async def configure(self, mode: str, model: str) -> None:
+        """A mode that cannot be set is an error: going on would let the agent act without asking."""
+        if mode and mode != self.info.mode and (self.info.modes or mode != self.provider.mode):
+            await self._choose("mode", mode)
+            self.info.mode = mode
+        if model and model != self.info.model:
+            await self._choose("model", model)
+            self.info.model = model
+
+    async def prompt(self, text: str, images: list[Image]) -> str:
+        """Returns why the agent stopped."""
+        # Agents keep nothing of a session that was never prompted, so only now is it worth resuming.
+        if not self.info.id:
+            self.info.id = self.id
+            self.on_info()
+        reply = await self._call("session/prompt", self._content(text, images), timeout=None)
+        return str(reply.get("stopReason"))
+
+    async def steer(self, text: str, images: list[Image]) -> bool:
+        only_mid_turn = {"_meta": {"steering": {"idleBehavior": "promptRequired"}}}
+        with suppress(Refusal):
+            reply = await self._call("_session/steering", self._content(text, images) | only_mid_turn)
+            return reply.get("outcome") in ("injected", "startedNewTurn")
+        return False
+
+    async def cancel(self) -> None:
+        await self.process.notify("session/cancel", {"sessionId": self.id})
+
+    async def close(self) -> None:
+        await self.process.end()
+
+    def _offers(self, capability: str) -> bool:
+        return (self._can.get("sessionCapabilities") or {}).get(capability) is not None
+
+    def _content(self, text: str, images: list[Image]) -> Json:
+        if images and not self.info.takes_images:
+            raise Refusal(f"{self.provider.label} does not take images.", remedy="Send the text without them.")
+        blocks = [{"type": "text", "text": text}] if text else []
+        return {"sessionId": self.id, "prompt": blocks + [{"type": "image", **image.dump()} for image in images]}
+
+    async def _choose(self, category: str, value: str) -> None:
+        try:
+            if config_id := self._config_ids.get(category):
+                params = {"sessionId": self.id, "configId": config_id, "value": value}
+                self._read_settings(await self._call("session/set_config_option", params))
+            else:
+                await self._call(f"session/set_{category}", {"sessionId": self.id, f"{category}Id": value})
+        except Refusal as error:
+            message = f"{self.provider.label} did not accept the {category} “{value}”."
+            raise Refusal(message, detail=str(error), remedy=f"Choose another {category}.") from error
+
+    async def _call(self, method: str, params: Json, timeout: float | None = HANDSHAKE_SECONDS) -> Json:
+        label = self.provider.label
+        try:
+            return await asyncio.wait_for(self.process.call(method, params), timeout)
+        except TimeoutError as error:
+            remedy = "Check that its command speaks the Agent Client Protocol."
+            raise RunnerError(f"{label} did not answer {method} in {timeout} s.", remedy=remedy) from error
+        except RequestError as error:
+            if error.code == AUTH_REQUIRED or re.search(r"api key|authenticat|unauthori[sz]ed", str(error), re.I):
+                how = f"Run `{self.provider.sign_in}`" if self.provider.sign_in else "Sign in to it"
+                remedy = f"{how} in a terminal on that machine."
+                raise RunnerError(f"{label} is not signed in.", detail=str(error), remedy=remedy) from error
+            raise Refusal(f"{label} reported: {str(error)[:500]}", detail=str(error.data or "")[:2000]) from error
+
+    def _update(self, update: Json) -> None:
+        match update.get("sessionUpdate"):
+            case "available_commands_update":
+                self.info.commands = _options(update.get("availableCommands"), "name")
+            case "current_mode_update":
+                self.info.mode = str(update["currentModeId"])
+            case "config_option_update":
+                self._read_settings(update)
+            case _:
+                self.on_update(update)
+                return
+        self.on_info()
+
+    def _read_settings(self, reply: Json) -> None:
+        info = self.info
+        if modes := reply.get("modes"):
+            info.mode, info.modes = modes["currentModeId"], _options(modes.get("availableModes"), "id")
+        if models := reply.get("models"):
+            info.model, info.models = models["currentModelId"], _options(models.get("availableModels"), "modelId")
+        for setting in reply.get("configOptions") or []:
+            choices = [choice for item in setting.get("options") or [] for choice in item.get("options", [item])]
+            if setting.get("category") == "mode":
+                info.mode, info.modes = setting["currentValue"], _options(choices, "value")
+            elif setting.get("category") == "model":
+                info.model, info.models = setting["currentValue"], _options(choices, "value")
+            self._config_ids[setting.get("category")] = setting["id"]
+
+
+def _options(listed: list[Json] | None, key: str) -> list[Option]:
+    return [
+        Option(id=item[key], label=item.get("name") or item[key], description=(item.get("description") or "")[:160])
+        for item in (listed or [])[:300]
+    ]

@@ -1,0 +1,1 @@
+"""An agent's worktree, its changes and their merge."""

@@ -1,0 +1,1 @@
+"""The coding agents that a machine can start, and what is particular to each."""

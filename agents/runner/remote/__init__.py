@@ -1,0 +1,1 @@
+"""A machine that dials in to a hub over HTTP."""

@@ -1,0 +1,54 @@
+"""An agent's state is worked out from its rows, in this one place, and never set by hand."""
+
+from typing import Any
+
+from agents.models import Agent, Turn
+from chat.runtime.broadcast import USERS
+from chat.timeline import sql, storable
+
+FACTS = """SELECT online,
+    EXISTS (SELECT 1 FROM agents_turn WHERE agent_id = %s AND state IN ('queued', 'steering', 'running')),
+    EXISTS (SELECT 1 FROM agents_permission JOIN agents_turn t ON t.id = turn_id WHERE agent_id = %s AND answer = ''),
+    (SELECT state FROM agents_turn WHERE agent_id = %s AND ended_at IS NOT NULL ORDER BY ended_at DESC LIMIT 1)
+    FROM agents_machine WHERE id = %s"""
+
+
+def refresh(agent: Agent, *, activity: str | None = None) -> None:
+    """Save the locked agent with its true state, and announce it."""
+    if not agent.closed:
+        agent.state = _state(agent)
+    if not agent.busy:
+        agent.activity = ""
+    elif activity is not None:
+        agent.activity = as_activity(activity)
+    agent.version += 1
+    agent.save()
+    if not agent.hidden:
+        USERS.publish(agent.owner_id, status(agent))
+
+
+def as_activity(text: str) -> str:
+    return " ".join(storable(text[:400]).split())[:200]
+
+
+def status(agent: Agent) -> dict[str, Any]:
+    return {
+        "type": "agent_status",
+        "agentId": str(agent.id),
+        "name": agent.name,
+        "state": agent.state,
+        "project": agent.project,
+        "activity": agent.activity,
+        "version": agent.version,
+    }
+
+
+def _state(agent: Agent) -> str:
+    [(online, has_work, is_asking, last)] = sql.rows(FACTS, agent.pk, agent.pk, agent.pk, agent.machine_id)
+    if not online:
+        return Agent.State.OFFLINE
+    if has_work and is_asking:
+        return Agent.State.WAITING
+    if has_work:
+        return Agent.State.WORKING if agent.live or not agent.machine.offers.full else Agent.State.STARTING
+    return last if last in (Turn.State.FAILED, Turn.State.INTERRUPTED) else Agent.State.IDLE

@@ -1,0 +1,46 @@
+"""A patch as numbered, highlighted lines."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+import pygments
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from pygments.lexers import get_lexer_for_filename
+from pygments.util import ClassNotFound
+
+from chat.rendering.markdown import FORMATTER
+
+HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
+KINDS = {"+": "added", "-": "removed", " ": "same"}
+
+
+class Line(NamedTuple):
+    kind: str
+    number: int | None  # in the new file, or for a removed line in the old one
+    html: SafeString
+
+
+def lines_of(patch: str, path: str) -> list[Line]:
+    rows = patch.replace("\r", "").split("\n") if patch else []
+    code = iter(_highlighted([row[1:] for row in rows if row[:1] in KINDS], path))
+    lines, old, new = [], 0, 0
+    for row in rows:
+        if hunk := HUNK.match(row):
+            old, new = int(hunk[1]), int(hunk[2])
+            lines.append(Line("hunk", None, escape(row)))
+        elif kind := KINDS.get(row[:1]):
+            lines.append(Line(kind, old if kind == "removed" else new, next(code)))
+            old, new = old + (kind != "added"), new + (kind != "removed")
+    return lines
+
+
+def _highlighted(code: list[str], path: str) -> list[SafeString]:
+    with suppress(ClassNotFound):
+        html = pygments.highlight("\n".join(code) + "\n", get_lexer_for_filename(path, stripnl=False), FORMATTER).split(
+            "\n"
+        )[:-1]
+        if len(html) == len(code):
+            return [mark_safe(line) for line in html]  # Pygments has escaped it
+    return [escape(line) for line in code]

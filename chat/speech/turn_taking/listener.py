@@ -1,0 +1,293 @@
+"""Turn-taking in a call: when the user starts, what they said, and when they are done.
+
+Each utterance ends in exactly one of Committed, Nothing or Failed, and each Heard is followed by
+Resumed, by Failed or by a Committed with the same text. Decisions are made in audio time, so audio that
+arrives in a burst is cut where it would have been cut live.
+"""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from chat.speech.config import RATE, Samples, SpeechError
+from chat.speech.transcription import Transcriber
+from chat.speech.turn_taking.completeness import is_dictation, is_unfinished
+from chat.speech.turn_taking.events import Committed, Event, Failed, Heard, Nothing, Resumed, SpeechStarted
+from chat.speech.turn_taking.voice_activity import (
+    FRAME,
+    FRAME_MS,
+    SHORTEST_WORD,
+    SPEECH,
+    STILL_SPEECH,
+    VoiceActivity,
+    quietest,
+)
+
+__all__ = ["Committed", "Event", "Failed", "Heard", "Listener", "Nothing", "Resumed", "SpeechStarted"]
+
+logger = logging.getLogger(__name__)
+
+UNEXPECTED = "That could not be transcribed. Say it again."
+
+# All in frames. Silero itself is a frame or two late at both ends of speech.
+STARTED_AFTER = 96 // FRAME_MS
+TRANSCRIBE_AFTER = 64 // FRAME_MS
+COMMAND_WAIT = 224 // FRAME_MS
+SENTENCE_WAIT = 480 // FRAME_MS
+DICTATION_WAIT = 1024 // FRAME_MS
+UNFINISHED_WAIT = 1600 // FRAME_MS
+LEAD_IN = 384 // FRAME_MS
+RESET_AFTER = 5_000 // FRAME_MS
+LONGEST_STRETCH = 16_000 // FRAME_MS
+LONGEST_TURN = 300_000 // FRAME_MS
+LONGEST_BACKLOG = 300_000 // FRAME_MS
+FRAMES_AT_ONCE = 32
+
+# Seconds without audio after which the client is taken to have gone quiet.
+GONE_QUIET = 1.0
+
+
+@dataclass
+class _Frame:
+    samples: Samples
+    at: float
+    probability: float = 0.0
+
+
+@dataclass
+class _Utterance:
+    frames: list[_Frame]
+    # The text of audio that has been let go, which bounds both memory and the time to transcribe.
+    earlier: str = ""
+    length: int = 0
+    voiced: int = 0
+    silence: int = 0
+    ended_at: float = 0.0
+    started: bool = False
+    ending: bool = False
+    # The transcript of all the speech so far, and the silence that it needs in order to be committed.
+    text: str | None = None
+    wait: int = SENTENCE_WAIT
+    transcribe_ms: int = 0
+
+
+class Listener:
+    """Call every method on the event loop. The callbacks run there too, and must not block."""
+
+    def __init__(
+        self,
+        transcriber: Transcriber,
+        hints: Callable[[], Sequence[str]],
+        is_complete: Callable[[str], bool],
+        emit: Callable[[Event], None],
+        may_go_on: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        self._transcriber = transcriber
+        self._hints = hints
+        self._is_complete = is_complete
+        self._may_go_on = may_go_on
+        self._emit = emit
+        self._activity = VoiceActivity()
+        self._remainder: Samples = np.zeros(0, np.float32)
+        # None marks the place where the client ended an utterance.
+        self._backlog: deque[_Frame | None] = deque()
+        self._lead_in: deque[_Frame] = deque(maxlen=LEAD_IN)
+        self._quiet = 0
+        self._utterance: _Utterance | None = None
+        self._job: asyncio.Task[None] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._closed = False
+
+    def feed(self, samples: Samples) -> None:
+        if self._closed or not len(samples):
+            return
+        if len(self._backlog) + len(samples) // FRAME > LONGEST_BACKLOG:
+            self.reset()
+            self._emit(Failed("Audio arrived faster than it could be transcribed. Say that again."))
+            return
+        self._expect_audio(GONE_QUIET + min(len(samples) / RATE, 1))
+        self._enqueue(samples)
+        self._advance()
+
+    def end_utterance(self) -> None:
+        if self._closed or (self._backlog and self._backlog[-1] is None):
+            return
+        self._enqueue(np.zeros(-len(self._remainder) % FRAME, np.float32))
+        self._backlog.append(None)
+        self._advance()
+
+    def reset(self) -> None:
+        """Forget all that has not been committed, without an event."""
+        self._backlog.clear()
+        self._lead_in.clear()
+        self._remainder = self._remainder[:0]
+        self._utterance = None
+        self._activity.reset()
+        if self._timer:
+            self._timer.cancel()
+
+    def close(self) -> None:
+        self._closed = True
+        self.reset()
+        if self._job:
+            self._job.cancel()
+
+    async def caught_up(self) -> None:
+        """Wait until all the audio so far has had its effect."""
+        while self._job or self._backlog:
+            await (asyncio.wait([self._job]) if self._job and not self._job.done() else asyncio.sleep(0))
+            if self._closed:
+                return
+
+    def _enqueue(self, samples: Samples) -> None:
+        now = time.monotonic()
+        stream = np.concatenate([self._remainder, samples], dtype=np.float32)
+        whole = len(stream) - len(stream) % FRAME
+        for end in range(FRAME, whole + 1, FRAME):
+            self._backlog.append(_Frame(stream[end - FRAME : end].copy(), now - (len(stream) - end) / RATE))
+        self._remainder = stream[whole:].copy()
+
+    def _expect_audio(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._assume_silence)
+
+    def _assume_silence(self) -> None:
+        if self._backlog or self._job:
+            self._expect_audio(GONE_QUIET)
+        elif self._utterance:
+            self.feed(np.zeros(int(GONE_QUIET * RATE), np.float32))
+
+    def _advance(self) -> None:
+        for _ in range(FRAMES_AT_ONCE):
+            if self._utterance and not self._decide(self._utterance):
+                return
+            if not self._backlog:
+                return
+            frame = self._backlog.popleft()
+            if frame:
+                self._hear(frame)
+            elif self._utterance:
+                self._utterance.ending = True
+        asyncio.get_running_loop().call_soon(self._advance)
+
+    def _hear(self, frame: _Frame) -> None:
+        frame.probability = float(self._activity.probabilities(frame.samples)[0])
+        utterance = self._utterance
+        if utterance is None:
+            if frame.probability < SPEECH:
+                self._idle(frame)
+                return
+            utterance = self._utterance = _Utterance(list(self._lead_in))
+            self._lead_in.clear()
+        utterance.frames.append(frame)
+        utterance.length += 1
+        utterance.ending = utterance.length >= LONGEST_TURN
+        if frame.probability < (SPEECH if utterance.silence else STILL_SPEECH):
+            utterance.silence += 1
+            return
+        heard, utterance.text = utterance.text, None
+        utterance.voiced += 1
+        utterance.silence = 0
+        utterance.ended_at = frame.at
+        if heard:
+            self._emit(Resumed())
+        if utterance.voiced >= STARTED_AFTER:
+            self._start(utterance)
+
+    def _idle(self, frame: _Frame) -> None:
+        self._lead_in.append(frame)
+        self._quiet += 1
+        # Over minutes, Silero's state drifts. It is renewed only when no word is about to begin.
+        if self._quiet >= RESET_AFTER and frame.probability < 0.1:
+            self._quiet = 0
+            self._activity.reset()
+
+    def _start(self, utterance: _Utterance) -> None:
+        if not utterance.started and utterance is self._utterance:
+            utterance.started = True
+            self._emit(SpeechStarted())
+
+    def _decide(self, utterance: _Utterance) -> bool:
+        """Act on the utterance as it stands. False when the next frame has to wait for a transcript."""
+        if utterance.text is not None or utterance.voiced < SHORTEST_WORD:
+            if utterance.ending or utterance.silence >= utterance.wait:
+                self._finish(utterance)
+            return True
+        if len(utterance.frames) >= LONGEST_STRETCH:
+            self._run(utterance, self._let_go)
+            return False
+        if utterance.ending or utterance.silence >= TRANSCRIBE_AFTER:
+            self._run(utterance, self._transcribe)
+        return not utterance.ending and utterance.silence < SENTENCE_WAIT
+
+    def _finish(self, utterance: _Utterance, failure: str = "") -> None:
+        self._utterance = None
+        self._quiet = 0
+        self._activity.reset()
+        self._lead_in.extend(utterance.frames[len(utterance.frames) - utterance.silence :])
+        if failure:
+            self._emit(Failed(failure))
+        elif utterance.text:
+            self._emit(Committed(utterance.text, utterance.ended_at, utterance.transcribe_ms))
+        elif utterance.started:
+            self._emit(Nothing())
+
+    def _run(self, utterance: _Utterance, step: Callable[[_Utterance], Awaitable[None]]) -> None:
+        async def job() -> None:
+            try:
+                await step(utterance)
+            except Exception as error:
+                if not isinstance(error, SpeechError):
+                    logger.exception("Transcribing an utterance failed")
+                if utterance is self._utterance:
+                    self._finish(utterance, str(error) if isinstance(error, SpeechError) else UNEXPECTED)
+            finally:
+                self._job = None
+            self._advance()
+
+        # A thread cannot be cancelled, so a transcription that speech has overtaken is left to finish.
+        if self._job is None:
+            self._job = asyncio.get_running_loop().create_task(job())
+
+    async def _text_of(self, utterance: _Utterance, frames: list[_Frame]) -> str:
+        samples = np.concatenate([frame.samples for frame in frames])
+        text = await asyncio.to_thread(self._transcriber.utterance, samples, self._hints())
+        return f"{utterance.earlier} {text}".strip()
+
+    async def _transcribe(self, utterance: _Utterance) -> None:
+        if not utterance.ending and utterance.silence < TRANSCRIBE_AFTER:
+            return
+        voiced, began = utterance.voiced, time.monotonic()
+        text = await self._text_of(utterance, utterance.frames)
+        if utterance is not self._utterance or utterance.voiced != voiced:
+            return
+        utterance.transcribe_ms = round((time.monotonic() - began) * 1000)
+        utterance.wait = self._wait_after(text)
+        utterance.text = text
+        if text:
+            self._start(utterance)
+            if utterance is self._utterance:
+                self._emit(Heard(text))
+
+    async def _let_go(self, utterance: _Utterance) -> None:
+        half = len(utterance.frames) // 2
+        candidates = utterance.frames[half : -SENTENCE_WAIT - LEAD_IN]
+        cut = half + quietest(np.array([frame.probability for frame in candidates], np.float32))
+        utterance.earlier = await self._text_of(utterance, utterance.frames[:cut])
+        del utterance.frames[:cut]
+
+    def _wait_after(self, text: str) -> int:
+        if not text:
+            return SENTENCE_WAIT
+        # "What is Atlas up to?" only looks unfinished.
+        if self._is_complete(text) and (text.endswith("?") or not is_unfinished(text)):
+            return COMMAND_WAIT
+        if is_unfinished(text):
+            return UNFINISHED_WAIT
+        return DICTATION_WAIT if is_dictation(text) or self._may_go_on(text) else SENTENCE_WAIT

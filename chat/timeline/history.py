@@ -1,0 +1,86 @@
+"""Reading a conversation: a page at a time, by search, or whole as Markdown."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+
+from chat.models import Conversation, Kind, Message, Status
+from chat.rendering.markdown import as_plain_text
+from chat.timeline import Change
+
+PAGE = 50
+RESULTS = 50
+LONGEST_RENDERED = 5000
+
+
+@dataclass
+class Page:
+    conversation: Conversation
+    messages: list[Change]
+    has_older: bool
+    has_newer: bool = False
+
+
+def page_of(conversation: Conversation, *, before: int | None = None, around: int | None = None) -> Page:
+    """Read the conversation first: its `seq` is then no newer than these rows, and safe to follow from."""
+    rows = conversation.messages.order_by("-position")
+    if around is not None:
+        later = conversation.messages.filter(position__gt=around).order_by("position")
+        before = later.values_list("position", flat=True)[PAGE // 2 : PAGE // 2 + 1].first()
+    if before is not None:
+        rows = rows.filter(position__lt=before)
+    found = list(rows[: PAGE + 1])
+    messages = [Change.of(message) for message in reversed(found[:PAGE])]
+    return Page(conversation, messages, len(found) > PAGE, around is not None and before is not None)
+
+
+def search(user: User, query: str) -> list[tuple[Message, str, str, str]]:
+    """The newest messages with every word, each with the text before, of and after its first match."""
+    if not (words := query.replace("\0", "").split()[:10]):
+        return []
+    rows = Message.objects.filter(conversation__owner=user, conversation__hidden=False).select_related("conversation")
+    for word in words:
+        # SQLite folds the case of ASCII alone in LIKE.
+        rows = rows.filter(text__icontains=word) if word.isascii() else rows.filter(text__iregex=re.escape(word))
+    return [(message, *_excerpt(message, words[0])) for message in rows.order_by("-created_at")[:RESULTS]]
+
+
+def _excerpt(message: Message, word: str) -> tuple[str, str, str]:
+    """As the message is shown, unless the word is only in its markup, such as a link's address."""
+    is_prose = message.kind in (Kind.ASSISTANT, Kind.THOUGHT, Kind.NOTICE) and len(message.text) <= LONGEST_RENDERED
+    for text in (as_plain_text(message.text) if is_prose else "", message.text):
+        if match := re.search(re.escape(word), text, re.I):
+            start, end = match.span()
+            return text[max(0, start - 60) : start], match[0], text[end : end + 140]
+    return "", "", message.text[:140]
+
+
+def as_markdown(conversation: Conversation) -> Iterator[str]:
+    yield f"# {conversation}\n"
+    speaker = str(conversation) if conversation.is_agents else "Voice Dev"
+    rows = conversation.messages.exclude(kind=Kind.USER, status=Status.CANCELLED).order_by("position")
+    for message in rows.iterator():
+        yield "\n" + "\n\n".join(_blocks(message, speaker)) + "\n"
+
+
+def _blocks(message: Message, speaker: str) -> Iterator[str]:
+    data = message.data
+    match message.kind:
+        case Kind.USER | Kind.ASSISTANT:
+            yield f"## {'You' if message.kind == Kind.USER else speaker}\n\n{message.text}"
+        case Kind.PLAN:
+            yield "\n".join(f"- [{'x' if s['status'] == 'completed' else ' '}] {s['content']}" for s in data["entries"])
+        case Kind.TOOL | Kind.PERMISSION:
+            yield f"**{message.kind.title()}** ({data.get('answer') or message.status}): {message.text}"
+            yield from (_fenced(diff["patch"], "diff") for diff in data.get("diffs", []))
+            yield from (_fenced(data[part]) for part in ("command", "output") if data.get(part))
+        case _:
+            text = "\n".join(filter(None, (message.text, data.get("detail"), data.get("remedy"))))
+            yield "\n".join(f"> {line}" for line in text.splitlines())
+
+
+def _fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

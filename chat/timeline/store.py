@@ -1,0 +1,140 @@
+"""The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import connection, transaction
+
+from chat.errors import NotFound
+from chat.models import Kind, Message, Status
+from chat.runtime.broadcast import CHANGES
+from chat.timeline import sql
+from chat.utils.parsing import storable
+
+# A user's message opens a block of positions. What an agent writes while later messages wait in its queue stays in
+# the block of the message that it answers, so positions can be fixed and the queue still stays at the bottom.
+BLOCK = 1_000_000
+ROW_LIMIT = 200_000
+
+
+@dataclass
+class Change:
+    """`text` replaces the message's text from `offset` on."""
+
+    conversation_id: str
+    message_id: str
+    seq: int
+    position: int
+    kind: str
+    status: str
+    text: str
+    offset: int
+    data: dict[str, Any]
+
+    @classmethod
+    def of(cls, message: Message, offset: int = 0) -> "Change":
+        m = message
+        return cls(
+            str(m.conversation_id), str(m.id), m.seq, m.position, m.kind, m.status, m.text[offset:], offset, m.data
+        )
+
+
+@transaction.atomic(savepoint=False)
+def add(
+    conversation_id: UUID,
+    kind: str,
+    text: str = "",
+    *,
+    status: str = Status.DONE,
+    data: dict[str, Any] | None = None,
+    id: UUID | None = None,
+    turn_id: UUID | None = None,
+    unheard: bool = False,
+) -> Message:
+    message = Message.objects.create(
+        id=id or uuid4(),
+        conversation_id=conversation_id,
+        seq=_next_seq(conversation_id),
+        position=_next_position(conversation_id, kind),
+        kind=kind,
+        status=status,
+        text=storable(text),
+        data=storable(data or {}),
+        turn_id=turn_id,
+        unheard=unheard,
+        unsent=unheard,
+    )
+    CHANGES.publish(conversation_id, vars(Change.of(message)))
+    return message
+
+
+@transaction.atomic(savepoint=False)
+def update(
+    message: Message,
+    *,
+    append: str = "",
+    text: str | None = None,
+    status: str = "",
+    data: dict[str, Any] | None = None,
+) -> Message:
+    """`message` must have been read in this transaction. `data` is merged in; a None removes its key."""
+    offset = len(message.text) if message.status == Status.STREAMING and text is None else 0
+    message.text = (message.text if text is None else storable(text)) + storable(append)
+    message.status = status or message.status
+    message.data = {key: value for key, value in (message.data | storable(data or {})).items() if value is not None}
+    message.seq = _next_seq(message.conversation_id)
+    sql.save(message, "text", "status", "data", "seq")
+    CHANGES.publish(message.conversation_id, vars(Change.of(message, offset)))
+    return message
+
+
+def stream(conversation_id: UUID, turn_id: UUID, kind: str, text: str) -> Message:
+    """Add text to the turn's open row of this kind, or open one."""
+    current = open_text(turn_id)
+    if current and current.kind == kind and len(current.text) + len(text) <= ROW_LIMIT:
+        return update(current, append=text)
+    if current:
+        update(current, status=Status.DONE)
+    return add(conversation_id, kind, text, status=Status.STREAMING, turn_id=turn_id)
+
+
+def open_text(turn_id: UUID) -> Message | None:
+    query = """SELECT * FROM chat_message
+        WHERE turn_id = %s AND status = 'streaming' AND kind IN ('assistant', 'thought', 'user')"""
+    return sql.one(Message, query, turn_id)
+
+
+def unfinished(turn_id: UUID) -> list[Message]:
+    query = "SELECT * FROM chat_message WHERE turn_id = %s AND status IN ('pending', 'streaming') ORDER BY position"
+    return sql.select(Message, query, turn_id)
+
+
+def last_row(turn_id: UUID, kind: str = "%") -> Message | None:
+    query = "SELECT * FROM chat_message WHERE turn_id = %s AND kind LIKE %s ORDER BY position DESC LIMIT 1"
+    return sql.one(Message, query, turn_id, kind)
+
+
+def close_text(turn_id: UUID, status: str = Status.DONE) -> None:
+    if current := open_text(turn_id):
+        update(current, status=status)
+
+
+def _next_seq(conversation_id: UUID) -> int:
+    # The update also locks the conversation, so its changes commit in the order of their numbers.
+    raise_seq = "UPDATE chat_conversation SET seq = seq + 1 WHERE id = %s"
+    if connection.features.can_return_columns_from_insert:
+        raised = sql.rows(f"{raise_seq} RETURNING seq", conversation_id)
+    else:  # SQLite before 3.35
+        sql.rows(raise_seq, conversation_id)
+        raised = sql.rows("SELECT seq FROM chat_conversation WHERE id = %s", conversation_id)
+    if not raised:
+        raise NotFound("That conversation was deleted.")
+    return raised[0][0]
+
+
+def _next_position(conversation_id: UUID, kind: str) -> int:
+    answered = "" if kind == Kind.USER else "AND NOT (kind = 'user' AND status IN ('pending', 'cancelled'))"
+    query = f"SELECT position FROM chat_message WHERE conversation_id = %s {answered} ORDER BY position DESC LIMIT 1"
+    [(last,)] = sql.rows(query, conversation_id) or [(0,)]
+    return (last // BLOCK + 1) * BLOCK if kind == Kind.USER else last + 1

@@ -1,0 +1,44 @@
+"""Deleting a conversation, with its audio and images."""
+
+from django.db import transaction
+
+from agents.access import locked
+from agents.actions.lifecycle import close_agent
+from agents.models import Agent
+from chat.access import conversations_of
+from chat.errors import Conflict
+from chat.models import Conversation
+from chat.runtime.broadcast import USERS
+from routing.models import Exchange
+
+
+@transaction.atomic
+def delete_conversation(conversation: Conversation) -> None:
+    if conversation.is_agents:
+        _check_agent(locked(conversation.pk))
+    else:
+        _hand_over(conversation)
+    owner_id = conversation.owner_id
+    conversation.delete()
+    USERS.publish(owner_id, {"type": "workspace_changed"})
+
+
+def _check_agent(agent: Agent) -> None:
+    if not agent.closed:
+        raise Conflict(f"Close {agent.name} first.")
+    if agent.branch and agent.changed:
+        raise Conflict(f"{agent.name} has unmerged work. Merge or discard it under Changes first.")
+
+
+def _hand_over(conversation: Conversation) -> None:
+    """Its agents and schedules go on, and report to another conversation."""
+    if conversation.exchanges.filter(state__in=Exchange.OPEN).exists():
+        raise Conflict("A reply is still being written. Wait for it, or say “stop”.")
+    for stand_in in conversation.children.filter(hidden=True):
+        close_agent(stand_in)
+        stand_in.conversation.delete()
+    heir = conversations_of(conversation.owner).exclude(pk=conversation.pk).first() or Conversation.objects.create(
+        owner=conversation.owner
+    )
+    conversation.children.update(parent=heir)
+    conversation.schedules.update(conversation=heir)

@@ -1,0 +1,167 @@
+"""The life of an orchestrator turn: stored, claimed once and in order, and ended."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from chat import limits, timeline
+from chat.actions import is_new, post_user_message, rename_conversation
+from chat.errors import Conflict, Refused
+from chat.models import Conversation, Kind, Message, Status
+from chat.runtime.background import enqueue
+from chat.runtime.broadcast import Channel
+from routing.actions.leases import has_died, this_process
+from routing.context import Origin
+from routing.models import Exchange
+
+ENDED = Channel("exchanges")  # keyed by conversation
+DEADLINE = timedelta(seconds=180)
+LOST_AFTER = timedelta(seconds=1)
+State = Exchange.State
+
+
+@transaction.atomic
+def open_exchange(
+    conversation: Conversation, text: str, origin: Origin, *, client_id: str | None = None, at_once: bool = False
+) -> Exchange:
+    """With `at_once` it is already claimed, and the caller must answer it. A call claims its own when they are due."""
+    if not at_once and conversation.exchanges.filter(state__in=Exchange.OPEN).count() >= limits.QUEUED_TURNS:
+        raise Refused(f"{limits.QUEUED_TURNS} messages are already waiting.", code="too_many", status=429)
+    if origin.spoken:
+        is_new(conversation.owner, client_id)
+    message = post_user_message(
+        conversation.id, text, client_id=client_id, data={"spoken": True} if origin.spoken else {}
+    )
+    exchange = Exchange.objects.create(
+        conversation=conversation,
+        message=message,
+        origin=origin.model_dump(),
+        out_of_turn=at_once,
+        holder=this_process() if origin.spoken else "",
+    )
+    if at_once or (origin.spoken and _due(conversation.id) == exchange):
+        _begin(exchange)
+    elif not origin.spoken:
+        enqueue("answer_conversation", conversation.id)
+    return exchange
+
+
+def release(message: Message, origin: Origin, *, at_once: bool) -> Exchange | None:
+    """A voice note has its words, and keeps the place that was held for it. Returns it, claimed, if `at_once`."""
+    fields = {"conversation": message.conversation, "origin": origin.model_dump(), "state": State.QUEUED}
+    exchange, _ = Exchange.objects.update_or_create(message=message, defaults=fields | {"out_of_turn": at_once})
+    if at_once:
+        _begin(exchange)
+    move_on(message.conversation_id)
+    return exchange if at_once else None
+
+
+@transaction.atomic
+def claim_next(conversation_id: UUID, own: Exchange | None = None) -> Exchange | None:
+    """The conversation's next exchange, if it is due and is `own`, or is nobody's."""
+    Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id).first()
+    due = _due(conversation_id)
+    if not due or (due != own if own else due.holder):
+        return None
+    _begin(due)
+    return due
+
+
+@transaction.atomic
+def leave_to_worker(exchange: Exchange) -> None:
+    """The call is gone before this was due. It is still answered, in writing."""
+    if Exchange.objects.filter(pk=exchange.pk, state=State.QUEUED).update(holder=""):
+        enqueue("answer_conversation", exchange.conversation_id)
+
+
+def running(exchange: Exchange) -> QuerySet[Exchange]:
+    return Exchange.objects.filter(pk=exchange.pk, state=State.RUNNING)
+
+
+@transaction.atomic
+def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bool:
+    """False if it had already ended."""
+    if state in (State.FAILED, State.CANCELLED):
+        fields["question"] = {}  # it was never put to the user
+    if not running(exchange).update(state=state, ended_at=timezone.now(), **fields):
+        return False
+    for row in Message.objects.filter(turn_id=exchange.id, status__in=(Status.PENDING, Status.STREAMING)):
+        timeline.update(row, status=Status.DONE if state in (State.DONE, State.REFUSED) else Status.CANCELLED)
+    if state in (State.DONE, State.REFUSED):
+        exchange.effects.all().delete()  # only a turn that broke off is tried again
+    for asked in Message.objects.filter(pk=exchange.message_id, data__answering=True):
+        timeline.update(asked, data={"answering": None})
+    if error:
+        data = {"action": "retry"}
+        timeline.add(exchange.conversation_id, Kind.ERROR, error, status=Status.FAILED, data=data, turn_id=exchange.id)
+    move_on(exchange.conversation_id)
+    return True
+
+
+def move_on(conversation_id: UUID) -> None:
+    ENDED.publish(conversation_id)
+    if Exchange.objects.filter(conversation_id=conversation_id, state=State.QUEUED, holder="").exists():
+        enqueue("answer_conversation", conversation_id)
+
+
+@transaction.atomic
+def try_again(error: Message) -> None:
+    error = Message.objects.select_for_update(no_key=True).get(pk=error.pk)
+    if error.kind != Kind.ERROR or not error.data.get("action"):
+        raise Conflict("That was already tried again.")
+    timeline.update(error, data={"action": None})
+    failed = Exchange.objects.get(pk=str(error.turn_id))
+    _repeat(failed, attempts=[*failed.origin.get("attempts", []), str(failed.id)])
+
+
+@transaction.atomic
+def send_to_an_agent(reply: Message) -> None:
+    """The user says that the routing was wrong."""
+    wrong = Exchange.objects.filter(pk__in=[reply.turn_id])
+    if not wrong.filter(corrected=False).update(corrected=True):
+        raise Conflict("That was already sent to an agent.")
+    reply.refresh_from_db()
+    timeline.update(reply, data={"corrected": True})
+    _repeat(wrong.get(), to_agent=True)
+
+
+def sweep() -> None:
+    now = timezone.now()
+    for exchange in Exchange.objects.filter(state__in=(State.QUEUED, State.RUNNING), created_at__lt=now - LOST_AFTER):
+        overdue = now - (exchange.started_at or exchange.created_at) > DEADLINE + timedelta(seconds=15)
+        if exchange.state == State.RUNNING and (overdue or has_died(exchange.holder)):
+            end(exchange, State.FAILED, error="The reply was cut off, as the process that wrote it stopped.")
+        elif exchange.state == State.QUEUED and exchange.holder and (overdue or has_died(exchange.holder)):
+            leave_to_worker(exchange)
+        elif exchange.state == State.QUEUED and not exchange.holder and _due(exchange.conversation_id) == exchange:
+            enqueue("answer_conversation", exchange.conversation_id)
+
+
+def _due(conversation_id: UUID) -> Exchange | None:
+    in_order = Exchange.objects.filter(conversation_id=conversation_id, state__in=Exchange.OPEN, out_of_turn=False)
+    if in_order.filter(state=State.RUNNING).exists():
+        return None
+    first = in_order.select_related("message", "conversation__owner").order_by("created_at").first()
+    return first if first and first.state == State.QUEUED else None
+
+
+def _begin(exchange: Exchange) -> None:
+    exchange.state, exchange.holder, exchange.started_at = State.RUNNING, this_process(), timezone.now()
+    exchange.save(update_fields=["state", "holder", "started_at"])
+    is_awaited = None if exchange.out_of_turn else True
+    timeline.update(exchange.message, status=Status.DONE, data={"answering": is_awaited})
+    words, untitled = exchange.message.text.split(), Conversation.objects.filter(pk=exchange.conversation_id, title="")
+    if len(words) > 2 and not exchange.out_of_turn and untitled.exists():
+        rename_conversation(exchange.conversation, " ".join(words[:8])[:60])
+
+
+def _repeat(exchange: Exchange, **changes: Any) -> None:
+    # What was heard or seen then is no ground for an approval now.
+    age = (timezone.now() - exchange.written_at).total_seconds()
+    earlier = {"spoken": False, "heard": "", "heard_reply": "", "reply_to": "", "age": age}
+    origin = Origin(**exchange.origin | earlier | changes)
+    open_exchange(exchange.conversation, exchange.message.text, origin)

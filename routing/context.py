@@ -1,0 +1,179 @@
+"""Everything that routing a message depends on, read once."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from pydantic import BaseModel
+
+from agents.access import agents_of, all_machines_of, is_revoked, open_agents
+from agents.models import Agent, Machine, Role
+from agents.policy.projects import default_provider, known_projects
+from agents.runner.providers.registry import BUILT_IN
+from chat.models import Mode, Preferences
+from routing.instant import KnownAgent, Scene
+from routing.llm.model import Model
+from routing.models import Exchange
+
+CONFIRM_WITHIN = timedelta(minutes=10)
+
+
+class Origin(BaseModel):
+    """Where a message came from."""
+
+    socket: str = ""
+    focus: str = ""  # the agent on screen
+    inline_ui: bool = False
+    reply_to: str = ""  # the exchange whose button was pressed
+    age: float = 0  # the seconds that it waited before it was sent
+    spoken: bool = False
+    heard: str = ""  # the request that was read out in full just before
+    heard_reply: str = ""  # likewise the exchange whose reply was
+    about: str = ""  # the line of a diff that a note comments on
+    to_agent: bool = False  # the user overruled the routing
+    attempts: list[str] = []  # the failed exchanges that this one tries again
+
+
+@dataclass
+class Situation:
+    user: User
+    origin: Origin
+    preferences: Preferences
+    mode: str
+    model: Model | None
+    agents: list[Agent]
+    folders: list[str]
+    machines: list[Machine]
+    providers: list[str]
+    provider: str
+    connections: list[str]
+    roles: list[Role]
+    focus: Agent | None
+    last_folder: str
+    question: dict[str, Any] = field(default_factory=dict)
+    asker: str | None = None
+
+    @cached_property
+    def projects(self) -> dict[str, str]:
+        """Folders by the name that is said for them. Two of one name are told apart by their parents."""
+        paths = [PurePath(folder) for folder in self.folders]
+        counts = Counter(path.name for path in paths)
+        named: dict[str, str] = {}
+        for path in paths:
+            named.setdefault(path.name if counts[path.name] == 1 else f"{path.parent.name} {path.name}", str(path))
+        return named
+
+    @cached_property
+    def scene(self) -> Scene:
+        names = {folder: name for name, folder in self.projects.items()}
+        agents = [
+            KnownAgent(str(a.id), a.name, a.provider, names.get(a.directory, a.project), a.state) for a in self.agents
+        ]
+        return Scene(
+            now=timezone.now().astimezone(self.preferences.zone),
+            agents=agents,
+            projects=list(self.projects),
+            providers=self.providers,
+            focus=str(self.focus.id) if self.focus else None,
+            last_project=names.get(self.last_folder),
+            asker=self.asker,
+        )
+
+    @property
+    def has_small_model(self) -> bool:
+        return bool(self.model and self.model.small)
+
+    @property
+    def keywords(self) -> dict[str, list[str]]:
+        return {role.name: role.keywords for role in self.roles}
+
+    @property
+    def hints(self) -> list[str]:
+        """Names that Whisper should expect."""
+        return [
+            *(agent.name for agent in self.agents[:12]),
+            *list(self.projects)[:12],
+            *(m.name for m in self.machines if m.dials_in),
+        ]
+
+
+def situation_of(
+    user: User, conversation_id: UUID | None = None, origin: Origin | None = None, answering: Exchange | None = None
+) -> Situation:
+    origin, all_machines, preferences = origin or Origin(), all_machines_of(user), Preferences.of(user)
+    machines = [machine for machine in all_machines if not is_revoked(machine)]
+    agents = list(open_agents(user))
+    providers = [provider.name for machine in machines for provider in machine.offers.providers]
+    earlier = Exchange.objects.filter(conversation__in=[conversation_id]).exclude(state=Exchange.State.HELD)
+    earlier = earlier.order_by("-created_at")
+    if answering:
+        earlier = earlier.filter(created_at__lt=answering.created_at)
+    recent = list(earlier.only("about", "question", "ended_at")[:10])
+    by_id = {str(agent.id): agent for agent in agents}
+    addressed = [str(agent.id) for agent in sorted(agents, key=lambda agent: agent.addressed_at, reverse=True)]
+    spoken_of = [origin.focus, *(str(one.about_id) for one in recent), *addressed]
+    latest = agents_of(user).order_by("-addressed_at").values_list("directory", flat=True).first()
+    return Situation(
+        user=user,
+        origin=origin,
+        preferences=preferences,
+        mode=preferences.mode,
+        model=Model.of(preferences),
+        agents=agents,
+        folders=list(known_projects(user, machines)),
+        machines=all_machines,  # an order that names a revoked one must be refused, and not go elsewhere
+        providers=list(dict.fromkeys(providers or (provider.name for provider in BUILT_IN))),
+        provider=default_provider(machines[0] if machines else Machine()),
+        connections=sorted({name for machine in machines for name in machine.offers.connections}),
+        roles=list(Role.objects.all()),
+        focus=next((by_id[id] for id in spoken_of if id in by_id), None),
+        last_folder=by_id[origin.focus].directory if origin.focus in by_id else latest or "",
+        question=_open_question(recent[0], origin, answering.written_at if answering else timezone.now())
+        if recent
+        else {},
+        asker=_asker(user, origin),
+    )
+
+
+def empty_situation() -> Situation:
+    return Situation(
+        user=User(),
+        origin=Origin(),
+        preferences=Preferences(),
+        mode=Mode.AUTO,
+        model=None,
+        agents=[],
+        folders=[],
+        machines=[],
+        providers=[provider.name for provider in BUILT_IN],
+        provider="",
+        connections=[],
+        roles=[],
+        focus=None,
+        last_folder="",
+    )
+
+
+def _asker(user: User, origin: Origin) -> str | None:
+    agent = agents_of(user).filter(turns__permissions=UUID(origin.heard)).first() if origin.heard else None
+    return str(agent.id) if agent else None
+
+
+def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> dict[str, Any]:
+    if origin.reply_to not in ("", str(last.id)):
+        return {}
+    # A yes that was written before the question appeared is not an answer to it.
+    is_timely = (
+        last.ended_at
+        and last.ended_at < written_at
+        and (origin.reply_to or written_at - last.ended_at < CONFIRM_WITHIN)
+    )
+    if "confirm" in last.question and not (is_timely and (not origin.spoken or origin.heard_reply == str(last.id))):
+        return {"lapsed": True}
+    return last.question

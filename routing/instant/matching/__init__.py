@@ -1,0 +1,1 @@
+"""Matching a message's words against the grammar's sentences."""

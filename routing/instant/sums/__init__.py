@@ -1,0 +1,1 @@
+"""Working out sums."""

@@ -1,0 +1,101 @@
+"""A turn of the orchestrator when its model is a coding agent. The agent calls our tools itself, over MCP."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from django.db import transaction
+
+from agents.actions.lifecycle import stop_if_running
+from agents.actions.queue import accepting, message_agent, queue_turn
+from agents.actions.turns import report
+from agents.llm_agent import stand_in_for
+from agents.models import Turn
+from agents.rpc import WORK
+from chat.errors import Refused
+from chat.models import Conversation, Kind, Message
+from chat.runtime.background import in_thread
+from chat.runtime.broadcast import CHANGES, Alarm
+from routing.actions import exchanges
+from routing.llm.model import Model
+from routing.orchestrator.prompt import briefing_for
+from routing.orchestrator.reply import Reply
+from routing.tools import Tool, offered
+
+
+async def converse(reply: Reply) -> None:
+    async with aclosing(_words(reply, offered())) as words:
+        async for piece in words:
+            await (reply.stream(piece) if piece else reply.pause())
+    if reply.question:
+        await reply.pause()
+        await reply.finish(reply.question["text"])
+    elif reply.text:
+        reply.question = {"byModel": True} if "?" in reply.text else {}
+        await reply.finish()
+    else:
+        raise Refused("The agent that stands in for the model sent no reply. Instant commands still work.")
+
+
+async def answer_directly(reply: Reply, tools: dict[str, Tool]) -> str:
+    async with aclosing(_words(reply, tools)) as words:
+        text = "".join([piece or " " async for piece in words]).strip()
+    if not text:
+        raise Refused("The model could not answer it alone.")
+    return text
+
+
+@transaction.atomic
+def warm_up(conversation: Conversation, model: Model) -> None:
+    agent = accepting(stand_in_for(conversation, model.agent))
+    if not (agent.live or agent.busy):
+        queue_turn(agent, None)
+
+
+async def _words(reply: Reply, tools: dict[str, Tool]) -> AsyncGenerator[str, None]:
+    """An empty piece ends a row."""
+    reply.used_model = True
+    turn, alarm = await in_thread(_begin, reply, set(tools)), Alarm()
+    sent: list[int] = []
+    try:
+        with CHANGES.listening(turn.agent_id, alarm.ring), WORK.listening(turn.agent_id, alarm.ring):
+            while turn.state in Turn.OPEN:
+                await alarm.sleep(0.5)
+                for index, text in enumerate(await in_thread(_texts, turn)):
+                    if index == len(sent):
+                        sent.append(0)
+                        yield ""
+                    if text[sent[index] :]:
+                        yield text[sent[index] :]
+                        sent[index] = len(text)
+    finally:
+        await in_thread(stop_if_running, turn)
+    if turn.state != Turn.State.DONE:
+        raise Refused(f"{await in_thread(report, turn.agent, turn)} Instant commands still work.")
+    await in_thread(_read_back, reply)
+
+
+@transaction.atomic
+def _begin(reply: Reply, tools: set[str]) -> Turn:
+    assert reply.situation.model
+    agent = stand_in_for(reply.exchange.conversation, reply.situation.model.agent)
+    last = agent.turns.filter(message__isnull=False, state=Turn.State.DONE).order_by("ended_at").last()
+    preamble = briefing_for(
+        reply.situation, reply.decision, reply.exchange, tools, since=last.ended_at if last else None
+    )
+    exchanges.running(reply.exchange).update(open_tools=sorted(tools))
+    return message_agent(agent, reply.decision.text, preamble=preamble)
+
+
+def _texts(turn: Turn) -> list[str]:
+    # The state is read first, so that a turn which shows as ended has all of its text here.
+    turn.refresh_from_db(fields=["state"])
+    rows = Message.objects.filter(turn_id=turn.id, kind=Kind.ASSISTANT).order_by("position")
+    return list(rows.values_list("text", flat=True))
+
+
+def _read_back(reply: Reply) -> None:
+    """What the tool calls left on the exchange."""
+    stored = reply.exchange
+    stored.refresh_from_db(fields=["tier", "question", "about"])
+    reply.tier, reply.question = max(reply.tier, stored.tier or 1), stored.question
+    reply.about = str(stored.about_id) if stored.about_id else None

@@ -1,0 +1,103 @@
+"""The one function that answers an exchange, in a Celery task or in a call."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from chat.errors import Refused
+from chat.models import Mode
+from chat.runtime.background import Tasks, in_thread
+from chat.runtime.broadcast import Alarm
+from routing.actions import exchanges
+from routing.context import Origin, Situation, situation_of
+from routing.llm.completion import Completion
+from routing.models import Exchange
+from routing.orchestrator import agent_loop, commands, delegation, modes, tool_loop
+from routing.orchestrator.reply import Ended, Reply, Voice
+from routing.router import Decision, decide
+
+logger = logging.getLogger(__name__)
+
+# Replies that the web process writes. They outlive the socket that asked.
+REPLIES = Tasks()
+
+
+@dataclass
+class Plan:
+    situation: Situation
+    decision: Decision
+    head_start: Completion | None = None  # the model's first step, begun before the turn was committed
+
+
+def plan_for(exchange: Exchange) -> Plan:
+    owner, origin = exchange.conversation.owner, Origin(**exchange.origin)
+    situation = situation_of(owner, exchange.conversation_id, origin, exchange)
+    return Plan(situation, decide(exchange.message.text, situation))
+
+
+async def answer(exchange: Exchange, plan: Plan | None = None, voice: Voice | None = None) -> None:
+    """Ends the claimed exchange, whatever happens. Cancelling it stops the reply, and no agent."""
+    try:
+        plan = plan or await in_thread(plan_for, exchange)
+    except BaseException:
+        await in_thread(exchanges.end, exchange, Exchange.State.FAILED, error="That message could not be routed.")
+        raise
+    reply = Reply(exchange, plan.situation, plan.decision, voice)
+    try:
+        async with asyncio.timeout(exchanges.DEADLINE.total_seconds()):
+            await (_serve(reply, plan) if plan.decision.command else _unless_ended(exchange, _serve(reply, plan)))
+    except Ended:
+        pass
+    except asyncio.CancelledError:
+        await reply.cancel()
+        raise
+    except Refused as error:
+        await reply.fail(str(error))
+    except TimeoutError:
+        await reply.fail("The reply took too long, and was stopped.")
+    except Exception:
+        logger.exception("An exchange failed")
+        await reply.fail("Something went wrong while answering. The cause is in the logs.")
+    finally:
+        if plan.head_start:
+            plan.head_start.cancel()
+
+
+async def _serve(reply: Reply, plan: Plan) -> None:
+    decision = plan.decision
+    if decision.command:
+        await commands.obey(reply, decision.command)
+    elif decision.handler == "agent":
+        await delegation.forward(reply)
+    elif not plan.situation.model:
+        await commands.shrug(reply)
+    elif decision.racing:
+        await modes.race(reply)
+    elif decision.mode == Mode.HYBRID:
+        await modes.hybrid(reply)
+    elif plan.situation.model.is_agent:
+        await agent_loop.converse(reply)
+    else:
+        await tool_loop.converse(reply, plan.head_start)
+
+
+async def _unless_ended(exchange: Exchange, job: Coroutine[Any, Any, None]) -> None:
+    """“Stop” may be said to another process than the one that waits for the model."""
+    alarm, task = Alarm(), asyncio.create_task(job)
+    task.add_done_callback(alarm.ring)
+    try:
+        with exchanges.ENDED.listening(exchange.conversation_id, alarm.ring):
+            while not task.done():
+                await alarm.sleep(2)
+                if not task.done() and await in_thread(_was_cut_off, exchange):
+                    raise Ended
+        task.result()
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+def _was_cut_off(exchange: Exchange) -> bool:
+    return Exchange.objects.filter(pk=exchange.pk, state__in=(Exchange.State.CANCELLED, Exchange.State.FAILED)).exists()

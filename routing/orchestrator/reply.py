@@ -1,0 +1,156 @@
+"""Writing the orchestrator's reply to one exchange."""
+
+import time
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+from uuid import UUID, uuid4
+
+from django.utils import timezone
+
+from chat import timeline
+from chat.models import Kind, Message, Status
+from chat.runtime.background import in_thread
+from chat.timeline.writer import write
+from routing.actions import effects, exchanges
+from routing.context import Situation
+from routing.models import Exchange
+from routing.router import Decision
+from routing.tools import Caller, Outcome
+
+T = TypeVar("T")
+
+
+class Ended(Exception):
+    """The exchange was ended from outside, and takes nothing more."""
+
+
+class Voice(Protocol):
+    def say(self, message_id: UUID, text: str, *, last: bool) -> None: ...
+
+    def read_out(self, permission_id: str) -> None: ...
+
+    def asks(self) -> None: ...
+
+    def tells(self, notice_ids: list[str]) -> None: ...
+
+
+class Reply:
+    def __init__(self, exchange: Exchange, situation: Situation, decision: Decision, voice: Voice | None) -> None:
+        self.exchange, self.situation, self.decision, self.voice = exchange, situation, decision, voice
+        self.handler, self.tier, self.reason = decision.handler, decision.tier, decision.reason
+        self.state: str = Exchange.State.DONE
+        self.used_model = False
+        self.quotes = False  # it holds an agent's words, which a model must later be shown as data
+        self.question: dict[str, Any] = {}
+        self.about: str | None = None
+        self.text = ""
+        self._row: UUID | None = None
+        self._began = time.monotonic() - (timezone.now() - exchange.created_at).total_seconds()
+        self._latency_ms: int | None = None
+
+    def caller(self, kind: str) -> Caller:
+        situation, exchange = self.situation, self.exchange
+        return Caller(situation.user, exchange.conversation, kind, situation.origin, exchange_id=exchange.id)
+
+    def note(self, outcome: Outcome) -> None:
+        self.about = outcome.result.get("agentId") or self.about
+        self.question = outcome.question or self.question
+        self.quotes |= outcome.quotes and not self.used_model
+        if self.voice and "notices" in outcome.result:
+            self.voice.tells([notice["messageId"] for notice in outcome.result["notices"]])
+
+    async def stream(self, text: str) -> None:
+        row, is_new = self._speak(text, last=False)
+        await self.write(self._put, row, is_new, text, Status.STREAMING, {})
+
+    async def pause(self) -> None:
+        """Close the open row, so that a tool call can follow it."""
+        if self._row:
+            row, _ = self._speak("", last=True)
+            await self.write(self._put, row, False, "", Status.DONE, {})
+
+    async def take_back(self) -> None:
+        """Empty the open row and hide it. What has been spoken cannot be taken back."""
+        if self._row:
+            row, _ = self._speak("", last=True)
+            await self.write(_hide, row)
+
+    async def finish(self, text: str = "") -> None:
+        choices = self.question.get("choices")
+        if choices and (self.situation.origin.spoken or not self.situation.origin.inline_ui):
+            labels = [choice["label"] for choice in choices]
+            if not self.question.get("confirm") and not all(label in self.text + text for label in labels):
+                text += f" {', '.join(labels[:-1])} or {labels[-1]}?" if labels[1:] else f" {labels[0]}?"
+        if choices and self.voice:
+            self.voice.asks()
+        row, is_new = self._speak(text, last=True)
+        fields = self._fields()
+        route = {"mode": self.decision.mode, "handler": self.handler, "tier": self.tier, "reason": self.reason}
+        data: dict[str, Any] = {
+            "route": route | {"latencyMs": fields["latency_ms"]},
+            "exchangeId": str(self.exchange.id),
+        }
+        if choices and self.situation.origin.inline_ui:
+            data["choices"] = choices
+        if self.quotes or self.handler == "agent":
+            data["quotes"] = True
+
+        def finish() -> None:
+            self._put(row, is_new, text, Status.DONE, data)
+            exchanges.end(self.exchange, self.state, question=timeline.storable(self.question), **fields)
+
+        await self.write(finish)
+
+    async def fail(self, error: str) -> None:
+        done = await in_thread(list, effects.of(*self.situation.origin.attempts, self.exchange.id))
+        if done:
+            error += f" Done before that: {' '.join(dict.fromkeys(map(str, done)))}"
+        if self.voice:
+            self.voice.say(self._row or uuid4(), f" {error}", last=True)
+        await write(exchanges.end, self.exchange, Exchange.State.FAILED, error=error, **self._fields())
+
+    async def cancel(self) -> None:
+        await write(exchanges.end, self.exchange, Exchange.State.CANCELLED, **self._fields())
+
+    async def write(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+        def while_running() -> T:
+            if not exchanges.running(self.exchange).select_for_update(no_key=True).exists():
+                raise Ended
+            return function(*args, **kwargs)
+
+        return await write(while_running)
+
+    def _speak(self, text: str, *, last: bool) -> tuple[UUID, bool]:
+        row, is_new = self._row or uuid4(), self._row is None
+        self._row, self.text = None if last else row, ("" if is_new else self.text) + text
+        if self._latency_ms is None:
+            self._latency_ms = self._elapsed_ms()
+        if self.voice:
+            self.voice.say(row, text, last=last)
+        return row, is_new
+
+    def _put(self, row: UUID, is_new: bool, text: str, status: str, data: dict[str, Any]) -> None:
+        if is_new:
+            where = {"id": row, "turn_id": self.exchange.id}
+            timeline.add(self.exchange.conversation_id, Kind.ASSISTANT, text, status=status, data=data, **where)  # type: ignore[arg-type]
+        else:
+            timeline.update(Message.objects.get(pk=row), append=text, status=status, data=data)
+
+    def _elapsed_ms(self) -> int:
+        return max(0, round((time.monotonic() - self._began) * 1000))
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "mode": self.decision.mode,
+            "intent": self.decision.intent,
+            "handler": self.handler,
+            "tier": self.tier,
+            "reason": timeline.storable(self.reason),
+            "used_model": self.used_model,
+            "about_id": self.about,
+            "latency_ms": self._elapsed_ms() if self._latency_ms is None else self._latency_ms,
+        }
+
+
+def _hide(row: UUID) -> None:
+    timeline.update(Message.objects.get(pk=row), text="", status=Status.CANCELLED, data={"settled": True})

@@ -1,0 +1,115 @@
+"""What one socket follows: some conversations, and the state of all of its user's agents."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import DatabaseError
+from django.db.models import Q
+from django.utils import timezone
+
+from agents.access import agents_of
+from agents.models import Agent
+from agents.status import status
+from chat.models import Conversation, Kind
+from chat.rendering.streaming import Drawing
+from chat.runtime.background import Tasks, in_thread
+from chat.runtime.broadcast import CHANGES, Payload
+from chat.timeline import Change
+from chat.timeline.follower import Follower
+
+logger = logging.getLogger(__name__)
+
+Send = Callable[[Payload], Coroutine[Any, Any, None]]
+# Beyond this, drawing a message would hold up a call's audio.
+DRAWN_IN_THREAD = 2000
+
+
+class Following:
+    def __init__(self, user: User, send: Send, tasks: Tasks, *, html: bool) -> None:
+        self._user, self._send, self._tasks, self._html = user, send, tasks, html
+        self._followers: dict[UUID, asyncio.Task[None]] = {}
+        self._began = timezone.now()
+        self._versions: dict[str, int] = {}
+
+    def follows(self, conversation_id: UUID) -> bool:
+        return conversation_id in self._followers
+
+    async def follow(self, conversation: Conversation, after: int, *, announce: bool = False) -> None:
+        """Returns once the client has everything up to now."""
+        self.leave(conversation.id)
+        drawing = Drawing()
+
+        async def deliver(change: Change, text: str) -> None:
+            frame = frame_of(change, conversation.is_agents)
+            if self._html:
+                is_long = len(text) > DRAWN_IN_THREAD
+                frame |= await asyncio.to_thread(drawing.draw, change, text) if is_long else drawing.draw(change, text)
+            await self._send(frame)
+
+        follower = Follower(conversation.id, min(after, conversation.seq), deliver)
+        caught_up = asyncio.Event()
+
+        async def run() -> None:
+            with CHANGES.listening(conversation.id, follower.hear):
+                try:
+                    await _despite_errors(follower.catch_up)
+                    if announce:
+                        await self._send(
+                            {"type": "caught_up", "conversationId": str(conversation.id), "seq": follower.cursor}
+                        )
+                finally:
+                    caught_up.set()
+                await _despite_errors(follower.run)
+
+        self._followers[conversation.id] = self._tasks.spawn(run())
+        await caught_up.wait()
+
+    def leave(self, conversation_id: UUID | None) -> None:
+        if conversation_id and (task := self._followers.pop(conversation_id, None)):
+            task.cancel()
+
+    async def report(self, state: Payload) -> None:
+        """Broadcasts can cross, so only a newer version is passed on."""
+        if state["version"] > self._versions.get(state["agentId"], -1):
+            self._versions[state["agentId"]] = state["version"]
+            await self._send(state)
+
+    async def reconcile(self) -> None:
+        for state in await in_thread(self._unreported, dict(self._versions)):
+            await self.report(state)
+
+    def _unreported(self, known: dict[str, int]) -> list[Payload]:
+        agents = agents_of(self._user)
+        relevant = agents.filter(~Q(state=Agent.State.CLOSED) | Q(changed_at__gt=self._began))
+        newer = [id for id, version in relevant.values_list("id", "version") if version > known.get(str(id), -1)]
+        return [status(agent) for agent in agents.filter(pk__in=newer)] if newer else []
+
+
+async def _despite_errors(read: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    while True:
+        try:
+            return await read()
+        except DatabaseError as error:
+            logger.warning("A follower could not read: %s", error)
+            await asyncio.sleep(1)
+
+
+def frame_of(change: Change, is_agents: bool) -> Payload:
+    own = "assistant_chunk" if change.kind == Kind.ASSISTANT else "activity_log"
+    return {
+        "type": "agent_update" if is_agents else own,
+        **({"agentId": change.conversation_id} if is_agents else {}),
+        "conversationId": change.conversation_id,
+        "seq": change.seq,
+        "messageId": change.message_id,
+        "position": change.position,
+        "kind": change.kind,
+        "status": change.status,
+        "text": change.text,
+        "offset": change.offset,
+        "data": change.data,
+    }

@@ -1,0 +1,127 @@
+"""A voice note: stored with its audio, given its place in the order, transcribed in Celery, and delivered."""
+
+import logging
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from agents.actions import queue
+from agents.models import Turn
+from chat import timeline
+from chat.actions import attach
+from chat.errors import Conflict, Refused
+from chat.models import Conversation, Kind, Message, Status
+from chat.runtime import engines
+from chat.runtime.background import enqueue
+from chat.speech.config import SpeechError
+from chat.speech.decoding import decode
+from chat.speech.downloads import models_ready
+from routing.actions import exchanges
+from routing.actions.leases import has_died, this_process
+from routing.context import Origin, situation_of
+from routing.models import Exchange, VoiceNote
+from routing.router import decide
+
+logger = logging.getLogger(__name__)
+
+LOST_AFTER = timedelta(seconds=2)
+DEADLINE = timedelta(minutes=30)
+
+
+@transaction.atomic
+def receive_note(
+    conversation: Conversation, audio: bytes, media_type: str, origin: Origin, client_id: str | None
+) -> Message:
+    agent = queue.accepting(conversation.agent) if conversation.is_agents else None
+    data = {"voice": str(audio_id := uuid4()), "origin": origin.model_dump(), "transcribing": True}
+    message = timeline.add(
+        conversation.id, Kind.USER, status=Status.PENDING, data=data | ({"clientId": client_id} if client_id else {})
+    )
+    attach(message, audio_id, audio, timeline.storable(media_type))
+    # A download can take minutes, and typed messages must not wait behind it.
+    if models_ready(settings.SPEECH):
+        if agent:
+            queue.queue_turn(agent, message, state=Turn.State.HELD)
+        else:
+            Exchange.objects.create(conversation=conversation, message=message, state=Exchange.State.HELD)
+    _request(message)
+    return message
+
+
+@transaction.atomic
+def try_again(message: Message) -> None:
+    message.refresh_from_db()
+    if message.status != Status.FAILED or not message.data.get("voice"):
+        raise Conflict("That was already tried again.")
+    timeline.update(message, status=Status.PENDING, data={"transcribing": True, "problem": None})
+    _request(message)
+
+
+def transcribe(message_id: UUID) -> Exchange | None:
+    """Returns an exchange that is to be answered at once, out of turn."""
+    if not VoiceNote.objects.filter(pk=message_id, holder="").update(holder=this_process()):
+        return None
+    message = Message.objects.select_related("conversation__owner").get(pk=message_id)
+    try:
+        recording = message.attachments.get()
+        samples = decode(bytes(recording.content), recording.media_type)
+        text = engines.transcriber().note(samples, situation_of(message.conversation.owner).hints)
+        if text:
+            return _deliver(message, text)
+        _give_up(message, Status.CANCELLED, "No speech was heard, so nothing was sent.")
+    except (SpeechError, Refused) as error:
+        _give_up(message, Status.FAILED, str(error))
+    except Exception:
+        logger.exception("A voice note failed")
+        _give_up(message, Status.FAILED, "The note could not be transcribed. The cause is in logs/tasks.log.")
+    return None
+
+
+def sweep() -> None:
+    now = timezone.now()
+    for note in VoiceNote.objects.filter(created_at__lt=now - LOST_AFTER).select_related("message__conversation"):
+        if not note.holder:
+            enqueue("transcribe_note", note.pk)
+        elif has_died(note.holder) or note.created_at < now - DEADLINE:
+            # Not tried again by itself, as it may be this audio that ends the worker.
+            _give_up(note.message, Status.FAILED, "The worker stopped while it transcribed this note.")
+
+
+def _request(message: Message) -> None:
+    VoiceNote.objects.create(message=message)
+    enqueue("transcribe_note", message.id)
+
+
+def _settle(message: Message) -> bool:
+    """False if the note was settled or withdrawn meanwhile."""
+    ours = VoiceNote.objects.filter(pk=message.pk).delete()[0]
+    message.refresh_from_db(fields=["text", "status", "data"])
+    return bool(ours) and message.status == Status.PENDING
+
+
+@transaction.atomic
+def _deliver(message: Message, text: str) -> Exchange | None:
+    if not _settle(message):
+        return None
+    conversation, origin = message.conversation, Origin(**message.data["origin"])
+    timeline.update(message, text=f"{origin.about}\n\n{text}".strip(), data={"transcribing": None, "origin": None})
+    if conversation.is_agents:
+        queue.release(message)
+        return None
+    at_once = decide(text, situation_of(conversation.owner, conversation.id, origin)).runs_on_arrival
+    return exchanges.release(message, origin, at_once=at_once)
+
+
+@transaction.atomic
+def _give_up(message: Message, status: str, problem: str) -> None:
+    if not _settle(message):
+        return
+    timeline.update(message, status=status, data={"transcribing": None, "problem": problem})
+    if message.conversation.is_agents:
+        queue.give_up_place(message)
+    else:
+        Exchange.objects.filter(message=message).delete()
+        exchanges.move_on(message.conversation_id)

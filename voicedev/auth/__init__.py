@@ -1,0 +1,1 @@
+"""Who may come in: accounts, tokens, sign-in links and paired devices."""

@@ -1,0 +1,84 @@
+"""The page for phones: pairing, signed-in devices, and notifications."""
+
+from typing import Annotated
+
+import segno
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_POST
+from pydantic import BaseModel, Field, ValidationError
+
+from chat.access import user_of
+from chat.actions import checked_url, set_preferences
+from chat.errors import Refused
+from chat.models import Preferences
+from chat.utils.parsing import json_of, problems
+from chat.views import done
+from voicedev.auth import accounts
+from voicedev.server import instance, notifications
+
+Key = Annotated[str, Field(pattern=r"^[\w=+/-]{16,200}$")]
+
+
+class Keys(BaseModel):
+    p256dh: Key
+    auth: Key
+
+
+class Subscription(BaseModel):
+    endpoint: str
+    keys: Keys
+
+
+@require_GET
+def page(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    context = {
+        "devices": user.devices.order_by("-created_at"),
+        "this_session": request.session.session_key,
+        "push_key": notifications.public_key(),
+        "has_webhook": bool(Preferences.of(user).webhook_url),
+        "address": _phone_address(request),
+    }
+    return render(request, "devices.html", context)
+
+
+@require_POST
+def pair(request: HttpRequest) -> HttpResponse:
+    if not (address := _phone_address(request)):
+        raise Refused("No other device can reach this server.")
+    link = accounts.new_link(user_of(request), address, asked_by=request)
+    code = segno.make(link, error="l").svg_data_uri(scale=6, light="#fff")
+    return render(request, "pairing.html", {"code": code, "link": link})
+
+
+@require_POST
+def sign_out(request: HttpRequest, id: int) -> HttpResponse:
+    for device in user_of(request).devices.filter(pk=id):
+        device.session.delete()
+        accounts.announce_sign_out(device.user_id)
+    return HttpResponse()
+
+
+@require_POST
+def subscribe(request: HttpRequest) -> HttpResponse:
+    try:
+        push = Subscription.model_validate(sent).model_dump() if (sent := json_of(request.body)) else {}
+    except ValidationError as error:
+        raise Refused(problems(error)) from error
+    checked_url(push.get("endpoint", ""))
+    if not user_of(request).devices.filter(session__in=[request.session.session_key]).update(push=push):
+        raise Refused("Only a signed-in browser can get notifications.")
+    return done()
+
+
+@require_POST
+def set_webhook(request: HttpRequest) -> HttpResponse:
+    set_preferences(user_of(request), webhook_url=(url := checked_url(request.POST.get("url", ""))))
+    return render(request, "routing/result.html", {"text": "Saved." if url else "The webhook is off."})
+
+
+def _phone_address(request: HttpRequest) -> str:
+    is_loopback = request.get_host().startswith(("localhost", "127.", "[::1]"))
+    return settings.PUBLIC_URL or (instance.addresses().phone if is_loopback else request.build_absolute_uri("/")[:-1])

@@ -1,0 +1,48 @@
+"""Every request is denied unless someone is signed in or its view is marked as public."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from chat.errors import Refused
+from voicedev.auth import accounts
+
+POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def refusal(request: HttpRequest, error: Refused) -> HttpResponse:
+    if "text/html" in request.headers.get("Accept", "") and not request.path.startswith("/api/"):
+        return render(None, "refused.html", {"error": error}, status=error.status)
+    return JsonResponse({"error": error.as_json()}, status=error.status)
+
+
+class Gate(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *args: object) -> HttpResponse | None:
+        if not getattr(view, "login_required", True):
+            return None
+        if user := accounts.bearer(request.headers.get("Authorization", "")):
+            request.user = user
+            # A browser never adds a token by itself, so this request cannot have been forged.
+            request._dont_enforce_csrf_checks = True  # type: ignore[attr-defined]
+        if request.user.is_authenticated:
+            return None
+        message = "You are not signed in. Run `voicedev open` for a link, or `voicedev token` for an API token."
+        return refusal(request, Refused(message, code="unauthorized", status=401))
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return refusal(request, error) if isinstance(error, Refused) else None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code == 405 and not response.content:
+            allowed = response["Allow"]
+            response = refusal(request, Refused(f"This route takes {allowed}.", code="bad_method", status=405))
+            response["Allow"] = allowed
+        response["Content-Security-Policy"] = POLICY
+        response.setdefault("Cache-Control", "no-store")
+        return response

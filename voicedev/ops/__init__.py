@@ -1,0 +1,1 @@
+"""Looking after an install: backups, migrations and the doctor."""

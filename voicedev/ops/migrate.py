@@ -1,0 +1,30 @@
+import sqlite3
+
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from voicedev.environment import SetupError, home
+from voicedev.ops import backups
+
+
+def migrate() -> None:
+    """Safe to call from any command, also while another one does."""
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < (3, 33):  # for UPDATE … FROM
+        raise SetupError(f"This Python has SQLite {sqlite3.sqlite_version}. Use one with 3.33 or later.")
+    try:
+        with FileLock(home() / "migrate.lock", mode=0o600):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                if executor.loader.applied_migrations and connection.vendor == "sqlite":
+                    backups.write(backups.named("before-upgrade"))
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except DatabaseError as error:
+        raise SetupError(f"The database cannot be used: {error}") from error
+
+
+def let_go() -> None:
+    """For a process that needs the database no longer, and may fork."""
+    connection.close()
+    getattr(connection, "close_pool", lambda: None)()

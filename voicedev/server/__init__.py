@@ -1,0 +1,1 @@
+"""Running the server: its processes, its broker, HTTPS, and limits on clients."""

@@ -1,0 +1,126 @@
+"""Web Push and the webhook, for notices that nobody is there to see."""
+
+import base64
+import hashlib
+import json
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+import httpx2
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from django.conf import settings
+from django.db import close_old_connections
+from django.urls import reverse
+from django.utils import timezone
+
+from chat.models import Message, Preferences
+from chat.runtime import presence
+from chat.speech.reading import speakable
+from chat.utils.proxies import BadProxy, client_for
+from voicedev.models import Device
+from voicedev.server import instance
+
+logger = logging.getLogger(__name__)
+
+# Time for an open tab to report it as seen, or for a quick answer to be given as the reply.
+GRACE = timedelta(seconds=1.5)
+GIVE_UP = timedelta(minutes=30)
+TRIES = 3
+SENDERS = ThreadPoolExecutor(4, thread_name_prefix="notify")
+TITLES = {"waiting": "needs you", "finished": "finished", "failed": "failed", "interrupted": "was interrupted"}
+
+
+def send_due() -> None:
+    now = timezone.now()
+    for notice in Message.objects.filter(unsent=True, created_at__lt=now - GRACE).select_related("conversation__owner"):
+        wanted = notice.unheard and notice.created_at > now - GIVE_UP
+        if wanted and presence.is_watching(notice.conversation.owner_id):
+            continue  # it goes out if they leave without having seen it
+        if Message.objects.filter(pk=notice.pk, unsent=True).update(unsent=False) and wanted:
+            owner, payload = notice.conversation.owner, payload_of(notice)
+            for device in owner.devices.exclude(push={}):
+                SENDERS.submit(_push, device, payload)
+            if url := Preferences.of(owner).webhook_url:
+                SENDERS.submit(_call_webhook, url, payload)
+
+
+def payload_of(notice: Message) -> dict[str, Any]:
+    event, agent_id = notice.data["event"], notice.data.get("agentId")
+    title = f"{notice.data['agentName']} {TITLES[event]}" if agent_id and event in TITLES else "Voice Dev"
+    path = reverse("agent", args=[agent_id]) if agent_id else notice.conversation.get_absolute_url()
+    text = notice.text.replace("`", "") if event == "waiting" else speakable(notice.text)
+    return {
+        "messageId": str(notice.id),
+        "event": event,
+        "agentId": agent_id,
+        "title": title,
+        "text": text[:400],
+        "path": path,
+    }
+
+
+def public_key() -> str:
+    point = _key().public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+    return base64.urlsafe_b64encode(point).decode().rstrip("=")
+
+
+@cache
+def _key() -> ec.EllipticCurvePrivateKey:
+    """Derived, so that every host of a hub has the same one."""
+    digest = hashlib.sha256(f"web push {settings.SECRET_KEY}".encode()).digest()
+    return ec.derive_private_key(int.from_bytes(digest) >> 1, ec.SECP256R1())
+
+
+def _push(device: Device, payload: dict[str, Any]) -> None:
+    from py_vapid import Vapid
+    from pywebpush import WebPushException, webpush
+
+    # Apple's service refuses a sender that is not a public address.
+    sender = (
+        settings.PUBLIC_URL
+        if settings.PUBLIC_URL.count(":") == 1 and settings.PUBLIC_URL.startswith("https:")
+        else "mailto:nobody@example.com"
+    )
+    for _ in range(TRIES):
+        try:
+            claims: dict[str, str | int] = {"sub": sender}
+            webpush(
+                device.push,
+                json.dumps(payload),
+                Vapid(_key()),
+                claims,
+                timeout=10,
+                ttl=86_400,
+                headers={"Urgency": "high"},
+            )
+            return
+        except WebPushException as error:
+            if getattr(error.response, "status_code", 0) in (404, 410):  # the browser has unsubscribed
+                Device.objects.filter(pk=device.pk).update(push={})
+                close_old_connections()
+                return
+            cause = f"error {getattr(error.response, 'status_code', '')}"
+        except Exception as error:
+            cause = type(error).__name__  # its text would hold the address, which is a secret
+    logger.warning("A notification did not reach %s: %s", device, cause)
+
+
+def _call_webhook(url: str, payload: dict[str, Any]) -> None:
+    addresses = instance.addresses()
+    body = payload | {"url": (settings.PUBLIC_URL or addresses.phone or addresses.page) + payload["path"]}
+    for _ in range(TRIES):
+        try:
+            with client_for(url, httpx2.Client, timeout=10) as client:
+                status = client.post(url, json=body).status_code
+            if status < 300:
+                return
+            cause = f"error {status}"
+        except BadProxy as error:
+            cause = str(error)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            cause = type(error).__name__
+    logger.warning("The webhook did not take a notice: %s", cause)

@@ -1,0 +1,69 @@
+"""The two Celery workers, with the chores that each does beside its tasks."""
+
+import gc
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from celery import signals
+from django.conf import settings
+from django.db import close_old_connections
+
+from voicedev.celery import app
+from voicedev.server import health
+
+logger = logging.getLogger(__name__)
+
+CHORE_SECONDS = 2.0
+SPARE_SLOTS = 8
+
+
+def run_agent_worker() -> None:
+    from agents.rpc import queue_of
+    from agents.tasks import this_machine
+
+    # The writer gives up the interpreter at every query, and by default waits up to 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
+    machine = this_machine()
+    signals.worker_shutting_down.connect(lambda **_: machine.stop(), weak=False)
+    # Drivers never take the spare slots, so a question about folders is always answered.
+    _run("agents", queue_of(machine.machine), settings.LIVE_AGENTS + SPARE_SLOTS, [machine.beat, machine.sweep])
+
+
+def run_task_worker() -> None:
+    from agents.hub.service import mark_silent_machines_offline
+    from routing import tasks  # noqa: F401 (importing registers the tasks)
+    from routing.actions import exchanges, schedules
+    from routing.llm.completion import load_client
+    from routing.websocket import voice_notes
+    from voicedev.server import notifications
+
+    if settings.MODEL not in ("", "none") or settings.MODEL_KEY:
+        threading.Thread(target=load_client, daemon=True).start()
+    sweeps = [exchanges.sweep, voice_notes.sweep, mark_silent_machines_offline]
+    _run("tasks", "tasks", 16, [*sweeps, schedules.fire_due, notifications.send_due])
+
+
+def _run(name: str, queue: str, slots: int, chores: list[Callable[[], None]]) -> None:
+    def begin_chores(**_: object) -> None:
+        gc.freeze()  # or each full collection would walk every module again, and hold up all streams
+        for chore in (*chores, partial(health.report_alive, name)):
+            threading.Thread(target=_repeat, args=[chore], daemon=True).start()
+
+    signals.worker_ready.connect(begin_chores, weak=False)
+    signals.task_postrun.connect(lambda **_: close_old_connections(), weak=False)
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", "-P", "threads", "-c", str(slots), "-Q", queue, "-n", f"{name}@%h", *alone])
+
+
+def _repeat(chore: Callable[[], None]) -> None:
+    while True:
+        try:
+            chore()
+        except Exception:
+            logger.exception("A chore failed")
+        close_old_connections()
+        time.sleep(CHORE_SECONDS)
