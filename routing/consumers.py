@@ -15,8 +15,9 @@ from chat.actions import mark_heard
 from chat.errors import Refused, unexpected
 from chat.models import Conversation, Message
 from chat.runtime import presence
-from chat.runtime.background import Tasks, in_thread
+from chat.runtime.background import in_thread
 from chat.runtime.broadcast import USERS, Alarm, Payload
+from chat.utils.tasks import Tasks
 from routing.call import Call
 from routing.context import Origin
 from routing.orchestrator.dispatch import REPLIES, answer

@@ -54,26 +54,3 @@ def enqueue(task: str, *args: object, queue: str = "tasks") -> None:
             logger.warning("%s is left to the sweep: %s", task, error)
 
     transaction.on_commit(send)
-
-
-class Tasks:
-    """Background tasks with an owner that ends them, and whose failures are logged."""
-
-    def __init__(self) -> None:
-        self._running: set[asyncio.Task[Any]] = set()
-
-    def spawn(self, job: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        self._running.add(task := asyncio.create_task(job))
-        task.add_done_callback(self._finished)
-        return task
-
-    async def cancel(self) -> None:
-        others = self._running - {asyncio.current_task()}
-        for task in others:
-            task.cancel()
-        await asyncio.gather(*others, return_exceptions=True)
-
-    def _finished(self, task: asyncio.Task[Any]) -> None:
-        self._running.discard(task)
-        if not task.cancelled() and task.exception():
-            logger.error("A background task failed", exc_info=task.exception())

@@ -56,7 +56,7 @@ MOVED = {
     "agents.states": ["agents.status"],
     "agents.waiting": ["agents.actions.waiting"],
     "agents.worktrees": ["agents.actions.worktrees"],
-    "chat.background": ["chat.runtime.background"],
+    "chat.background": ["chat.runtime.background", "chat.utils.tasks"],
     "chat.broadcast": ["chat.runtime.broadcast"],
     "chat.diff_lines": ["chat.rendering.diffs"],
     "chat.drawing": ["chat.rendering.streaming"],

@@ -16,9 +16,10 @@ from agents.models import Permission
 from chat import timeline
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.models import Kind, Message
-from chat.runtime.background import Tasks, in_thread
+from chat.runtime.background import in_thread
 from chat.runtime.broadcast import Alarm
 from chat.speech.reading import speakable
+from chat.utils.tasks import Tasks
 from routing.call.speaker import Speaker, Speech
 from routing.orchestrator.read_outs import spoken_request
 

@@ -10,11 +10,12 @@ from chat import timeline
 from chat.actions import is_new
 from chat.errors import Refused, unexpected
 from chat.models import Conversation, Kind, Status
-from chat.runtime.background import Tasks, in_thread
+from chat.runtime.background import in_thread
 from chat.runtime.broadcast import USERS, Payload
 from chat.runtime.engines import speech
 from chat.speech.turn_taking.echo import SHORT, is_echo
 from chat.speech.turn_taking.listener import Committed, Event, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
+from chat.utils.tasks import Tasks
 from routing.call import head_start
 from routing.call.announcer import Announcer
 from routing.call.microphone import Microphone

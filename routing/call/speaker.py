@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from chat.runtime.background import Tasks
 from chat.speech.clauses import Clause, Clauses
 from chat.speech.config import SpeechError
 from chat.speech.synthesis import Audio, load_synthesiser
+from chat.utils.tasks import Tasks
 from routing.websocket.subscriptions import Send
 
 LEAD_SECONDS = 10.0

@@ -8,8 +8,9 @@ from typing import Any
 
 from chat.errors import Refused
 from chat.models import Mode
-from chat.runtime.background import Tasks, in_thread
+from chat.runtime.background import in_thread
 from chat.runtime.broadcast import Alarm
+from chat.utils.tasks import Tasks
 from routing.actions import exchanges
 from routing.context import Origin, Situation, situation_of
 from routing.llm.completion import Completion

@@ -16,10 +16,11 @@ from agents.models import Agent
 from agents.status import status
 from chat.models import Conversation, Kind
 from chat.rendering.streaming import Drawing
-from chat.runtime.background import Tasks, in_thread
+from chat.runtime.background import in_thread
 from chat.runtime.broadcast import CHANGES, Payload
 from chat.timeline import Change
 from chat.timeline.follower import Follower
+from chat.utils.tasks import Tasks
 
 logger = logging.getLogger(__name__)
 
