@@ -8,7 +8,7 @@ from django.db import transaction
 from agents.access import locked
 from agents.actions.worktrees import ask_about, neighbours
 from agents.models import Agent
-from agents.runner.protocol import Changes
+from agents.runner.protocol import Changes, errands
 from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
@@ -22,7 +22,7 @@ MOST_NAMED = 5
 
 
 def changes_of(agent: Agent, *, patches: bool = False) -> Changes:
-    return Changes.model_validate(ask_about(agent, "changes", patches=patches))
+    return Changes.model_validate(ask_about(agent, errands.ListChanges(patches=patches)))
 
 
 def last_test(agent: Agent) -> dict[str, str] | None:
@@ -53,7 +53,8 @@ def land(agent: Agent, how: str, expected: str = "") -> dict[str, Any]:
     first = agent.turns.filter(message__isnull=False).order_by("created_at").first()
     task = " ".join((first.task if first else "").split()) or f"Changes by {agent.name}"
     message = task[0].upper() + task[1:] if len(task) <= 72 else f"{task[0].upper()}{task[1:69]}…\n\n{task[:2000]}"
-    result = ask_about(agent, how, message=message, expected=expected)
+    landing = errands.LANDINGS.get(how)  # any other name is the machine's to refuse
+    result = ask_about(agent, landing(message=message, expected=expected) if landing else how)
     if result.get("merged"):
         _forget_changes(agent, f"Merged into {agent.checkout['target']}.")
     return result
@@ -62,7 +63,7 @@ def land(agent: Agent, how: str, expected: str = "") -> dict[str, Any]:
 def discard(agent: Agent) -> None:
     if not (agent.closed and agent.branch):
         raise Conflict("Only a closed agent's worktree can be discarded.")
-    if not ask_about(agent, "tidy", discard=True)["removed"]:
+    if not ask_about(agent, errands.Tidy(discard=True))["removed"]:
         raise Conflict(f"The worktree at {agent.checkout['worktree']} could not be removed.")
     _forget_changes(agent, "Its worktree was discarded.")
 

@@ -9,7 +9,7 @@ from agents.actions import worktrees
 from agents.actions.turns import stop_turn
 from agents.models import Agent, Role, Turn
 from agents.policy.names import AGENT_NAMES
-from agents.runner.protocol import Context, ProviderInfo
+from agents.runner.protocol import Context, ProviderInfo, errands
 from agents.status import refresh
 from chat.access import as_uuid
 from chat.errors import Conflict, Refused
@@ -45,7 +45,7 @@ def close_agent(agent: Agent) -> None:
         return
     for turn in agent.turns.filter(state__in=Turn.OPEN):
         stop_turn(agent, turn)
-    rpc.tell(agent, "release")
+    rpc.tell(agent, errands.Release())
     worktrees.tidy_up(agent)
     agent.state = Agent.State.CLOSED
     refresh(agent)
@@ -82,7 +82,7 @@ def configure_agent(agent: Agent, *, mode: str = "", model: str = "") -> None:
         raise Refused(f"{agent.name} does not offer the model “{model}”.")
     agent.mode, agent.model = mode or agent.mode, model or agent.model
     if agent.live or agent.busy:
-        rpc.tell(agent, "configure", Context(mode=agent.mode, model=agent.model))
+        rpc.tell(agent, errands.Configure(), Context(mode=agent.mode, model=agent.model))
     refresh(agent)
 
 

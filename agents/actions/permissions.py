@@ -18,7 +18,7 @@ from agents.policy.descriptions import wish
 from agents.policy.footprints import footprint_in
 from agents.policy.risks import trespass, why_care
 from agents.policy.rules import rules_for
-from agents.runner.protocol import Context, Question, Request
+from agents.runner.protocol import Question, Request, errands
 from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
@@ -169,8 +169,15 @@ def _settle(
     if span := turn.tool_spans.get(request.call.id):
         span[0] = timezone.now().timestamp()  # the wait for a person is not the tool's time
         turn.save(update_fields=["tool_spans"])
-    answer = {"allowed": allowed, "option": option and option.id, "values": values or {}, "endsTurn": bool(reason)}
-    rpc.tell(agent, "answer", Context(arguments={"workId": str(turn.work_id), "requestId": request.id, **answer}))
+    answer = errands.Answer(
+        work_id=str(turn.work_id),
+        request_id=request.id,
+        allowed=allowed,
+        option=option.id if option else None,
+        values=values or {},
+        ends_turn=bool(reason),
+    )
+    rpc.tell(agent, answer)
 
 
 def _record(permission: Permission, answer: str, by: str) -> None:

@@ -10,6 +10,7 @@ from agents import rpc
 from agents.access import check_not_revoked, locked
 from agents.actions.turns import stop_turn
 from agents.models import Agent, Turn
+from agents.runner.protocol import errands
 from agents.status import refresh
 from agents.work import images_of, work_for
 from chat import limits, timeline
@@ -152,8 +153,8 @@ def _steer_natively(agent: Agent, turn: Turn) -> bool:
     turn.state = Turn.State.STEERING
     turn.save()
     work = work_for(agent, turn)
-    work.context.arguments = {"workId": str(running.work_id), "turnId": str(turn.id)}
-    rpc.tell(agent, "steer", work.context, work.prompt)
+    steer = errands.Steer(work_id=str(running.work_id), turn_id=str(turn.id))
+    rpc.tell(agent, steer, work.context, work.prompt)
     return True
 
 

@@ -19,7 +19,7 @@ from agents.models import Agent, Machine, Role, Turn
 from agents.policy import grants, placement
 from agents.policy.lanes import Binding, holds_a_plan, lane_named, resolve
 from agents.policy.projects import how_to_install
-from agents.runner.protocol import ProviderInfo, Site
+from agents.runner.protocol import ProviderInfo, Site, errands
 from agents.status import refresh
 from chat.actions import check_text
 from chat.errors import Refused
@@ -74,7 +74,7 @@ def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
     if spawned.outcome == "created" and spawned.agent.checkout:
         # Its driver does this too. Here it is so that the folder and the snapshot exist when we answer.
         with suppress(Refused):
-            rpc.ask(spawned.agent.machine, "prepare", timeout=5, checkout=spawned.agent.checkout)
+            rpc.ask(spawned.agent.machine, errands.Prepare(), timeout=5, checkout=spawned.agent.checkout)
     return spawned
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from agents import rpc
 from agents.actions.permissions import withdraw_request
 from agents.models import Agent, Turn
-from agents.runner.protocol import Context, Ending
+from agents.runner.protocol import Ending, errands
 from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
@@ -45,7 +45,7 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
 def stop_turn(agent: Agent, turn: Turn) -> None:
     """The turn ends here and now; the machine catches up."""
     if turn.state == Turn.State.RUNNING:
-        rpc.tell(agent, "cancel", Context(arguments={"workId": str(turn.work_id)}))
+        rpc.tell(agent, errands.Cancel(work_id=str(turn.work_id)))
         end_turn(agent, turn, Ending(outcome="stopped"))
         return
     turn.state = Turn.State.WITHDRAWN

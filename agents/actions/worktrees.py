@@ -7,7 +7,7 @@ from django.utils.text import slugify
 
 from agents import rpc
 from agents.models import Agent
-from agents.runner.protocol import Checkout, Context, Site
+from agents.runner.protocol import Checkout, Context, Site, WorkType, errands
 from chat.errors import Refused
 
 
@@ -37,7 +37,7 @@ def neighbours(agent: Agent) -> list[Agent]:
     return list(same.exclude(pk=agent.pk)) if agent.repository else []
 
 
-def ask_about(agent: Agent, type: str, **arguments: Any) -> dict[str, Any]:
+def ask_about(agent: Agent, type: errands.CheckoutErrand | str, **arguments: Any) -> dict[str, Any]:
     if not agent.checkout:
         cause = "does not change files" if not agent.writes else "is not in a git repository that we can read"
         raise Refused(f"{agent.name} {cause}, so git has nothing to say about it.", code="no_repository", status=409)
@@ -47,8 +47,8 @@ def ask_about(agent: Agent, type: str, **arguments: Any) -> dict[str, Any]:
 def tidy_up(agent: Agent) -> None:
     """After closing. The machine keeps a worktree that holds unmerged work."""
     if agent.checkout:
-        rpc.order(agent.machine, "tidy", Context(checkout=Checkout.model_validate(agent.checkout)))
+        rpc.order(agent.machine, errands.Tidy(), Context(checkout=Checkout.model_validate(agent.checkout)))
 
 
 def call_off_tidying(agent: Agent) -> None:
-    agent.machine.errands.filter(work__type="tidy", work__context__checkout__id=str(agent.id)).delete()
+    agent.machine.errands.filter(work__type=WorkType.TIDY, work__context__checkout__id=str(agent.id)).delete()

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from agents import rpc
 from agents.access import agents_of, check_not_revoked, machine_for, machines_of
 from agents.models import Machine
-from agents.runner.protocol import ProviderInfo, Site
+from agents.runner.protocol import ProviderInfo, Site, errands
 from chat.errors import Refused
 
 
@@ -44,7 +44,7 @@ def inspect(machine: Machine, provider: str, directory: str) -> Place:
         else (machine.dials_in and _project(machine, directory)) or directory
     )
     if not machine.dials_in or (machine.online and machine.offers.full):
-        answer = rpc.ask(machine, "check", provider=provider, directory=directory)
+        answer = rpc.ask(machine, errands.Check(), provider=provider, directory=directory)
         return Place(ProviderInfo.model_validate(answer["provider"]), Site.model_validate(answer["site"]))
     if not machine.last_seen:
         raise Refused(f"{machine} has not dialled in yet.", code="offline", status=409)

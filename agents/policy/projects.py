@@ -9,6 +9,7 @@ from django.db.models import Max
 from agents import rpc
 from agents.access import agents_of
 from agents.models import Machine
+from agents.runner.protocol import errands
 
 RECENT = 10
 
@@ -30,7 +31,7 @@ def known_projects(user: User, machines: list[Machine]) -> dict[str, Machine]:
 
 def rescan(machine: Machine) -> None:
     if machine.online and machine.offers.full:
-        machine.capabilities = rpc.ask(machine, "scan")
+        machine.capabilities = rpc.ask(machine, errands.Scan())
         machine.save(update_fields=["capabilities"])
 
 

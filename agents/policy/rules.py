@@ -9,7 +9,6 @@ from agents.policy.footprints import footprint_in
 from agents.policy.risks import trespass, verdict
 from agents.runner.footprints.places import is_outside
 from agents.runner.protocol import Footprint, Request, ToolCall
-from agents.runner.truncation import is_clipped
 
 
 class Match(TextChoices):
@@ -74,7 +73,7 @@ def covers(held: Set[tuple[str, str, str]], request: Request, project: str) -> b
 def subject_of(call: ToolCall) -> str:
     """The whole command, or a tool with all its input. Empty if that is not known in full."""
     subject = call.command or (call.input and f"{call.title} {call.input}")
-    return "" if is_clipped(subject) else subject
+    return "" if call.is_clipped else subject
 
 
 def _stays_put(footprint: Footprint) -> bool:

@@ -8,6 +8,7 @@ from agents import rpc
 from agents.access import agent_for, neediest_first, open_requests
 from agents.actions import lifecycle, queue
 from agents.models import Grant
+from agents.runner.protocol import errands
 from chat.access import message_for, user_of
 from chat.errors import NotFound
 from chat.timeline import history
@@ -80,10 +81,9 @@ def completions(request: HttpRequest, id: UUID) -> JsonResponse:
     else:
         found = rpc.ask(
             agent.machine,
-            "files",
+            errands.FindFiles(query=word[1:]),
             directory=agent.workplace,
             checkout=agent.checkout or None,
-            arguments={"query": word[1:]},
         )
         options = [{"value": f"@{name}", "detail": ""} for name in found["files"]]
     return JsonResponse({"options": options})

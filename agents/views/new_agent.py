@@ -17,6 +17,7 @@ from agents.models import Agent, Machine, Role
 from agents.policy.placement import machine_with
 from agents.policy.projects import default_provider, known_projects, rescan
 from agents.policy.rules import Match
+from agents.runner.protocol import errands
 from chat.access import conversation_for, latest_conversation, user_of
 from chat.errors import Refused
 
@@ -63,16 +64,16 @@ def modes(request: HttpRequest) -> HttpResponse:
 def folders(request: HttpRequest) -> HttpResponse:
     machine = _machine(request)
     try:
-        listing = rpc.ask(machine, "folders", directory=request.GET.get("directory", ""))
+        listing = rpc.ask(machine, errands.ListFolders(), directory=request.GET.get("directory", ""))
     except Refused:
-        listing = rpc.ask(machine, "folders")
+        listing = rpc.ask(machine, errands.ListFolders())
     return render(request, "agents/new_folders.html", listing | {"roots": machine.offers.roots})
 
 
 @require_POST
 def sessions(request: HttpRequest) -> HttpResponse:
     where: dict[str, Any] = {name: request.POST.get(name, "") for name in ("provider", "directory")}
-    listed = rpc.ask(_machine(request), "sessions", timeout=60, **where)["sessions"]
+    listed = rpc.ask(_machine(request), errands.ListSessions(), timeout=60, **where)["sessions"]
     ours = set(Agent.objects.values_list("session_id", flat=True))
     return render(request, "agents/new_sessions.html", {"sessions": [one for one in listed if one["id"] not in ours]})
 

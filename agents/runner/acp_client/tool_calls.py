@@ -7,7 +7,7 @@ import shlex
 
 from agents.runner.acp_client.process import Json
 from agents.runner.footprints.claims import Claims
-from agents.runner.protocol import Diff, ToolCall
+from agents.runner.protocol import COMMAND_LIMIT, INPUT_LIMIT, Diff, ToolCall
 from agents.runner.truncation import Clip, clip
 
 # People approve what these show, so they are cut only far beyond what anyone reads.
@@ -35,9 +35,9 @@ class ToolCallState:
             call.title = str(title)[:500]
         if raw := update.get("rawInput"):
             self._given_command = _command(raw) or self._given_command
-            call.input = clip(json.dumps(raw, indent=2, ensure_ascii=False), 4000)
+            call.input = clip(json.dumps(raw, indent=2, ensure_ascii=False), INPUT_LIMIT)
         elif call.kind == "execute" and title and not call.input:
-            call.command = clip(str(title), REVIEW_LIMIT)  # Gemini gives a command only as the title
+            call.command = clip(str(title), COMMAND_LIMIT)  # Gemini gives a command only as the title
         if self._given_command:
             # Any tool may have an argument called “command”, and its other arguments must then be shown too.
             call.command = self._given_command if call.kind == "execute" else ""
@@ -73,7 +73,7 @@ def _exit_code(update: Json, call: ToolCall) -> int | None:
 
 def _command(raw: object) -> str:
     command = raw.get("command") or raw.get("cmd") if isinstance(raw, dict) else None
-    return clip(shlex.join(map(str, command)) if isinstance(command, list) else str(command or ""), REVIEW_LIMIT)
+    return clip(shlex.join(map(str, command)) if isinstance(command, list) else str(command or ""), COMMAND_LIMIT)
 
 
 def _diff(item: Json, limit: int) -> Diff:

@@ -8,7 +8,6 @@ from agents.runner.footprints.places import Places
 from agents.runner.footprints.programs import Use, use_of
 from agents.runner.footprints.syntax import Simple, Unreadable, parse
 from agents.runner.protocol import Footprint, Part, ToolCall
-from agents.runner.truncation import is_clipped
 
 MOST_FOLDERS = 16
 
@@ -48,8 +47,6 @@ def _add_files(footprint: Footprint, call: ToolCall, places: Places, folder: str
 
 
 def _add_command(footprint: Footprint, command: str, places: Places, folders: list[str]) -> None:
-    if is_clipped(command):
-        raise Unreadable("is too long to check")
     visited = list(folders)
     for simple in parse(command):
         # Only `&&` promises that a `cd` before it took place.

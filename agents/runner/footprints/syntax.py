@@ -10,7 +10,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 BASH = Language(tree_sitter_bash.language())
-LONGEST = 10_000
+LONGEST = 10_000  # below the protocol's COMMAND_LIMIT, so that a clipped command is never parsed
 GROUPS = ("program", "list", "pipeline", "redirected_statement", "command", "command_name")
 WORDS = ("word", "number", "string", "raw_string", "concatenation", "simple_expansion")
 OPERATORS = ("&&", "||", "|", ";")

@@ -1,11 +1,64 @@
-"""What a hub and a machine say to each other."""
+"""What a hub and a machine say to each other. `events` and `errands` give each type of message its shape."""
 
+from enum import StrEnum, auto
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer
 from pydantic.alias_generators import to_camel
 
-STREAMED = ("text", "thought", "break")  # the events that make up running text
+# A runner clips a longer command or input, and the note that it puts in makes the text longer than the limit.
+# That length is how a hub knows, so these must be the same in every version.
+COMMAND_LIMIT = 100_000
+INPUT_LIMIT = 4000
+
+
+class WorkType(StrEnum):
+    PROMPT = auto()
+    OPEN = auto()
+    CANCEL = auto()
+    ANSWER = auto()
+    STEER = auto()
+    CONFIGURE = auto()
+    RELEASE = auto()
+    SCAN = auto()
+    CHECK = auto()
+    FOLDERS = auto()
+    FILES = auto()
+    SESSIONS = auto()
+    PREPARE = auto()
+    CHANGES = auto()
+    MERGE = auto()
+    PULL_REQUEST = auto()
+    TIDY = auto()
+
+
+class EventType(StrEnum):
+    STARTED = auto()
+    TEXT = auto()
+    THOUGHT = auto()
+    USER_TEXT = auto()
+    BREAK = auto()
+    TOOL_CALL = auto()
+    PLAN = auto()
+    PROGRESS = auto()
+    NOTICE = auto()
+    PERMISSION = auto()
+    PERMISSION_WITHDRAWN = auto()
+    DONE = auto()
+    SESSION = auto()
+    USAGE = auto()
+    CHANGED = auto()
+    ASIDE = auto()
+    RESULT = auto()
+
+
+STREAMED = (EventType.TEXT, EventType.THOUGHT, EventType.BREAK)  # the events that make up running text
+
+
+def _member_if_known(enum: type[StrEnum]) -> AfterValidator:
+    """The other side may be another version, so a name that we do not know stays a string, for its reader to refuse."""
+    members = {member.value: member for member in enum}
+    return AfterValidator(lambda name: members.get(name, name))
 
 
 class Wire(BaseModel):
@@ -20,7 +73,8 @@ class RunnerError(Exception):
 
     def __init__(self, message: str, *, detail: str = "", remedy: str = "") -> None:
         super().__init__(message)
-        self.detail, self.remedy = detail, remedy
+        self.detail = detail
+        self.remedy = remedy
 
 
 class Image(Wire):
@@ -65,22 +119,28 @@ class Context(Wire):
     images: list[Image] = []
     connections: list[str] = []  # "*" stands for all
     stands_in: dict[str, str] = {}  # for the orchestrator's model: the `url` and `token` of the hub's MCP server
-    arguments: dict[str, Any] = {}
+    arguments: dict[str, Any] = {}  # read with `errands.errand_in`
 
 
 class Work(Wire):
     """`prompt` and `open` are turns. Any other type is an errand, answered by one `result` event."""
 
     work_id: str
-    type: str
+    type: Annotated[str, _member_if_known(WorkType), PlainSerializer(str, return_type=str)]
     session_id: str = ""
     prompt: str = ""
     context: Context = Context()
 
+    @property
+    def is_turn(self) -> bool:
+        return self.type in (WorkType.PROMPT, WorkType.OPEN)
+
 
 class Event(Wire):
+    """An event as it travels, with JSON for content. `events.payload_of` reads that."""
+
     work_id: str
-    type: str
+    type: Annotated[str, _member_if_known(EventType), PlainSerializer(str, return_type=str)]
     content: Any = None
     seq: Annotated[int, Field(ge=0, lt=2**62)] | None = None
 
@@ -111,6 +171,13 @@ class ToolCall(Wire):
     folder: str = ""  # where it runs, if the agent says
     deletes: list[str] = []
     moves: dict[str, str] = {}
+
+    @property
+    def is_clipped(self) -> bool:
+        """Its command, or the input of a tool that has none, is not all here."""
+        if self.command:
+            return len(self.command) > COMMAND_LIMIT
+        return len(self.input) > INPUT_LIMIT
 
 
 class Part(Wire):
@@ -149,7 +216,7 @@ class Question(Wire):
 
 
 class Request(Wire):
-    """A tool call that needs leave; or, with `choices` or `questions`, a decision that only a person can make."""
+    """A tool call that needs permission; or, with `choices` or `questions`, a decision that only a person can make."""
 
     id: str
     call: ToolCall

@@ -1,0 +1,140 @@
+"""Work that is not a turn: a class for each type, whose fields travel as `context.arguments`.
+
+The rest of the context says what the errand applies to, such as a provider, a folder or a checkout.
+"""
+
+from typing import Any, ClassVar, NotRequired, TypedDict, get_args
+
+from pydantic import ConfigDict
+
+from agents.runner.protocol import Wire, Work, WorkType
+
+
+class Arguments(Wire):
+    type: ClassVar[WorkType]
+
+    def dump(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_unset=True)
+
+
+# For an agent's driver.
+
+
+class Cancel(Arguments):
+    type = WorkType.CANCEL
+    work_id: str
+
+
+class Decision(TypedDict):
+    """What was decided about a request. `option` is for one with choices, and `values` for one with questions."""
+
+    allowed: bool
+    option: NotRequired[str | None]
+    values: NotRequired[dict[str, Any]]
+    endsTurn: NotRequired[bool]
+
+
+class Answer(Arguments):
+    type = WorkType.ANSWER
+    work_id: str
+    request_id: str
+    allowed: bool
+    option: str | None = None
+    values: dict[str, Any] = {}
+    ends_turn: bool = False
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(allowed=self.allowed, option=self.option, values=self.values, endsTurn=self.ends_turn)
+
+
+class Steer(Arguments):
+    """Add the work's prompt and images to a running turn."""
+
+    type = WorkType.STEER
+    work_id: str
+    turn_id: str = ""  # of the message that steers; only the hub reads it
+
+
+class Configure(Arguments):
+    """Switch to the context's mode and model."""
+
+    type = WorkType.CONFIGURE
+
+
+class Release(Arguments):
+    """End the agent's process."""
+
+    type = WorkType.RELEASE
+
+
+# For the machine, about the context's provider and folder.
+
+
+class Scan(Arguments):
+    type = WorkType.SCAN
+
+
+class Check(Arguments):
+    type = WorkType.CHECK
+
+
+class ListFolders(Arguments):
+    type = WorkType.FOLDERS
+
+
+class FindFiles(Arguments):
+    type = WorkType.FILES
+    query: str
+
+
+class ListSessions(Arguments):
+    type = WorkType.SESSIONS
+
+
+# For the machine, about the context's checkout.
+
+
+class Prepare(Arguments):
+    type = WorkType.PREPARE
+
+
+class ListChanges(Arguments):
+    type = WorkType.CHANGES
+    patches: bool
+
+
+class Landing(Arguments):
+    # Work must not land with one of the hub's conditions ignored.
+    model_config = ConfigDict(extra="forbid")
+
+    message: str
+    expected: str  # unless empty, the tree that the files must still be
+
+
+class Merge(Landing):
+    type = WorkType.MERGE
+
+
+class OpenPullRequest(Landing):
+    type = WorkType.PULL_REQUEST
+
+
+class Tidy(Arguments):
+    type = WorkType.TIDY
+    discard: bool = False
+
+
+DriverErrand = Cancel | Answer | Steer | Configure | Release
+FolderErrand = Scan | Check | ListFolders | FindFiles | ListSessions
+CheckoutErrand = Prepare | ListChanges | Merge | OpenPullRequest | Tidy
+AnyErrand = DriverErrand | FolderErrand | CheckoutErrand
+
+LANDINGS: dict[str, type[Merge | OpenPullRequest]] = {Merge.type: Merge, OpenPullRequest.type: OpenPullRequest}
+_BY_TYPE: dict[str, type[AnyErrand]] = {kind.type: kind for kind in get_args(AnyErrand)}
+
+
+def errand_in(work: Work) -> AnyErrand | None:
+    """None for a type that this version does not know. Raises ValidationError if the arguments do not fit."""
+    kind = _BY_TYPE.get(work.type)
+    return kind.model_validate(work.context.arguments) if kind else None
