@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.views import agents, changes, machine_api, machines, new_agent
+from agents.views import agents, changes, machine_api, machines, new_agent, queued
 
 urlpatterns = [
     path("agents", new_agent.create, name="create_agent"),
@@ -12,11 +12,20 @@ urlpatterns = [
     path("agents/requests", agents.requests, name="requests"),
     path("agents/<uuid:id>", agents.agent, name="agent"),
     path("agents/<uuid:id>/bar", agents.bar, name="agent_bar"),
-    path("agents/<uuid:id>/changes", changes.page, name="agent_changes"),
-    path("agents/<uuid:id>/changes/<slug:action>", changes.act, name="act_on_changes"),
     path("agents/<uuid:id>/completions", agents.completions, name="completions"),
-    path("agents/<uuid:id>/<slug:action>", agents.act, name="act"),
-    path("queued/<uuid:id>/<slug:action>", agents.act_on_queued, name="act_on_queued"),
+    path("agents/<uuid:id>/stop", agents.stop, name="stop_agent"),
+    path("agents/<uuid:id>/close", agents.close, name="close_agent"),
+    path("agents/<uuid:id>/reopen", agents.reopen, name="reopen_agent"),
+    path("agents/<uuid:id>/rename", agents.rename, name="rename_agent"),
+    path("agents/<uuid:id>/configure", agents.configure, name="configure_agent"),
+    path("agents/<uuid:id>/changes", changes.page, name="agent_changes"),
+    path("agents/<uuid:id>/changes/merge", changes.merge, name="merge_changes"),
+    path("agents/<uuid:id>/changes/pull_request", changes.pull_request, name="open_pull_request"),
+    path("agents/<uuid:id>/changes/send_back", changes.send_back, name="send_changes_back"),
+    path("agents/<uuid:id>/changes/discard", changes.discard, name="discard_changes"),
+    path("queued/<uuid:id>/edit", queued.edit, name="edit_queued"),
+    path("queued/<uuid:id>/withdraw", queued.withdraw, name="withdraw_queued"),
+    path("queued/<uuid:id>/send-now", queued.send_now, name="send_queued_now"),
     path("grants/<int:id>/revoke", agents.revoke_grant, name="revoke_grant"),
     path("machines", machines.page, name="machines"),
     path("machines/rows", machines.rows, name="machine_rows"),
@@ -27,4 +36,8 @@ urlpatterns = [
     path("api/agents/<str:name>/work", machine_api.work),
     path("api/agents/<str:name>/events", machine_api.events),
     path("api/agents/<str:name>/heartbeat", machine_api.heartbeat),
+    # These stay last, as they match any action. They refuse the ones that have no route above.
+    path("agents/<uuid:id>/<slug:action>", agents.act, name="act"),
+    path("agents/<uuid:id>/changes/<slug:action>", changes.act, name="act_on_changes"),
+    path("queued/<uuid:id>/<slug:action>", queued.act_on_queued, name="act_on_queued"),
 ]

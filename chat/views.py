@@ -1,3 +1,5 @@
+"""The routes of a conversation, and what the views of every package share."""
+
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -5,17 +7,34 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseLocation
+from django_htmx.middleware import HtmxDetails
 
 from chat.access import conversation_for, conversations_of, user_of
 from chat.actions import rename_conversation
 from chat.models import Attachment, Conversation
 from chat.speech.decoding import sniff
 from chat.timeline import history
+from chat.utils.forms import PostedForm, Text
+
+
+class RenameConversationForm(PostedForm):
+    title = Text()
 
 
 def done() -> HttpResponse:
     """The result reaches the sender over the socket, as it reaches every other tab."""
     return HttpResponse(status=204)
+
+
+def go_to(path: str) -> HttpResponse:
+    """Has the page show another view, without the reload that would end a call."""
+    return HttpResponseLocation(path, target="#view")
+
+
+def htmx_of(request: HttpRequest) -> HtmxDetails:
+    """`request.htmx`, also for a view that is called from Python, where no middleware has set it."""
+    return request.htmx if hasattr(request, "htmx") else HtmxDetails(request)
 
 
 def position(request: HttpRequest, name: str) -> int | None:
@@ -25,14 +44,18 @@ def position(request: HttpRequest, name: str) -> int | None:
 
 @require_POST
 def create(request: HttpRequest) -> HttpResponse:
-    latest = conversations_of(user_of(request)).first()
-    unused = latest if latest and not latest.seq and not latest.title else None
-    return redirect(unused or Conversation.objects.create(owner=user_of(request)))
+    user = user_of(request)
+    latest = conversations_of(user).first()
+    if latest and not latest.seq and not latest.title:  # it is still unused
+        return redirect(latest)
+    return redirect(Conversation.objects.create(owner=user))
 
 
 @require_POST
 def rename(request: HttpRequest, id: UUID) -> HttpResponse:
-    rename_conversation(conversation_for(user_of(request), id), request.POST.get("title", ""))
+    conversation = conversation_for(user_of(request), id)
+    form = RenameConversationForm.read(request)
+    rename_conversation(conversation, form["title"])
     return done()
 
 
@@ -54,12 +77,15 @@ def export(request: HttpRequest, id: UUID) -> HttpResponse:
 @require_GET
 def search(request: HttpRequest) -> HttpResponse:
     query = request.GET.get("q", "")
-    return render(request, "chat/search.html", {"query": query, "results": history.search(user_of(request), query)})
+    results = history.search(user_of(request), query)
+    return render(request, "chat/search.html", {"query": query, "results": results})
 
 
 @require_GET
 def attachment(request: HttpRequest, id: UUID) -> HttpResponse:
     found = get_object_or_404(Attachment, pk=id, message__conversation__owner=user_of(request))
+    content = bytes(found.content)
     # An image's type was read from its bytes. A note's is only the sender's label, and must not reach a header.
-    content, is_image = bytes(found.content), str(found.id) in found.message.data.get("images", [])
-    return HttpResponse(content, found.media_type if is_image else sniff(content[:64]) or "application/octet-stream")
+    if str(found.id) in found.message.data.get("images", []):
+        return HttpResponse(content, found.media_type)
+    return HttpResponse(content, sniff(content[:64]) or "application/octet-stream")

@@ -22,4 +22,6 @@ urlpatterns = [
     path("", include("chat.urls")),
 ]
 
-handler400, handler404, handler500 = views.bad_request, views.not_found, views.server_error
+handler400 = views.bad_request
+handler404 = views.not_found
+handler500 = views.server_error

@@ -1,3 +1,5 @@
+"""The health check, signing in and out, the service worker, and Django's error handlers."""
+
 import sys
 
 from django.conf import settings
@@ -20,8 +22,13 @@ from voicedev.server import health
 @require_GET
 def healthz(request: HttpRequest) -> HttpResponse:
     missing = health.missing_parts()
-    body = {"status": "starting" if missing else "ok", "missing": missing, "speech": speech.state}
-    response = JsonResponse(body | {"speechStep": speech.step}, status=503 if missing else 200)
+    body = {
+        "status": "starting" if missing else "ok",
+        "missing": missing,
+        "speech": speech.state,
+        "speechStep": speech.step,
+    }
+    response = JsonResponse(body, status=503 if missing else 200)
     response._has_been_logged = True  # type: ignore[attr-defined]  # being asked while starting is no error
     return response
 
@@ -29,9 +36,12 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_GET
 def sign_in(request: HttpRequest) -> HttpResponse:
-    if accounts.has_failed_too_often(address := request.META.get("REMOTE_ADDR", "")):
-        raise Refused("Too many links have failed. Wait a minute, then open yours again.", code="too_many", status=429)
-    if user := accounts.redeem(request.GET.get("key", "")):
+    address = request.META.get("REMOTE_ADDR", "")
+    if accounts.has_failed_too_often(address):
+        message = "Too many links have failed. Wait a minute, then open yours again."
+        raise Refused(message, code="too_many", status=429)
+    user = accounts.redeem(request.GET.get("key", ""))
+    if user:
         accounts.sign_in(request, user)
     elif not request.user.is_authenticated:
         accounts.count_failure(address)
@@ -51,7 +61,8 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 @require_GET
 def service_worker(request: HttpRequest) -> HttpResponse:
     """At the root, as a worker's path limits the pages that it serves."""
-    return HttpResponse((settings.ASSETS / "static/service-worker.js").read_bytes(), "text/javascript")
+    script = settings.ASSETS / "static/service-worker.js"
+    return HttpResponse(script.read_bytes(), "text/javascript")
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -1,3 +1,5 @@
+"""An agent's page, the regions that show agents, and the buttons of its bar."""
+
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -6,25 +8,30 @@ from django.views.decorators.http import require_GET, require_POST
 
 from agents import rpc
 from agents.access import agent_for, neediest_first, open_requests
-from agents.actions import lifecycle, queue
-from agents.models import Grant
+from agents.actions import lifecycle
+from agents.models import Agent, Grant
 from agents.runner.protocol import errands
-from chat.access import message_for, user_of
+from agents.views.forms import ConfigureAgentForm, RenameAgentForm
+from chat.access import user_of
 from chat.errors import NotFound
 from chat.timeline import history
 from chat.views import done, position
+
+MOST_COMMANDS = 30
 
 
 @require_GET
 def agent(request: HttpRequest, id: UUID) -> HttpResponse:
     agent = agent_for(user_of(request), id)
     page = history.page_of(agent.conversation, around=position(request, "at"))
-    return render(request, "agents/agent.html", {"agent": agent, "page": page, "conversation": agent.parent})
+    context = {"agent": agent, "page": page, "conversation": agent.parent}
+    return render(request, "agents/agent.html", context)
 
 
 @require_GET
 def bar(request: HttpRequest, id: UUID) -> HttpResponse:
-    return render(request, "agents/bar.html", {"agent": agent_for(user_of(request), id), "tab": request.GET.get("tab")})
+    agent = agent_for(user_of(request), id)
+    return render(request, "agents/bar.html", {"agent": agent, "tab": request.GET.get("tab")})
 
 
 @require_GET
@@ -38,55 +45,66 @@ def requests(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
-    agent, form = agent_for(user_of(request), id), request.POST
-    match action:
-        case "stop":
-            lifecycle.stop_agent(agent)
-        case "close":
-            lifecycle.close_agent(agent)
-        case "reopen":
-            lifecycle.reopen_agent(agent)
-        case "rename":
-            lifecycle.rename_agent(agent, form.get("name", ""))
-        case "configure":
-            lifecycle.configure_agent(agent, mode=form.get("mode", ""), model=form.get("model", ""))
-        case _:
-            raise NotFound("There is no such action.")
+def stop(request: HttpRequest, id: UUID) -> HttpResponse:
+    lifecycle.stop_agent(agent_for(user_of(request), id))
     return done()
 
 
 @require_POST
-def act_on_queued(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
-    message = message_for(user_of(request), id)
-    agent_for(user_of(request), message.conversation_id)
-    match action:
-        case "edit":
-            queue.edit(message, request.POST.get("text", ""))
-        case "withdraw":
-            queue.withdraw(message)
-        case "send-now":
-            queue.send_now(message)
-        case _:
-            raise NotFound("There is no such action.")
+def close(request: HttpRequest, id: UUID) -> HttpResponse:
+    lifecycle.close_agent(agent_for(user_of(request), id))
     return done()
+
+
+@require_POST
+def reopen(request: HttpRequest, id: UUID) -> HttpResponse:
+    lifecycle.reopen_agent(agent_for(user_of(request), id))
+    return done()
+
+
+@require_POST
+def rename(request: HttpRequest, id: UUID) -> HttpResponse:
+    agent = agent_for(user_of(request), id)
+    form = RenameAgentForm.read(request)
+    lifecycle.rename_agent(agent, form["name"])
+    return done()
+
+
+@require_POST
+def configure(request: HttpRequest, id: UUID) -> HttpResponse:
+    agent = agent_for(user_of(request), id)
+    form = ConfigureAgentForm.read(request)
+    lifecycle.configure_agent(agent, mode=form["mode"], model=form["model"])
+    return done()
+
+
+@require_POST
+def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
+    """Refuses an action that has no route. Only a call from Python comes here with one that has."""
+    views = {"stop": stop, "close": close, "reopen": reopen, "rename": rename, "configure": configure}
+    if action in views:
+        return views[action](request, id)
+    agent_for(user_of(request), id)
+    raise NotFound("There is no such action.")
 
 
 @require_GET
 def completions(request: HttpRequest, id: UUID) -> JsonResponse:
-    agent, word = agent_for(user_of(request), id), request.GET.get("q", "")
-    if word.startswith("/"):
-        commands = [command for command in agent.offers.commands if word[1:].lower() in command.id.lower()]
-        options = [{"value": f"/{command.id}", "detail": command.description} for command in commands[:30]]
-    else:
-        found = rpc.ask(
-            agent.machine,
-            errands.FindFiles(query=word[1:]),
-            directory=agent.workplace,
-            checkout=agent.checkout or None,
-        )
-        options = [{"value": f"@{name}", "detail": ""} for name in found["files"]]
-    return JsonResponse({"options": options})
+    agent = agent_for(user_of(request), id)
+    word = request.GET.get("q", "")
+    complete = _matching_commands if word.startswith("/") else _matching_files
+    return JsonResponse({"options": complete(agent, word[1:])})
+
+
+def _matching_commands(agent: Agent, query: str) -> list[dict[str, str]]:
+    commands = [one for one in agent.offers.commands if query.lower() in one.id.lower()]
+    return [{"value": f"/{one.id}", "detail": one.description} for one in commands[:MOST_COMMANDS]]
+
+
+def _matching_files(agent: Agent, query: str) -> list[dict[str, str]]:
+    errand = errands.FindFiles(query=query)
+    found = rpc.ask(agent.machine, errand, directory=agent.workplace, checkout=agent.checkout or None)
+    return [{"value": f"@{name}", "detail": ""} for name in found["files"]]
 
 
 @require_POST

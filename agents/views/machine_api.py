@@ -25,6 +25,7 @@ from chat.utils import parsing
 
 T = TypeVar("T", bound=Wire)
 LONGEST_WAIT = 60.0
+RECHECK_SECONDS = 3
 EVENTS = TypeAdapter(list[Event])
 
 
@@ -45,10 +46,10 @@ def for_machines(
     @csrf_exempt
     @wraps(view)
     async def guarded(request: HttpRequest, name: str = "") -> HttpResponse:
-        if not (machine := await in_thread(http_transport.bearer, request.headers.get("Authorization", ""))):
-            raise Refused(
-                "This needs a machine's token: `voicedev token --machine NAME`.", code="unauthorized", status=401
-            )
+        machine = await in_thread(http_transport.bearer, request.headers.get("Authorization", ""))
+        if not machine:
+            message = "This needs a machine's token: `voicedev token --machine NAME`."
+            raise Refused(message, code="unauthorized", status=401)
         _check_name(machine, name or machine.name)
         # A client that is busy with work may be slow with its heartbeats.
         if machine.last_seen and timezone.now() - machine.last_seen > service.OFFLINE_AFTER / 3:
@@ -74,28 +75,34 @@ async def register(request: HttpRequest, machine: Machine) -> HttpResponse:
 @for_machines
 @require_GET
 async def work(request: HttpRequest, machine: Machine) -> HttpResponse:
-    try:
-        deadline = time.monotonic() + min(LONGEST_WAIT, max(0, float(request.GET.get("wait") or 0)))
-    except ValueError as error:
-        raise Refused("wait must be a number of seconds.", code="bad_request") from error
+    deadline = time.monotonic() + _seconds_to_wait(request)
     await aclose_old_connections()
     alarm = Alarm()
     with rpc.WORK.listening(machine.name, alarm.ring):
-        while not (found := await in_thread(_next_work, machine)) and (left := deadline - time.monotonic()) > 0:
-            await alarm.sleep(min(left, 3))
-    return JsonResponse(found) if found else HttpResponse(status=204)
+        while True:
+            found = await in_thread(_next_work, machine)
+            if found:
+                return JsonResponse(found)
+            seconds_left = deadline - time.monotonic()
+            if seconds_left <= 0:
+                return HttpResponse(status=204)
+            await alarm.sleep(min(seconds_left, RECHECK_SECONDS))
 
 
 @for_machines
 @require_POST
 async def events(request: HttpRequest, machine: Machine) -> HttpResponse:
     sent = parsing.json_of(request.body)
+    if not isinstance(sent, list):
+        sent = [sent]
     try:
-        batch = [normalised(event) for event in EVENTS.validate_python(sent if isinstance(sent, list) else [sent])]
+        batch = [normalised(event) for event in EVENTS.validate_python(sent)]
     except ValidationError as error:
         raise Refused(parsing.problems(error), code="bad_request") from error
-    if ended := await service.post(machine, batch):
-        return JsonResponse({"error": Conflict("That work has ended.").as_json(), "ended": sorted(ended)}, status=409)
+    ended = await service.post(machine, batch)
+    if ended:
+        conflict = Conflict("That work has ended.")
+        return JsonResponse({"error": conflict.as_json(), "ended": sorted(ended)}, status=409)
     return JsonResponse({})
 
 
@@ -103,9 +110,18 @@ async def events(request: HttpRequest, machine: Machine) -> HttpResponse:
 @require_POST
 async def heartbeat(request: HttpRequest, machine: Machine) -> HttpResponse:
     body = _body(request, Heartbeat)
-    current = [body.current_work] if isinstance(body.current_work, str) else body.current_work or []
+    current = [body.current_work] if isinstance(body.current_work, str) else body.current_work
     await in_thread(service.heartbeat, machine)
-    return JsonResponse({"ended": await in_thread(http_transport.take_stock, machine, current, body.live_agents)})
+    ended = await in_thread(http_transport.take_stock, machine, current or [], body.live_agents)
+    return JsonResponse({"ended": ended})
+
+
+def _seconds_to_wait(request: HttpRequest) -> float:
+    try:
+        asked = float(request.GET.get("wait") or 0)
+    except ValueError as error:
+        raise Refused("wait must be a number of seconds.", code="bad_request") from error
+    return min(LONGEST_WAIT, max(0, asked))
 
 
 def _next_work(machine: Machine) -> dict[str, Any] | None:

@@ -12,6 +12,7 @@ from agents.access import all_machines_of, machine_for, may_manage, state_of_mac
 from agents.actions.machines import remove_machine
 from agents.hub import http_transport
 from agents.models import Agent, Machine
+from agents.views.forms import AddMachineForm
 from chat.access import user_of
 from chat.errors import Refused
 from chat.views import done
@@ -39,10 +40,11 @@ def rows(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def add(request: HttpRequest) -> HttpResponse:
-    name = request.POST.get("name", "").strip()
+    name = AddMachineForm.read(request)["name"]
     token = http_transport.admit(user_of(request), name, replace=False)
     hub = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-    command = f"VOICEDEV_TOKEN={token} {shlex.join(['voicedev', 'runner', '--hub', hub, '--name', name])}"
+    runner = shlex.join(["voicedev", "runner", "--hub", hub, "--name", name])
+    command = f"VOICEDEV_TOKEN={token} {runner}"
     return render(request, "agents/machine_added.html", {"command": command, "name": name})
 
 

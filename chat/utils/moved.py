@@ -54,6 +54,7 @@ MOVED = {
     "agents.spawning": ["agents.actions.spawn"],
     "agents.stand_ins": ["agents.llm_agent"],
     "agents.states": ["agents.status"],
+    "agents.views.agents": ["agents.views.queued"],
     "agents.waiting": ["agents.actions.waiting"],
     "agents.worktrees": ["agents.actions.worktrees"],
     "chat.background": ["chat.runtime.background", "chat.utils.tasks"],

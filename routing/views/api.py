@@ -1,3 +1,5 @@
+"""The tools over HTTP. docs/api.md specifies the routes."""
+
 from channels.db import aclose_old_connections
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_GET, require_POST
@@ -21,20 +23,24 @@ def all_tools(request: HttpRequest) -> JsonResponse:
 
 @require_GET
 def role_map(request: HttpRequest) -> JsonResponse:
-    roles = {
-        role.name: [*(kind for kind in TOOL_KINDS if role.rule_for(kind) != "deny"), *role.connections]
-        for role in Role.objects.all()
-    }
-    return JsonResponse({"roles": roles})
+    return JsonResponse({"roles": {role.name: _usable_by(role) for role in Role.objects.all()}})
 
 
 @require_POST
 async def call_tool(request: HttpRequest, name: str) -> JsonResponse:
     await aclose_old_connections()  # a tool may wait for minutes
-    outcome = await run_tool(await in_thread(_caller, request), name, json_of(request.body))
+    caller = await in_thread(_caller, request)
+    outcome = await run_tool(caller, name, json_of(request.body))
     return JsonResponse({"result": outcome.result, "say": outcome.say})
 
 
+def _usable_by(role: Role) -> list[str]:
+    kinds = [kind for kind in TOOL_KINDS if role.rule_for(kind) != "deny"]
+    return [*kinds, *role.connections]
+
+
 def _caller(request: HttpRequest) -> Caller:
-    user, named = user_of(request), request.GET.get("conversationId")
-    return Caller(user, conversation_for(user, named) if named else latest_conversation(user), "api")
+    user = user_of(request)
+    named = request.GET.get("conversationId")
+    conversation = conversation_for(user, named) if named else latest_conversation(user)
+    return Caller(user, conversation, "api")

@@ -18,6 +18,7 @@ from chat.models import Kind
 from routing.tools.phrases import STATES, counted
 
 STUCK = (Agent.State.FAILED, Agent.State.INTERRUPTED)
+MOST_NOTICES = 100
 
 
 class Item(NamedTuple):
@@ -40,38 +41,49 @@ def rows(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def dismiss(request: HttpRequest, id: UUID) -> HttpResponse:
-    mark_heard(user_of(request), [message_for(user_of(request), id).id])
+    user = user_of(request)
+    notice = message_for(user, id)
+    mark_heard(user, [notice.id])
     return HttpResponse()
 
 
 def _items(user: User) -> Iterator[Item]:
-    for one in open_requests(user):
-        agent = one.turn.agent
-        yield Item(
-            one.pk,
-            f"{agent.name} is waiting for you",
-            f"It wants to {one.message.data['wish']}",
-            agent.get_absolute_url(),
-        )
-    stuck = agents_of(user).filter(state__in=STUCK)
-    for agent in stuck:
-        error = agent.conversation.messages.filter(kind=Kind.ERROR).order_by("position").last()
-        yield Item(
-            agent.pk, f"{agent.name} {STATES[agent.state]}", error.text if error else "", agent.get_absolute_url()
-        )
+    yield from _requests(user)
+    stuck = list(agents_of(user).filter(state__in=STUCK))
+    yield from map(_stuck_agent, stuck)
+    yield from _unmerged_work(user)
+    yield from _news(user, stuck_ids={str(agent.pk) for agent in stuck})
+
+
+def _requests(user: User) -> Iterator[Item]:
+    for request in open_requests(user):
+        agent = request.turn.agent
+        detail = f"It wants to {request.message.data['wish']}"
+        yield Item(request.pk, f"{agent.name} is waiting for you", detail, agent.get_absolute_url())
+
+
+def _stuck_agent(agent: Agent) -> Item:
+    error = agent.conversation.messages.filter(kind=Kind.ERROR).order_by("position").last()
+    detail = error.text if error else ""
+    return Item(agent.pk, f"{agent.name} {STATES[agent.state]}", detail, agent.get_absolute_url())
+
+
+def _unmerged_work(user: User) -> Iterator[Item]:
     for agent in agents_of(user).exclude(changed=[]):
         if agent.branch and not agent.busy:
             detail = f"{counted(len(agent.changed), 'file')} in {agent.project}"
-            yield Item(
-                f"changes-{agent.pk}",
-                f"{agent.name} has unmerged work",
-                detail,
-                reverse("agent_changes", args=[agent.pk]),
-            )
-    listed = {str(agent.pk) for agent in stuck}
-    for notice in most_urgent_first(unheard_notices(user).select_related("conversation"))[:100]:
-        if "permissionId" not in notice.data and not (
-            notice.data["event"] in STUCK and notice.data.get("agentId") in listed
-        ):
-            url = f"{notice.conversation.get_absolute_url()}?at={notice.position}"
-            yield Item(notice.pk, notice.data["event"].title(), notice.text, url, is_news=True)
+            url = reverse("agent_changes", args=[agent.pk])
+            yield Item(f"changes-{agent.pk}", f"{agent.name} has unmerged work", detail, url)
+
+
+def _news(user: User, stuck_ids: set[str]) -> Iterator[Item]:
+    """Leaves out the notices of requests and of stuck agents, which have rows of their own."""
+    notices = unheard_notices(user).select_related("conversation")
+    for notice in most_urgent_first(notices)[:MOST_NOTICES]:
+        if "permissionId" in notice.data:
+            continue
+        event = notice.data["event"]
+        if event in STUCK and notice.data.get("agentId") in stuck_ids:
+            continue
+        url = f"{notice.conversation.get_absolute_url()}?at={notice.position}"
+        yield Item(notice.pk, event.title(), notice.text, url, is_news=True)

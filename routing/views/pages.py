@@ -1,3 +1,5 @@
+"""The shell, the orchestrator's chat, and the Memory and Insights pages."""
+
 from typing import Any
 from uuid import UUID
 
@@ -5,14 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseLocation
 
 from agents.access import default_machine, neediest_first, open_requests
 from agents.actions import queue
 from chat.access import conversation_for, conversations_of, latest_conversation, message_for, user_of
 from chat.models import Kind, Mode, Preferences
 from chat.timeline import history
-from chat.views import done, position
+from chat.views import done, go_to, htmx_of, position
 from routing.actions import exchanges
 from routing.actions.conversations import delete_conversation
 from routing.actions.schedules import in_words, schedules_of
@@ -27,7 +28,7 @@ def shell(request: HttpRequest) -> dict[str, Any]:
     def parts() -> dict[str, Any]:
         user = user_of(request)
         return {
-            "layout": "view.html" if request.headers.get("HX-Target") == "view" else "shell.html",
+            "layout": "view.html" if htmx_of(request).target == "view" else "shell.html",
             "latest": lambda: latest_conversation(user),
             "conversations": conversations_of(user)[:50],
             "mode": lambda: Preferences.of(user).mode,
@@ -43,8 +44,9 @@ def shell(request: HttpRequest) -> dict[str, Any]:
 def conversation(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
     user = user_of(request)
     shown = conversation_for(user, id) if id else latest_conversation(user)
-    context: dict[str, Any] = {"conversation": shown, "page": history.page_of(shown, around=position(request, "at"))}
-    if not context["page"].messages:
+    page = history.page_of(shown, around=position(request, "at"))
+    context: dict[str, Any] = {"conversation": shown, "page": page}
+    if not page.messages:
         context |= {"situation": situation_of(user), "offers": default_machine(user).offers}
     return render(request, "routing/conversation.html", context)
 
@@ -58,7 +60,7 @@ def header(request: HttpRequest) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, id: UUID) -> HttpResponse:
     delete_conversation(conversation_for(user_of(request), id, or_agents=True))
-    return HttpResponseLocation("/", target="#view")
+    return go_to("/")
 
 
 @require_POST
@@ -84,7 +86,8 @@ def memory(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     zone = Preferences.of(user).zone
     schedules = [(schedule, in_words(schedule.due_at, zone)) for schedule in schedules_of(user)]
-    return render(request, "routing/memory.html", {"memories": user.memories.order_by("-id"), "schedules": schedules})
+    context = {"memories": user.memories.order_by("-id"), "schedules": schedules}
+    return render(request, "routing/memory.html", context)
 
 
 @require_POST

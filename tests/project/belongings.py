@@ -27,6 +27,8 @@ NAMELESS = {
     *("devices/pair", "devices/push", "devices/webhook", "api/tools", "api/tools/all", "api/tools/role-map"),
     *("settings/mode", "settings/time-zone", "settings/model", "settings/model/form", "settings/model/agent"),
     "settings/model/test",
+    # These refuse everyone, which tests/agents/test_forms.py shows.
+    *("agents/<uuid:id>/<slug:action>", "agents/<uuid:id>/changes/<slug:action>", "queued/<uuid:id>/<slug:action>"),
 }
 
 

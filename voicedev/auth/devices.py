@@ -13,6 +13,7 @@ from chat.access import user_of
 from chat.actions import checked_url, set_preferences
 from chat.errors import Refused
 from chat.models import Preferences
+from chat.utils.forms import PostedForm, Text
 from chat.utils.parsing import json_of, problems
 from chat.views import done
 from voicedev.auth import accounts
@@ -31,6 +32,13 @@ class Subscription(BaseModel):
     keys: Keys
 
 
+class WebhookForm(PostedForm):
+    url = Text()
+
+    def clean_url(self) -> str:
+        return checked_url(self.cleaned_data["url"])
+
+
 @require_GET
 def page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
@@ -46,7 +54,8 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def pair(request: HttpRequest) -> HttpResponse:
-    if not (address := _phone_address(request)):
+    address = _phone_address(request)
+    if not address:
         raise Refused("No other device can reach this server.")
     link = accounts.new_link(user_of(request), address, asked_by=request)
     code = segno.make(link, error="l").svg_data_uri(scale=6, light="#fff")
@@ -63,22 +72,30 @@ def sign_out(request: HttpRequest, id: int) -> HttpResponse:
 
 @require_POST
 def subscribe(request: HttpRequest) -> HttpResponse:
+    sent = json_of(request.body)
     try:
-        push = Subscription.model_validate(sent).model_dump() if (sent := json_of(request.body)) else {}
+        push = Subscription.model_validate(sent).model_dump() if sent else {}
     except ValidationError as error:
         raise Refused(problems(error)) from error
     checked_url(push.get("endpoint", ""))
-    if not user_of(request).devices.filter(session__in=[request.session.session_key]).update(push=push):
+    this_device = user_of(request).devices.filter(session__in=[request.session.session_key])
+    if not this_device.update(push=push):
         raise Refused("Only a signed-in browser can get notifications.")
     return done()
 
 
 @require_POST
 def set_webhook(request: HttpRequest) -> HttpResponse:
-    set_preferences(user_of(request), webhook_url=(url := checked_url(request.POST.get("url", ""))))
-    return render(request, "routing/result.html", {"text": "Saved." if url else "The webhook is off."})
+    url = WebhookForm.read(request)["url"]
+    set_preferences(user_of(request), webhook_url=url)
+    text = "Saved." if url else "The webhook is off."
+    return render(request, "routing/result.html", {"text": text})
 
 
 def _phone_address(request: HttpRequest) -> str:
     is_loopback = request.get_host().startswith(("localhost", "127.", "[::1]"))
-    return settings.PUBLIC_URL or (instance.addresses().phone if is_loopback else request.build_absolute_uri("/")[:-1])
+    if settings.PUBLIC_URL:
+        return settings.PUBLIC_URL
+    if is_loopback:
+        return instance.addresses().phone
+    return request.build_absolute_uri("/").removesuffix("/")
