@@ -3,7 +3,8 @@ from pathlib import Path
 
 if __name__ == "__main__":
     # The supervisor runs this file by its path, so that a checkout works without being installed.
-    if (base := str(Path(__file__).parent.parent)) not in sys.path:
+    base = str(Path(__file__).parent.parent)
+    if base not in sys.path:
         sys.path.insert(0, base)
 
     from voicedev.cli import main

@@ -34,8 +34,9 @@ def main() -> None:
         home()
         for sentence in ignored_settings():
             print(f"Warning: {sentence}", file=sys.stderr)
-        if sys.argv[1] in WITHOUT_DJANGO:
-            import_module(WITHOUT_DJANGO[sys.argv[1]]).main(sys.argv[2:])
+        command, *arguments = sys.argv[1:]
+        if command in WITHOUT_DJANGO:
+            import_module(WITHOUT_DJANGO[command]).main(arguments)
         else:
             _run_with_django()
     except SetupError as error:

@@ -23,7 +23,7 @@ class SetupError(Exception):
 
 @cache
 def home_path() -> Path:
-    return Path(os.environ.get("VOICEDEV_HOME") or platformdirs.user_data_dir("voicedev")).expanduser().absolute()
+    return _absolute(os.environ.get("VOICEDEV_HOME") or platformdirs.user_data_dir("voicedev"))
 
 
 @cache
@@ -38,18 +38,19 @@ def home() -> Path:
 
 
 def cache_folder() -> Path:
-    return Path(setting("VOICEDEV_CACHE") or platformdirs.user_cache_dir("voicedev")).expanduser().absolute()
+    return _absolute(setting("VOICEDEV_CACHE") or platformdirs.user_cache_dir("voicedev"))
 
 
 def roots() -> list[Path]:
-    named = [Path(root).expanduser().absolute() for root in setting("VOICEDEV_ROOTS").split(os.pathsep) if root]
+    named = [_absolute(root) for root in setting("VOICEDEV_ROOTS").split(os.pathsep) if root]
     return named or [Path.home()]
 
 
 def checked_roots(given: list[str] | None) -> list[Path]:
-    folders = [Path(folder).expanduser().absolute() for folder in given or []] or roots()
-    if missing := [folder for folder in folders if not folder.is_dir()]:
-        raise SetupError(f"The root {missing[0]} is not a folder.")
+    folders = [_absolute(folder) for folder in given or []] or roots()
+    for folder in folders:
+        if not folder.is_dir():
+            raise SetupError(f"The root {folder} is not a folder.")
     return folders
 
 
@@ -96,7 +97,8 @@ def private_file(name: str) -> Path:
 
 @cache
 def secret_key() -> str:
-    if given := setting("VOICEDEV_SECRET_KEY"):
+    given = setting("VOICEDEV_SECRET_KEY")
+    if given:
         return given
     file = private_file("secret_key")
     with FileLock(home() / "secret_key.lock", mode=0o600):
@@ -107,7 +109,8 @@ def secret_key() -> str:
 
 def broker_socket() -> Path:
     """Outside the home folder, as a socket's path may have only about 100 bytes."""
-    return Path(f"/tmp/voicedev-{os.getuid()}", hashlib.sha256(bytes(home_path().resolve())).hexdigest()[:16])
+    home_digest = hashlib.sha256(bytes(home_path().resolve())).hexdigest()
+    return Path(f"/tmp/voicedev-{os.getuid()}", home_digest[:16])
 
 
 def ignored_settings() -> list[str]:
@@ -125,6 +128,10 @@ def ignored_settings() -> list[str]:
         if name.upper().startswith(PREFIX) and name not in NAMES:
             sentences.append(f"In the environment, {misspelling(name)}")
     return sentences
+
+
+def _absolute(path: str) -> Path:
+    return Path(path).expanduser().absolute()
 
 
 @cache

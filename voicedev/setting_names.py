@@ -47,7 +47,8 @@ def misspelling(name: str) -> str:
     # In `NAME:secret==`, the parser takes a part of the value for the name.
     shown = re.sub(r"[^\w.-].*", "…", name, flags=re.DOTALL)
     capitals = shown.upper()
-    nearest = get_close_matches(capitals, NAMES, n=1, cutoff=0 if capitals.startswith(PREFIX) else ALIKE)
+    cutoff = 0 if capitals.startswith(PREFIX) else ALIKE
+    nearest = get_close_matches(capitals, NAMES, n=1, cutoff=cutoff)
     if not nearest:
         return ""
     return f"{shown} is not a setting, and is ignored. Did you mean {nearest[0]}?"

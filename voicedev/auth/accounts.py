@@ -22,17 +22,21 @@ from voicedev.models import Device, Token
 BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "Safari": "Safari"}
 SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 LINK_LIFE = timedelta(hours=1)
+FAILURE_SECONDS = 60
 
 
 @transaction.atomic
 def owner() -> User:
-    return User.objects.filter(is_superuser=True).order_by("pk").first() or User.objects.create_superuser("owner")
+    existing = User.objects.filter(is_superuser=True).order_by("pk").first()
+    return existing or User.objects.create_superuser("owner")
 
 
 @transaction.atomic
 def user_named(name: str) -> User:
-    first = owner()
-    return (User.objects.filter(username=name).first() or User.objects.create_user(name)) if name else first
+    first = owner()  # made before anyone else, also when another user is asked for
+    if not name:
+        return first
+    return User.objects.filter(username=name).first() or User.objects.create_user(name)
 
 
 def new_token(user: User, purpose: str = Token.Purpose.API, *, asked_by: HttpRequest | None = None) -> str:
@@ -46,7 +50,8 @@ def new_token(user: User, purpose: str = Token.Purpose.API, *, asked_by: HttpReq
 
 
 def new_link(user: User, address: str, *, asked_by: HttpRequest | None = None) -> str:
-    return f"{address}/sign-in?key={new_token(user, Token.Purpose.LINK, asked_by=asked_by)}"
+    key = new_token(user, Token.Purpose.LINK, asked_by=asked_by)
+    return f"{address}/sign-in?key={key}"
 
 
 def _credentials(request: HttpRequest) -> tuple[Token | None, Session | None]:
@@ -60,18 +65,19 @@ def _credentials(request: HttpRequest) -> tuple[Token | None, Session | None]:
 
 def bearer(authorization: str, purposes: tuple[str, ...] = (Token.Purpose.API,)) -> User | None:
     given = bearer_digest(authorization)
-    return (
-        User.objects.filter(is_active=True, tokens__purpose__in=purposes, tokens__digest=given).first()
-        if given
-        else None
-    )
+    if not given:
+        return None
+    return User.objects.filter(is_active=True, tokens__purpose__in=purposes, tokens__digest=given).first()
 
 
 def redeem(key: str) -> User | None:
     fresh = Token.objects.filter(purpose=Token.Purpose.LINK, created_at__gt=timezone.now() - LINK_LIFE)
     link = fresh.filter(digest=digest(key), user__is_active=True).select_related("user").first()
+    if not link:
+        return None
     # Of two requests that race, only one deletes the row.
-    return link.user if link and Token.objects.filter(pk=link.pk).delete()[0] else None
+    deleted, _ = Token.objects.filter(pk=link.pk).delete()
+    return link.user if deleted else None
 
 
 def sign_in(request: HttpRequest, user: User) -> None:
@@ -86,17 +92,24 @@ def sign_in(request: HttpRequest, user: User) -> None:
 
 
 def announce_sign_out(user_id: int) -> None:
-    """The user's sockets check at once whether they may stay. Without this word they would in a few seconds."""
+    """The user's sockets check at once whether they may stay. Without this event they would in a few seconds."""
     USERS.publish(user_id, {"type": "signed_out"})
 
 
 def count_failure(address: str) -> None:
+    key = _failures_key(address)
     with suppress(RedisError, OSError):
-        if broker().incr(key := f"voicedev.failures.{address}") == 1:
-            broker().expire(key, 60)
+        if broker().incr(key) == 1:
+            broker().expire(key, FAILURE_SECONDS)
 
 
 def has_failed_too_often(address: str) -> bool:
-    with suppress(RedisError, OSError):
-        return int(cast(bytes, broker().get(f"voicedev.failures.{address}")) or 0) >= limits.SIGN_IN_FAILURES
-    return False
+    try:
+        failures = cast(bytes | None, broker().get(_failures_key(address)))
+    except (RedisError, OSError):
+        return False
+    return int(failures or 0) >= limits.SIGN_IN_FAILURES
+
+
+def _failures_key(address: str) -> str:
+    return f"voicedev.failures.{address}"

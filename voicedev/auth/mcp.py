@@ -14,16 +14,22 @@ from voicedev.models import Token
 
 
 async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
-    if client := await in_thread(_client, dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")):
-        server = await in_thread(import_module, "routing.mcp_server")  # half a second, which most installs never need
+    authorization = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")
+    client = await in_thread(_client, authorization)
+    if client:
+        # Importing it takes half a second, and most installs never need it.
+        server = await in_thread(import_module, "routing.mcp_server")
         await server.serve(client, scope, receive, send)
         return
     error = {"code": "unauthorized", "message": "Send a bearer token, from `voicedev token --mcp`."}
-    await send({"type": "http.response.start", "status": 401, "headers": [(b"content-type", b"application/json")]})
+    headers = [(b"content-type", b"application/json")]
+    await send({"type": "http.response.start", "status": 401, "headers": headers})
     await send({"type": "http.response.body", "body": json.dumps({"error": error}).encode()})
 
 
 def _client(authorization: str) -> User | Agent | None:
-    return accounts.bearer(authorization, (Token.Purpose.API, Token.Purpose.MCP)) or holder_of(
-        authorization.partition(" ")[2]
-    )
+    user = accounts.bearer(authorization, (Token.Purpose.API, Token.Purpose.MCP))
+    if user:
+        return user
+    _, _, token = authorization.partition(" ")
+    return holder_of(token)

@@ -26,7 +26,8 @@ class Gate(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *args: object) -> HttpResponse | None:
         if not getattr(view, "login_required", True):
             return None
-        if user := accounts.bearer(request.headers.get("Authorization", "")):
+        user = accounts.bearer(request.headers.get("Authorization", ""))
+        if user:
             request.user = user
             # A browser never adds a token by itself, so this request cannot have been forged.
             request._dont_enforce_csrf_checks = True  # type: ignore[attr-defined]
@@ -41,7 +42,8 @@ class Gate(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if response.status_code == 405 and not response.content:
             allowed = response["Allow"]
-            response = refusal(request, Refused(f"This route takes {allowed}.", code="bad_method", status=405))
+            error = Refused(f"This route takes {allowed}.", code="bad_method", status=405)
+            response = refusal(request, error)
             response["Allow"] = allowed
         response["Content-Security-Policy"] = POLICY
         response.setdefault("Cache-Control", "no-store")

@@ -12,7 +12,10 @@ from voicedev.server.instance import Addresses
 def pairing_code(user: User, addresses: Addresses) -> str:
     if not addresses.phone:
         return ""
-    link, drawing = accounts.new_link(user, addresses.phone), io.StringIO()
+    link = accounts.new_link(user, addresses.phone)
+    drawing = io.StringIO()
     segno.make(link, error="l").terminal(drawing, compact=True, border=2)
-    warning = "" if link.startswith("https:") else "A phone gives its microphone only to HTTPS. Start with --https.\n"
-    return f"To pair a phone, scan this. It works once.\n{drawing.getvalue()}{warning}"
+    text = f"To pair a phone, scan this. It works once.\n{drawing.getvalue()}"
+    if not link.startswith("https:"):
+        text += "A phone gives its microphone only to HTTPS. Start with --https.\n"
+    return text

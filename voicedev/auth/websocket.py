@@ -26,10 +26,10 @@ async def application(
 ) -> None:
     # daphne does not say whether a socket came over TLS.
     scope = scope | {"scheme": "wss" if ISSLTransport.providedBy(transport_of(send)) else "ws"}
-    if scope["path"] in ("/ws/", "/ws") and (user := await in_thread(_user, scope)):
-        await consumer(
-            scope | {"user": user, "still_signed_in": partial(_user, scope)}, receive, partial(send_when_read, send)
-        )
+    user = await in_thread(_user, scope) if scope["path"] in ("/ws/", "/ws") else None
+    if user:
+        signed_in = scope | {"user": user, "still_signed_in": partial(_user, scope)}
+        await consumer(signed_in, receive, partial(send_when_read, send))
     else:
         await receive()
         await send({"type": "websocket.close"})
@@ -38,16 +38,25 @@ async def application(
 def _user(scope: Scope) -> User | None:
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
     host = headers.get("host", "")
-    if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
+    domain, _ = split_domain_port(host)
+    if not validate_host(domain, settings.ALLOWED_HOSTS):
         return None
-    if user := accounts.bearer(headers.get("authorization", "")):
+    user = accounts.bearer(headers.get("authorization", ""))
+    if user:
         return user
     # The port matters: a dev server that an agent starts on this host is sent our cookies too.
     scheme = "https" if scope.get("scheme") == "wss" else "http"
-    if headers.get("origin") not in (f"{scheme}://{host}", settings.PUBLIC_URL or f"{scheme}://{host}"):
+    our_origins = [f"{scheme}://{host}"]
+    if settings.PUBLIC_URL:
+        our_origins.append(settings.PUBLIC_URL)
+    if headers.get("origin") not in our_origins:
         return None
+    return _user_of_session(headers.get("cookie", ""))
+
+
+def _user_of_session(cookies: str) -> User | None:
+    key = parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME)
     request = HttpRequest()
-    key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
-    signed_in = get_user(request)
-    return signed_in if isinstance(signed_in, User) else None
+    user = get_user(request)
+    return user if isinstance(user, User) else None

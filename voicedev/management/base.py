@@ -5,5 +5,11 @@ class QuickCommand(BaseCommand):
     # The checks import every view, and with them the speech libraries.
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
-        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color")
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
     }

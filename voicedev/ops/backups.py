@@ -19,7 +19,8 @@ FILES = ("secret_key", ".env", "providers.toml", "connections.toml")
 
 
 def named(reason: str) -> Path:
-    (folder := home() / "backups").mkdir(mode=0o700, exist_ok=True)
+    folder = home() / "backups"
+    folder.mkdir(mode=0o700, exist_ok=True)
     return folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{reason}.zip"
 
 
@@ -32,12 +33,10 @@ def write(target: Path) -> None:
         raise SetupError(f"{target} already exists.")
     try:
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            _copy(source, Path(scratch, DATABASE))
-            with zipfile.ZipFile(
-                partial := Path(scratch, "backup"), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-            ) as archive:
-                for file in filter(Path.exists, [Path(scratch, DATABASE), *(home() / name for name in FILES)]):
-                    archive.write(file, file.name)
+            snapshot = Path(scratch, DATABASE)
+            _copy(source, snapshot)
+            partial = Path(scratch, "backup")
+            _zip(partial, [snapshot, *(home() / name for name in FILES)])
             partial.chmod(0o600)
             partial.rename(target)
     except (OSError, sqlite3.Error) as error:
@@ -51,19 +50,17 @@ def restore(source: Path) -> Path:
         raise SetupError("Voice Dev is running. Stop it with `voicedev down` first.")
     with instance.claim_home(), tempfile.TemporaryDirectory(dir=home()) as scratch:
         try:
-            with zipfile.ZipFile(source) as archive:
-                archive.extractall(scratch, [DATABASE, *set(FILES).intersection(archive.namelist())])
-            with closing(sqlite3.connect(Path(scratch, DATABASE))) as copy:
-                copy.execute("SELECT count(*) FROM django_migrations")
-                if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                    raise sqlite3.DatabaseError("its database is damaged")
+            _unpack(source, Path(scratch))
         except (OSError, KeyError, zipfile.BadZipFile, zlib.error, sqlite3.Error) as error:
             raise SetupError(f"{source} is not a usable backup, so nothing was changed: {error}") from error
         # Moved, not backed up: what is being replaced may be too damaged to read.
-        (aside := named("before-restore").with_suffix("")).mkdir()
+        aside = named("before-restore").with_suffix("")
+        aside.mkdir()
         places = {DATABASE: database} | {name: home() / name for name in FILES}
-        for old in filter(Path.exists, [*places.values(), Path(f"{database}-wal"), Path(f"{database}-shm")]):
-            shutil.move(old, aside / old.name)
+        journals = [Path(f"{database}-wal"), Path(f"{database}-shm")]
+        for old in [*places.values(), *journals]:
+            if old.exists():
+                shutil.move(old, aside / old.name)
         for file in Path(scratch).iterdir():
             if file.name in places:
                 file.chmod(0o600)
@@ -75,6 +72,24 @@ def _database() -> Path:
     if connection.vendor != "sqlite":
         raise SetupError("This works only with the embedded database. For PostgreSQL, use pg_dump and pg_restore.")
     return Path(connection.settings_dict["NAME"])
+
+
+def _zip(target: Path, files: list[Path]) -> None:
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file in files:
+            if file.exists():
+                archive.write(file, file.name)
+
+
+def _unpack(source: Path, folder: Path) -> None:
+    """Takes only the files that a backup should hold, and checks the database."""
+    with zipfile.ZipFile(source) as archive:
+        included = set(FILES).intersection(archive.namelist())
+        archive.extractall(folder, [DATABASE, *included])
+    with closing(sqlite3.connect(folder / DATABASE)) as database:
+        database.execute("SELECT count(*) FROM django_migrations")
+        if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("its database is damaged")
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -43,10 +43,11 @@ def checkups() -> Iterator[Finding]:
     health = instance.health()
     yield _server(health.get("missing"))
     yield _broker(should_run=bool(health))
-    yield (stored := _database())
+    database = _database()
+    yield database
     yield _audio()
     yield _speech(failed=health.get("speech") == "failed")
-    yield _model(accounts.owner() if stored.verdict == "ok" else None)
+    yield _model(accounts.owner() if database.verdict == "ok" else None)
     yield _node()
     yield from _providers()
 
@@ -69,7 +70,8 @@ def _broker(*, should_run: bool) -> Finding:
     except (RedisError, OSError, ValueError) as error:
         if should_run or not settings.OWN_BROKER:
             return Finding("BROKEN", "Broker", f"{error} Check VOICEDEV_REDIS_URL, or restart `voicedev up`.")
-    if program := broker.find(settings.CACHE):
+    program = broker.find(settings.CACHE)
+    if program:
         return Finding("ok", "Broker", program)
     return Finding("absent", "Broker", f"`voicedev up` installs it. Otherwise: {broker.BY_HAND}")
 
@@ -97,7 +99,8 @@ def _speech(*, failed: bool) -> Finding:
             return Finding("absent", "Speech", "The models are not downloaded yet. `voicedev up` does that.")
         fetch_models(settings.SPEECH, lambda step: None)
         audio = load_synthesiser(settings.SPEECH).speak("This is a test.")
-        heard = load_transcriber(settings.SPEECH).note(decode(audio.pcm, f"audio/pcm;rate={audio.rate}"), [])
+        samples = decode(audio.pcm, f"audio/pcm;rate={audio.rate}")
+        heard = load_transcriber(settings.SPEECH).note(samples, [])
     except SpeechError as error:
         return Finding("BROKEN", "Speech", str(error))
     if not heard:
@@ -107,7 +110,8 @@ def _speech(*, failed: bool) -> Finding:
 
 def _model(owner: User | None) -> Finding:
     preferences = Preferences.of(owner) if owner else Preferences()
-    if not (model := Model.of(preferences)):
+    model = Model.of(preferences)
+    if not model:
         return Finding("absent", "Model", "None, so only instant commands and agents answer. Set VOICEDEV_MODEL.")
     if model.is_agent:
         return Finding("ok", "Model", f"The coding agent {model.agent}, which is checked below.")
@@ -119,7 +123,8 @@ def _model(owner: User | None) -> Finding:
 
 def _node() -> Finding:
     remedy = f"Install Node.js {NODE_VERSION} or newer with your package manager."
-    if not (node := shutil.which("node")):
+    node = shutil.which("node")
+    if not node:
         return Finding("absent", "Node", f"Most coding agents need it. {remedy}")
     try:
         version = subprocess.check_output([node, "--version"], text=True, timeout=20).strip()
@@ -156,10 +161,12 @@ def _provider(host: Host, provider: Provider) -> Finding:
             return Finding("absent", provider.name, f"To add it: `{provider.install}`")
 
     async def greet() -> None:
-        await (await host.start(Context(provider=provider.name, directory=str(settings.HOME)))).close()
+        agent = await host.start(Context(provider=provider.name, directory=str(settings.HOME)))
+        await agent.close()
 
     try:
         asyncio.run(greet())
     except RunnerError as error:
-        return Finding("BROKEN", provider.name, " ".join(filter(None, (str(error), error.detail[-300:], error.remedy))))
+        parts = [str(error), error.detail[-300:], error.remedy]
+        return Finding("BROKEN", provider.name, " ".join(part for part in parts if part))
     return Finding("ok", provider.name, f"{provider.label} starts and speaks ACP.")

@@ -1,3 +1,5 @@
+"""Bringing the database up to date, after a backup."""
+
 import sqlite3
 
 from django.core.management import call_command
@@ -27,4 +29,5 @@ def migrate() -> None:
 def let_go() -> None:
     """For a process that needs the database no longer, and may fork."""
     connection.close()
-    getattr(connection, "close_pool", lambda: None)()
+    if hasattr(connection, "close_pool"):  # only PostgreSQL has a pool
+        connection.close_pool()

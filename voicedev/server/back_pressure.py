@@ -21,7 +21,8 @@ class PacedSocket(WebSocketProtocol):
     def __init__(self) -> None:
         super().__init__()
         self._sizes: deque[int] = deque()
-        self._unhandled = self._unread_pongs = 0
+        self._unhandled = 0
+        self._unread_pongs = 0
         self._is_paused = False
 
     def onMessage(self, payload: bytes, isBinary: bool) -> None:
@@ -35,7 +36,10 @@ class PacedSocket(WebSocketProtocol):
 
     def onPing(self, payload: bytes) -> None:
         """The protocol's own pings never reach the consumer, so their answers could pile up past it."""
-        self._unread_pongs = self._unread_pongs + 1 if unread_bytes(self.transport) > UNREAD_BYTES else 0
+        if unread_bytes(self.transport) > UNREAD_BYTES:
+            self._unread_pongs += 1
+        else:
+            self._unread_pongs = 0
         if self._unread_pongs > UNREAD_PONGS:
             self.dropConnection(abort=True)
         else:
@@ -75,7 +79,8 @@ def unread_bytes(transport: Any) -> int:
 
 async def send_when_read(send: Any, message: dict[str, Any]) -> None:
     """Waits for a client that does not read, and then hangs up."""
-    transport, deadline = transport_of(send), time.monotonic() + STALLED_SECONDS
+    transport = transport_of(send)
+    deadline = time.monotonic() + STALLED_SECONDS
     while unread_bytes(transport) > UNREAD_BYTES:
         if time.monotonic() > deadline:
             transport.abortConnection()

@@ -33,14 +33,22 @@ def command(cache: Path, progress: Callable[[str], None]) -> list[str]:
     socket = broker_socket()
     socket.parent.mkdir(mode=0o700, exist_ok=True)
     folder = socket.parent.lstat()
-    if folder.st_uid != os.getuid() or not stat.S_ISDIR(folder.st_mode) or folder.st_mode & 0o077:
+    is_private = folder.st_uid == os.getuid() and not folder.st_mode & 0o077
+    if not (stat.S_ISDIR(folder.st_mode) and is_private):
         raise SetupError(f"{socket.parent} must be a folder that only you can open. Remove it and start again.")
-    return [
-        find(cache) or _install(cache, progress),
-        *("--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "700", "--save", "", "--appendonly", "no"),
+    options = {
+        "--port": "0",
+        "--unixsocket": str(socket),
+        "--unixsocketperm": "700",
+        "--save": "",
+        "--appendonly": "no",
         # Setting its title would overwrite the environment by which we find our processes.
-        *("--set-proc-title", "no"),
-    ]
+        "--set-proc-title": "no",
+    }
+    arguments = [find(cache) or _install(cache, progress)]
+    for option, value in options.items():
+        arguments += [option, value]
+    return arguments
 
 
 def check_age(url: str) -> None:
@@ -48,10 +56,12 @@ def check_age(url: str) -> None:
     try:
         # The oldest servers do not speak redis-py's default protocol.
         with Redis.from_url(url, protocol=2, socket_timeout=2, socket_connect_timeout=2) as server:
-            version = str(cast(dict[str, Any], server.info("server")).get("redis_version", ""))
+            info = cast(dict[str, Any], server.info("server"))
     except (RedisError, OSError, ValueError):
         return
-    if _numbers(version) and _numbers(version) < OLDEST:
+    version = str(info.get("redis_version", ""))
+    numbers = _numbers(version)
+    if numbers and numbers < OLDEST:
         raise SetupError(
             f"The server at VOICEDEV_REDIS_URL is Redis {version}, and 6.2 or newer is needed. "
             "Upgrade it, or remove the setting to use a broker of our own."
@@ -79,8 +89,8 @@ def _install(cache: Path, progress: Callable[[str], None]) -> str:
         if not find(cache):
             shutil.rmtree(cache / "valkey", ignore_errors=True)
             # In a process of its own, so that the solver's memory and threads do not stay with the supervisor.
-            script = [sys.executable, "-P", str(Path(__file__).with_name("fetch_valkey.py")), str(cache)]
-            result = subprocess.run(script, capture_output=True, text=True)
+            script = Path(__file__).with_name("fetch_valkey.py")
+            result = subprocess.run([sys.executable, "-P", script, cache], capture_output=True, text=True)
             if not find(cache):
                 cause = result.stderr.strip().rpartition("\n")[2]
                 raise SetupError(f"The broker could not be downloaded from conda-forge: {cause}\n{BY_HAND}")

@@ -1,5 +1,6 @@
 """The running server as other commands see it: its addresses, its process and its health."""
 
+import errno
 import fcntl
 import ipaddress
 import json
@@ -31,7 +32,7 @@ def claim_home() -> IO[str]:
     """The home is ours for as long as the result stays open."""
     lock = private_file("up.lock").open("r+")
     for _ in range(5):  # `supervisor` holds it for an instant
-        if _try(lock, fcntl.LOCK_EX):
+        if _try_lock(lock, fcntl.LOCK_EX):
             lock.truncate(0)
             print(os.getpid(), file=lock, flush=True)
             return lock
@@ -44,13 +45,17 @@ def claim_home() -> IO[str]:
 def supervisor() -> int | None:
     """The id of the process that holds this home."""
     with private_file("up.lock").open() as lock:
-        return None if _try(lock, fcntl.LOCK_SH) else int(lock.read() or 0) or None
+        if _try_lock(lock, fcntl.LOCK_SH):
+            return None
+        pid = int(lock.read() or 0)  # the holder may not have written it yet
+        return pid or None
 
 
 def detach() -> Callable[[], None]:
     """Returns in a new session. The terminal gets its prompt back when the result is called, or this process ends."""
     ready, tell = os.pipe()
-    if child := os.fork():
+    child = os.fork()
+    if child:
         os.close(tell)
         try:
             os._exit(0 if os.read(ready, 1) else 1)
@@ -60,35 +65,42 @@ def detach() -> Callable[[], None]:
     os.setsid()
     private_file("up.lock").write_text(str(os.getpid()))
 
-    def leave_terminal() -> None:
+    def release_terminal() -> None:
         with (home() / "logs/up.log").open("w") as log, Path(os.devnull).open() as nothing:
-            for stream, number in ((nothing, 0), (log, 1), (log, 2)):
-                os.dup2(stream.fileno(), number)
+            os.dup2(nothing.fileno(), 0)
+            os.dup2(log.fileno(), 1)
+            os.dup2(log.fileno(), 2)
         os.write(tell, b"1")
 
-    return leave_terminal
+    return release_terminal
 
 
 def claim_address(host: str, port: int, *, secure: bool, public: str) -> Addresses:
     _free_port(host, port)
     scheme = "https" if secure else "http"
     here = f"{scheme}://{_bracketed(EVERYWHERE.get(host, host))}:{port}"
-    outward = next(filter(_reaches_out, _own_addresses() if host in EVERYWHERE else [host]), "")
-    phone = public or (outward and f"{scheme}://{_bracketed(outward)}:{port}")
-    found = Addresses(public or here, f"http://127.0.0.1:{_free_port('127.0.0.1', 0)}" if secure else here, phone)
+    local = here
+    if secure:
+        local = f"http://127.0.0.1:{_free_port('127.0.0.1', 0)}"
+    listened_on = _own_addresses() if host in EVERYWHERE else [host]
+    outward = next(filter(_reaches_out, listened_on), "")
+    phone = f"{scheme}://{_bracketed(outward)}:{port}" if outward else ""
+    found = Addresses(page=public or here, local=local, phone=public or phone)
     private_file("addresses.json").write_text(json.dumps(found))
     return found
 
 
 def addresses() -> Addresses:
-    return Addresses(*json.loads(private_file("addresses.json").read_text() or "[]"))
+    saved = private_file("addresses.json").read_text()
+    return Addresses(*json.loads(saved)) if saved else Addresses()
 
 
 def names_of(host: str) -> list[str]:
     """What a browser may call a server that listens on this host."""
     if host not in EVERYWHERE:
         return [_bracketed(host)]
-    return [*map(_bracketed, _own_addresses()), socket.gethostname(), f"{socket.gethostname()}.local"]
+    name = socket.gethostname()
+    return [*map(_bracketed, _own_addresses()), name, f"{name}.local"]
 
 
 def health() -> dict[str, Any]:
@@ -105,7 +117,7 @@ def health() -> dict[str, Any]:
         return {}
 
 
-def _try(lock: IO[str], kind: int) -> bool:
+def _try_lock(lock: IO[str], kind: int) -> bool:
     try:
         fcntl.flock(lock, kind | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -114,28 +126,41 @@ def _try(lock: IO[str], kind: int) -> bool:
 
 
 def _free_port(host: str, port: int) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+        with socket.create_server((host, port), family=family) as probe:
             return probe.getsockname()[1]
     except (OSError, OverflowError) as error:
-        cause = "it is already in use" if "in use" in str(error) else str(error)
+        is_taken = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
+        cause = "it is already in use" if is_taken else str(error)
         raise SetupError(f"Cannot listen on port {port} of {host}: {cause}. Choose another with --port.") from error
 
 
 def _own_addresses() -> list[str]:
-    """A home network's first, as that is the one that a phone is likely to share."""
-    cards = [one for card in psutil.net_if_addrs().values() for one in card]
-    own = [one.address.partition("%")[0] for one in cards if one.family in (socket.AF_INET, socket.AF_INET6)]
-    return sorted(
-        own, key=lambda address: (":" in address, not address.startswith("192.168."), not address.startswith("10."))
-    )
+    own = [
+        entry.address.partition("%")[0]
+        for interface in psutil.net_if_addrs().values()
+        for entry in interface
+        if entry.family in (socket.AF_INET, socket.AF_INET6)
+    ]
+    return sorted(own, key=_rank)
+
+
+def _rank(address: str) -> int:
+    """A home network's address comes first, as that is the one that a phone is likely to share."""
+    if address.startswith("192.168."):
+        return 0
+    if address.startswith("10."):
+        return 1
+    return 3 if ":" in address else 2
 
 
 def _reaches_out(host: str) -> bool:
     try:
-        return not (ipaddress.ip_address(host).is_loopback or ipaddress.ip_address(host).is_link_local)
+        address = ipaddress.ip_address(host)
     except ValueError:
         return host != "localhost"
+    return not (address.is_loopback or address.is_link_local)
 
 
 def _bracketed(host: str) -> str:

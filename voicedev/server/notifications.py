@@ -31,26 +31,42 @@ GRACE = timedelta(seconds=1.5)
 GIVE_UP = timedelta(minutes=30)
 TRIES = 3
 SENDERS = ThreadPoolExecutor(4, thread_name_prefix="notify")
-TITLES = {"waiting": "needs you", "finished": "finished", "failed": "failed", "interrupted": "was interrupted"}
+TITLES = {
+    "waiting": "needs you",
+    "finished": "finished",
+    "failed": "failed",
+    "interrupted": "was interrupted",
+}
 
 
 def send_due() -> None:
     now = timezone.now()
-    for notice in Message.objects.filter(unsent=True, created_at__lt=now - GRACE).select_related("conversation__owner"):
+    due = Message.objects.filter(unsent=True, created_at__lt=now - GRACE)
+    for notice in due.select_related("conversation__owner"):
         wanted = notice.unheard and notice.created_at > now - GIVE_UP
         if wanted and presence.is_watching(notice.conversation.owner_id):
             continue  # it goes out if they leave without having seen it
-        if Message.objects.filter(pk=notice.pk, unsent=True).update(unsent=False) and wanted:
-            owner, payload = notice.conversation.owner, payload_of(notice)
-            for device in owner.devices.exclude(push={}):
-                SENDERS.submit(_push, device, payload)
-            if url := Preferences.of(owner).webhook_url:
-                SENDERS.submit(_call_webhook, url, payload)
+        claimed = Message.objects.filter(pk=notice.pk, unsent=True).update(unsent=False)
+        if claimed and wanted:
+            _send(notice)
+
+
+def _send(notice: Message) -> None:
+    owner = notice.conversation.owner
+    payload = payload_of(notice)
+    for device in owner.devices.exclude(push={}):
+        SENDERS.submit(_push, device, payload)
+    webhook_url = Preferences.of(owner).webhook_url
+    if webhook_url:
+        SENDERS.submit(_call_webhook, webhook_url, payload)
 
 
 def payload_of(notice: Message) -> dict[str, Any]:
-    event, agent_id = notice.data["event"], notice.data.get("agentId")
-    title = f"{notice.data['agentName']} {TITLES[event]}" if agent_id and event in TITLES else "Voice Dev"
+    event = notice.data["event"]
+    agent_id = notice.data.get("agentId")
+    title = "Voice Dev"
+    if agent_id and event in TITLES:
+        title = f"{notice.data['agentName']} {TITLES[event]}"
     path = reverse("agent", args=[agent_id]) if agent_id else notice.conversation.get_absolute_url()
     text = notice.text.replace("`", "") if event == "waiting" else speakable(notice.text)
     return {
@@ -79,15 +95,9 @@ def _push(device: Device, payload: dict[str, Any]) -> None:
     from py_vapid import Vapid
     from pywebpush import WebPushException, webpush
 
-    # Apple's service refuses a sender that is not a public address.
-    sender = (
-        settings.PUBLIC_URL
-        if settings.PUBLIC_URL.count(":") == 1 and settings.PUBLIC_URL.startswith("https:")
-        else "mailto:nobody@example.com"
-    )
     for _ in range(TRIES):
         try:
-            claims: dict[str, str | int] = {"sub": sender}
+            claims: dict[str, str | int] = {"sub": _sender()}
             webpush(
                 device.push,
                 json.dumps(payload),
@@ -99,19 +109,28 @@ def _push(device: Device, payload: dict[str, Any]) -> None:
             )
             return
         except WebPushException as error:
-            if getattr(error.response, "status_code", 0) in (404, 410):  # the browser has unsubscribed
+            status = getattr(error.response, "status_code", "")
+            if status in (404, 410):  # the browser has unsubscribed
                 Device.objects.filter(pk=device.pk).update(push={})
                 close_old_connections()
                 return
-            cause = f"error {getattr(error.response, 'status_code', '')}"
+            cause = f"error {status}"
         except Exception as error:
             cause = type(error).__name__  # its text would hold the address, which is a secret
     logger.warning("A notification did not reach %s: %s", device, cause)
 
 
+def _sender() -> str:
+    """Apple's service refuses a sender that is not a public address."""
+    url = settings.PUBLIC_URL
+    has_port = url.count(":") > 1
+    return url if url.startswith("https:") and not has_port else "mailto:nobody@example.com"
+
+
 def _call_webhook(url: str, payload: dict[str, Any]) -> None:
     addresses = instance.addresses()
-    body = payload | {"url": (settings.PUBLIC_URL or addresses.phone or addresses.page) + payload["path"]}
+    base_url = settings.PUBLIC_URL or addresses.phone or addresses.page
+    body = payload | {"url": base_url + payload["path"]}
     for _ in range(TRIES):
         try:
             with client_for(url, httpx2.Client, timeout=10) as client:

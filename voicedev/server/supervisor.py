@@ -11,6 +11,8 @@ from pathlib import Path
 from agents.runner.processes import Tree
 
 STOP_SECONDS = 8
+QUICK_DEATH_SECONDS = 10
+LONGEST_REST_SECONDS = 5
 LOG_BYTES = 10 * 2**20
 
 
@@ -30,19 +32,20 @@ class Child:
 
 class Supervisor:
     def __init__(self, home: Path, commands: dict[str, list[str]], report: Callable[[str], None]) -> None:
-        (home / "logs").mkdir(mode=0o700, exist_ok=True)
-        self.children = [Child(name, command, home / "logs" / f"{name}.log") for name, command in commands.items()]
-        self._home, self._report = home, report
+        logs = home / "logs"
+        logs.mkdir(mode=0o700, exist_ok=True)
+        self.children = [Child(name, command, logs / f"{name}.log") for name, command in commands.items()]
+        self._home = home
+        self._report = report
         self._tree = Tree()
         self._guard = self._tree.guard()
 
     def tend(self) -> None:
         """Start whatever is not running. One that keeps dying is given longer and longer rests."""
         for child in self.children:
-            if child.process and (code := child.process.poll()) is not None:
-                child.quick_deaths = child.quick_deaths + 1 if time.monotonic() - child.started_at < 10 else 0
-                child.process, child.due_at = None, time.monotonic() + min(5, max(0, child.quick_deaths - 2))
-                self._report(f"The {child.name} process ended with code {code}, and is restarted. See {child.log}")
+            code = child.process.poll() if child.process else None
+            if code is not None:
+                self._schedule_restart(child, code)
             if not child.process and time.monotonic() >= child.due_at:
                 self._start(child)
             _rotate(child.log)
@@ -58,8 +61,21 @@ class Supervisor:
                 process.wait(max(0, deadline - time.monotonic()))
         self._tree.end()
         self._guard.kill()
-        for process in (self._guard, *(child.process for child in self.children if child.process)):
-            process.wait()
+        self._guard.wait()
+        for child in self.children:
+            if child.process:
+                child.process.wait()
+
+    def _schedule_restart(self, child: Child, code: int) -> None:
+        now = time.monotonic()
+        if now - child.started_at < QUICK_DEATH_SECONDS:
+            child.quick_deaths += 1
+        else:
+            child.quick_deaths = 0
+        rest = max(0, child.quick_deaths - 2)
+        child.process = None
+        child.due_at = now + min(rest, LONGEST_REST_SECONDS)
+        self._report(f"The {child.name} process ended with code {code}, and is restarted. See {child.log}")
 
     def _start(self, child: Child) -> None:
         with child.log.open("ab") as log:

@@ -13,5 +13,6 @@ class Command(QuickCommand):
         parser.add_argument("file", nargs="?", type=Path, help="(default: a new file in the home's backups folder)")
 
     def handle(self, *, file: Path | None, **options: Any) -> None:
-        backups.write(target := file.absolute() if file else backups.named("backup"))
+        target = file.absolute() if file else backups.named("backup")
+        backups.write(target)
         self.stdout.write(str(target))

@@ -12,5 +12,6 @@ class Command(QuickCommand):
         broken = False
         for finding in checkups():
             self.stdout.write(f"{finding.verdict:<8}{finding.part:<14}{finding.detail}")
-            broken |= finding.verdict == "BROKEN"
-        sys.exit(broken)
+            if finding.verdict == "BROKEN":
+                broken = True
+        sys.exit(1 if broken else 0)

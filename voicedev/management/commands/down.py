@@ -14,7 +14,8 @@ class Command(QuickCommand):
     help = "Stop everything, as Ctrl-C does. Running turns are interrupted, and can be continued."
 
     def handle(self, **options: Any) -> None:
-        if not (process := instance.supervisor()):
+        process = instance.supervisor()
+        if not process:
             self.stdout.write("Voice Dev is not running.")
             return
         os.kill(process, signal.SIGTERM)

@@ -21,9 +21,12 @@ class Command(QuickCommand):
 
     def handle(self, *, user: str, no_browser: bool, **options: Any) -> None:
         migrate.migrate()
-        holder, addresses = accounts.user_named(user), instance.addresses()
-        self.stdout.write(link := accounts.new_link(holder, settings.PUBLIC_URL or addresses.page))
-        if code := pairing_code(holder, addresses):
+        holder = accounts.user_named(user)
+        addresses = instance.addresses()
+        link = accounts.new_link(holder, settings.PUBLIC_URL or addresses.page)
+        self.stdout.write(link)
+        code = pairing_code(holder, addresses)
+        if code:
             print(code, file=sys.stderr)  # so that the link alone can be piped
         if not instance.health():
             self.stderr.write("Voice Dev is not running. Start it with `voicedev up`.")

@@ -13,4 +13,5 @@ class Command(QuickCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        self.stdout.write(f"Restored. What it replaced is in {backups.restore(file)}")
+        replaced = backups.restore(file)
+        self.stdout.write(f"Restored. What it replaced is in {replaced}")

@@ -25,8 +25,10 @@ class Command(QuickCommand):
         migrate.migrate()
         situation = situation_of(accounts.owner())
         if not situation.folders:  # no worker has scanned yet
-            situation = replace(situation, folders=list(map(str, find_projects(settings.ROOTS))))
+            folders = [str(folder) for folder in find_projects(settings.ROOTS)]
+            situation = replace(situation, folders=folders)
         situation = replace(situation, mode=mode or situation.mode)
         for line in sys.stdin.buffer:
             text = line.decode("utf-8-sig", "replace").rstrip("\r\n")
-            print(json.dumps(decide(text, situation).explained() | {"text": text}), flush=True)
+            decision = decide(text, situation)
+            print(json.dumps(decision.explained() | {"text": text}), flush=True)

@@ -37,9 +37,11 @@ def endpoints(host: str, port: int, cert: str, key: str) -> list[str]:
     if not cert:
         return [f"tcp:{port}:interface={quoted(host)}"]
     secure = f"ssl:{port}:interface={quoted(host)}:privateKey={quoted(key)}:certKey={quoted(cert)}"
-    chain = f":extraCertChain={quoted(cert)}" if Path(cert).read_text().count("BEGIN CERTIFICATE") > 1 else ""
+    if Path(cert).read_text().count("BEGIN CERTIFICATE") > 1:
+        secure += f":extraCertChain={quoted(cert)}"
     # The supervisor and an agent that stands in for the model cannot be expected to trust the certificate.
-    return [secure + chain, f"tcp:{urlsplit(settings.LOCAL_URL).port}:interface=127.0.0.1"]
+    plain = f"tcp:{urlsplit(settings.LOCAL_URL).port}:interface=127.0.0.1"
+    return [secure, plain]
 
 
 def serve_web(endpoints: list[str]) -> None:
@@ -51,16 +53,18 @@ def serve_web(endpoints: list[str]) -> None:
     from voicedev.server.body_limits import LimitedFactory
 
     speech.load()
-    server.HTTPFactory, server.WebSocketFactory = LimitedFactory, PacedFactory  # daphne has no option for these
+    # daphne has no option for these.
+    server.HTTPFactory = LimitedFactory
+    server.WebSocketFactory = PacedFactory
     # daphne closes a socket at its limit. Ours is lower, and is met with an error frame instead.
-    most = str(2 * limits.FRAME_BYTES)
-    CommandLineInterface().run(
-        [
-            *(f"--endpoint={endpoint}" for endpoint in endpoints),
-            *("--websocket-max-message-size", most, "--websocket-max-frame-size", most),
-            *("--websocket_timeout", "-1"),
-            *("--websocket_connect_timeout", "30"),  # after a restart, every socket comes at once
-            *("--verbosity", "0"),  # an access log would hold sign-in links
-            "voicedev.asgi:application",
-        ]
-    )
+    most_bytes = 2 * limits.FRAME_BYTES
+    arguments = [f"--endpoint={endpoint}" for endpoint in endpoints]
+    arguments += [
+        f"--websocket-max-message-size={most_bytes}",
+        f"--websocket-max-frame-size={most_bytes}",
+        "--websocket_timeout=-1",
+        "--websocket_connect_timeout=30",  # after a restart, every socket comes at once
+        "--verbosity=0",  # an access log would hold sign-in links
+        "voicedev.asgi:application",
+    ]
+    CommandLineInterface().run(arguments)

@@ -7,6 +7,7 @@ from chat.errors import Refused
 from voicedev.auth import accounts
 from voicedev.environment import SetupError
 from voicedev.management.base import QuickCommand
+from voicedev.models import Token
 from voicedev.ops import migrate
 
 
@@ -25,11 +26,11 @@ class Command(QuickCommand):
         migrate.migrate()
         holder = accounts.user_named(user)
         replaces = Machine.objects.filter(name=machine).exclude(token_digest="").exists()
+        purpose = Token.Purpose.MCP if mcp else Token.Purpose.API
         try:
-            self.stdout.write(
-                admit(holder, machine) if machine else accounts.new_token(holder, "mcp" if mcp else "api")
-            )
+            token = admit(holder, machine) if machine else accounts.new_token(holder, purpose)
         except Refused as error:
             raise SetupError(str(error)) from error
+        self.stdout.write(token)
         if replaces:
             self.stderr.write(f"The last token of {machine} no longer works. Start its runner with this one.")

@@ -6,6 +6,7 @@ import time
 import webbrowser
 from argparse import ArgumentParser
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -21,6 +22,7 @@ from voicedev.server import broker, instance, tls
 from voicedev.server.supervisor import Supervisor
 
 PATIENCE_SECONDS = 20
+MOST_QUICK_DEATHS = 3
 
 
 class Command(QuickCommand):
@@ -38,13 +40,18 @@ class Command(QuickCommand):
         parser.add_argument("--detach", action="store_true", help="keep running after the terminal closes")
 
     def handle(self, *, host: str, port: int, detach: bool, no_browser: bool, **options: Any) -> None:
-        self.console, self.stopping = Console(highlight=False, markup=False, soft_wrap=True), False
-        roots, public = checked_roots(options["root"]), public_url(options["url"])
-        certificate = tls.checked(options["cert"], options["key"]) if options["cert"] or options["key"] else None
+        self.console = Console(highlight=False, markup=False, soft_wrap=True)
+        self.stopping = False
+        roots = checked_roots(options["root"])
+        public = public_url(options["url"])
+        certificate = None
+        if options["cert"] or options["key"]:
+            certificate = tls.checked(options["cert"], options["key"])
         if not settings.OWN_BROKER:
             broker.check_age(settings.REDIS_URL)
         with instance.claim_home():
-            certificate = certificate or (tls.own(instance.names_of(host)) if options["https"] else None)
+            if options["https"] and not certificate:
+                certificate = tls.own(instance.names_of(host))
             addresses = instance.claim_address(host, port, secure=bool(certificate), public=public)
             # The processes below start in another folder, and read these instead of our arguments.
             os.environ |= {
@@ -55,35 +62,29 @@ class Command(QuickCommand):
                 "VOICEDEV_URL": public,
                 "VOICEDEV_LOCAL_URL": addresses.local,
             }
-            commands = self.commands(
-                [
-                    "--host",
-                    host,
-                    "--port",
-                    str(port),
-                    *([f"--cert={certificate[0]}", f"--key={certificate[1]}"] if certificate else []),
-                ]
-            )
+            commands = self.commands(_listening_options(host, port, certificate))
             migrate.migrate()
             install_roles()
             link = accounts.new_link(accounts.owner(), addresses.page)
-            welcome = f"Voice Dev is ready. Sign in with this link, which works once:\n\n  {link}\n\n"
-            welcome += pairing_code(accounts.owner(), addresses)
+            welcome = _welcome(link, addresses, detach=detach)
             migrate.let_go()
-            leave_terminal = instance.detach() if detach else None
+            release_terminal = instance.detach() if detach else None
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                signal.signal(number, lambda *_: setattr(self, "stopping", True))
+                signal.signal(number, self._on_signal)
             supervisor = Supervisor(settings.HOME, commands, self.say)
             try:
                 if self.comes_up(supervisor):
-                    self.say(welcome + ("`voicedev down`" if detach else "Ctrl-C") + " stops everything.")
+                    self.say(welcome)
                     if not no_browser:
                         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-                    if leave_terminal:
-                        leave_terminal()
+                    if release_terminal:
+                        release_terminal()
                     self.watch(supervisor)
             finally:
                 supervisor.stop()
+
+    def _on_signal(self, number: int, frame: object) -> None:
+        self.stopping = True
 
     def say(self, text: str) -> None:
         with suppress(OSError):  # the terminal is gone, or the disk is full
@@ -91,18 +92,24 @@ class Command(QuickCommand):
 
     def commands(self, listening: list[str]) -> dict[str, list[str]]:
         serve = [sys.executable, "-P", str(settings.PACKAGE / "__main__.py"), "serve"]
-        own = {"broker": broker.command(settings.CACHE, self.say)} if settings.OWN_BROKER else {}
-        return own | {"web": [*serve, "web", *listening], "agents": [*serve, "agents"], "tasks": [*serve, "tasks"]}
+        commands = {}
+        if settings.OWN_BROKER:
+            commands["broker"] = broker.command(settings.CACHE, self.say)
+        commands["web"] = [*serve, "web", *listening]
+        commands["agents"] = [*serve, "agents"]
+        commands["tasks"] = [*serve, "tasks"]
+        return commands
 
     def comes_up(self, supervisor: Supervisor) -> bool:
         overdue = time.monotonic() + PATIENCE_SECONDS
         with self.console.status("Starting"):
             while not self.stopping:
                 supervisor.tend()
-                if (health := instance.health()).get("status") == "ok":
+                health = instance.health()
+                if health.get("status") == "ok":
                     return True
                 for child in supervisor.children:
-                    if child.quick_deaths >= 3:
+                    if child.quick_deaths >= MOST_QUICK_DEATHS:
                         raise SetupError(f"The {child.name} process does not start:\n\n{child.last_words()}")
                 if time.monotonic() > overdue:
                     overdue += PATIENCE_SECONDS
@@ -112,16 +119,38 @@ class Command(QuickCommand):
         return False
 
     def watch(self, supervisor: Supervisor) -> None:
-        speech, shown = "loading", ""
+        speech = "loading"
+        shown = ""
         while not self.stopping:
             supervisor.tend()
-            if speech == "loading" and (health := instance.health()):
+            health = instance.health() if speech == "loading" else {}
+            if health:
                 speech = health["speech"]
-                news = {
-                    "loading": f"{health['speechStep']}. Text already works.",
-                    "ready": "Speech is ready.",
-                    "failed": "Speech did not load, so only text works. `voicedev doctor` says why.",
-                }[speech]
+                news = _speech_news(speech, health["speechStep"])
                 if news != shown:
-                    self.say(shown := news)
+                    self.say(news)
+                    shown = news
             time.sleep(0.3)
+
+
+def _listening_options(host: str, port: int, certificate: tuple[Path, Path] | None) -> list[str]:
+    options = ["--host", host, "--port", str(port)]
+    if certificate:
+        cert_file, key_file = certificate
+        options += [f"--cert={cert_file}", f"--key={key_file}"]
+    return options
+
+
+def _welcome(link: str, addresses: instance.Addresses, *, detach: bool) -> str:
+    code = pairing_code(accounts.owner(), addresses)
+    stop = "`voicedev down`" if detach else "Ctrl-C"
+    ready = "Voice Dev is ready. Sign in with this link, which works once:"
+    return f"{ready}\n\n  {link}\n\n{code}{stop} stops everything."
+
+
+def _speech_news(state: str, step: str) -> str:
+    if state == "loading":
+        return f"{step}. Text already works."
+    if state == "ready":
+        return "Speech is ready."
+    return "Speech did not load, so only text works. `voicedev doctor` says why."
