@@ -1,3 +1,5 @@
+"""The Celery tasks of the hub's own machine."""
+
 from functools import cache
 from uuid import UUID
 

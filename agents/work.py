@@ -6,16 +6,16 @@ from django.conf import settings
 
 from agents.llm_agent import token_of
 from agents.models import Agent, Turn
-from agents.runner.protocol import Checkout, Context, Image, Work
+from agents.runner.protocol import Checkout, Context, Image, Work, WorkType
 from chat.models import Attachment
 
 
 def work_for(agent: Agent, turn: Turn) -> Work:
     return Work(
         work_id=str(turn.work_id),
-        type="prompt" if turn.message else "open",
+        type=WorkType.PROMPT if turn.message else WorkType.OPEN,
         session_id=str(agent.id),
-        prompt="\n\n".join(filter(None, (turn.preamble, turn.preamble and "The message:", turn.task))),
+        prompt=_prompt_of(turn),
         context=Context(
             provider=agent.provider,
             directory=agent.workplace,
@@ -24,14 +24,29 @@ def work_for(agent: Agent, turn: Turn) -> Work:
             model=agent.model,
             resume=agent.session_id,
             history=turn.imports_history,
-            images=[
-                Image(mime_type=one.media_type, data=base64.b64encode(one.content).decode()) for one in images_of(turn)
-            ],
+            images=[_encoded(image) for image in images_of(turn)],
             connections=[] if agent.read_only else agent.role.connections,
-            stands_in={"url": f"{settings.LOCAL_URL}/mcp", "token": token_of(agent)} if agent.hidden else {},
+            stands_in=_our_mcp_server(agent) if agent.hidden else {},
         ),
     )
 
 
 def images_of(turn: Turn) -> list[Attachment]:
-    return [turn.message.attachments.get(pk=id) for id in turn.message.data.get("images", [])] if turn.message else []
+    if not turn.message:
+        return []
+    return [turn.message.attachments.get(pk=id) for id in turn.message.data.get("images", [])]
+
+
+def _prompt_of(turn: Turn) -> str:
+    paragraphs = [turn.preamble, "The message:"] if turn.preamble else []
+    if turn.task:
+        paragraphs.append(turn.task)
+    return "\n\n".join(paragraphs)
+
+
+def _encoded(image: Attachment) -> Image:
+    return Image(mime_type=image.media_type, data=base64.b64encode(image.content).decode())
+
+
+def _our_mcp_server(agent: Agent) -> dict[str, str]:
+    return {"url": f"{settings.LOCAL_URL}/mcp", "token": token_of(agent)}

@@ -4,7 +4,7 @@ import asyncio
 import fcntl
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
@@ -17,10 +17,10 @@ from django.utils import timezone
 
 from agents import rpc
 from agents.hub import service
-from agents.models import Agent, Machine, Turn
-from agents.runner.driver import AT_THE_LIMIT, Driver
+from agents.models import Machine, Turn
+from agents.runner.driver import AT_THE_LIMIT, Driver, evict_idle
 from agents.runner.host import Host
-from agents.runner.protocol import Event, Work
+from agents.runner.protocol import Work, events
 from chat.runtime.background import enqueue, in_thread, on_shared_loop
 from chat.runtime.broadcast import Alarm
 
@@ -38,7 +38,6 @@ class LocalMachine:
         self._slots = threading.Semaphore(settings.LIVE_AGENTS)
         self._drivers: dict[UUID, Driver] = {}
         self._alarms: dict[UUID, Callable[[], object]] = {}
-        self._evicted: set[UUID] = set()
         self._stopping = False
 
     def drive(self, agent_id: UUID) -> None:
@@ -57,24 +56,28 @@ class LocalMachine:
 
     def answer(self, work_id: str) -> None:
         if work := service.take_errand(self.machine, work_id=work_id):
-            service.store([(self.machine, [Event(work_id=work_id, type="result", content=self.host.answer(work))])])
+            result = events.Result(self.host.answer(work))
+            service.store([(self.machine, [result.as_event(work_id)])])
 
     def beat(self) -> None:
-        if (capabilities := self.host.capabilities()) != self._capabilities:
-            self._capabilities, self.machine = capabilities, service.register(settings.MACHINE, capabilities)
+        capabilities = self.host.capabilities()
+        if capabilities != self._capabilities:
+            self.machine = service.register(settings.MACHINE, capabilities)
+            self._capabilities = capabilities
         service.heartbeat(self.machine)
 
     def sweep(self) -> None:
         running = Turn.objects.filter(state=Turn.State.RUNNING).values("agent")
-        driven = self.machine.agents.filter(Q(live=True) | Q(pk__in=running)).exclude(pk__in=list(self._drivers))
-        for agent_id in driven.values_list("id", flat=True):
+        driven = self.machine.agents.filter(Q(live=True) | Q(pk__in=running))
+        for agent_id in driven.exclude(pk__in=list(self._drivers)).values_list("id", flat=True):
             with self._lock(agent_id) as free:
                 if free:
                     service.driver_gone(agent_id)
         self._wake_the_waiting()
         if self._drivers:
             self._ring(service.awaited(self.machine))  # in case a broadcast was lost
-        for errand in self.machine.errands.filter(agent=None, taken=False, created_at__lt=timezone.now() - LOST_AFTER):
+        untaken = self.machine.errands.filter(agent=None, taken=False)
+        for errand in untaken.filter(created_at__lt=timezone.now() - LOST_AFTER):
             enqueue("run_errand", errand.work_id, queue=rpc.queue_of(self.machine))
 
     def stop(self) -> None:
@@ -83,20 +86,20 @@ class LocalMachine:
 
     async def _serve(self, agent_id: UUID) -> None:
         alarm = Alarm()
-        driver = self._drivers[agent_id] = Driver(self.host, partial(service.post, self.machine), alarm.ring)
+        driver = Driver(self.host, partial(service.post, self.machine), alarm.ring)
+        self._drivers[agent_id] = driver
         self._alarms[agent_id] = partial(asyncio.get_running_loop().call_soon_threadsafe, alarm.ring)
         try:
             with rpc.WORK.listening(agent_id, alarm.ring):
                 while not self._stopping:
                     for work in await self._work_for(agent_id):
                         driver.give(work)
-                    if driver.is_spent(0 if agent_id in self._evicted else settings.IDLE_SECONDS):
+                    if driver.is_spent(settings.IDLE_SECONDS):
                         return
                     await alarm.sleep(settings.IDLE_SECONDS - driver.idle_seconds)
         finally:
             await driver.close()
             del self._drivers[agent_id], self._alarms[agent_id]
-            self._evicted.discard(agent_id)
 
     async def _work_for(self, agent_id: UUID) -> list[Work]:
         try:
@@ -105,7 +108,7 @@ class LocalMachine:
             logger.warning("An agent's work is left to the sweep: %s", error)
             return []
 
-    def _ring(self, agent_ids: set[UUID]) -> None:
+    def _ring(self, agent_ids: Iterable[UUID]) -> None:
         for ring in filter(None, map(self._alarms.get, agent_ids)):
             ring()
 
@@ -113,19 +116,17 @@ class LocalMachine:
         """With none free, the longest idle driver is asked to leave, and wakes the waiting as it goes."""
         if self._slots.acquire(blocking=False):
             return True
-        idle = [(driver.idle_seconds, id) for id, driver in list(self._drivers.items()) if not driver.busy]
-        if idle:
-            self._evicted.add(leaving := max(idle)[1])
-            self._ring({leaving})
+        if evicted := evict_idle(self._drivers, 1):
+            self._ring(evicted)
         else:
             service.explain_wait(agent_id, AT_THE_LIMIT)
         return False
 
     def _wake_the_waiting(self) -> None:
-        waiting = self.machine.agents.filter(turns__state=Turn.State.QUEUED, live=False).exclude(
-            pk__in=list(self._drivers)
-        )
-        for agent in waiting.distinct() if not self._stopping else Agent.objects.none():
+        if self._stopping:
+            return
+        waiting = self.machine.agents.filter(turns__state=Turn.State.QUEUED, live=False)
+        for agent in waiting.exclude(pk__in=list(self._drivers)).distinct():
             first = agent.turns.filter(state__in=Turn.WAITING).order_by("-urgent", "created_at").first()
             if first and first.state != Turn.State.HELD:  # a voice note wakes its agent when it has its words
                 rpc.wake(agent)

@@ -1,4 +1,4 @@
-"""The hub's side of a machine that dials in: handing over work across a line that loses replies."""
+"""The hub's side of a machine that dials in: handing over work over a connection that can lose replies."""
 
 import re
 import secrets
@@ -20,7 +20,7 @@ from chat.access import as_uuid
 from chat.errors import Conflict, Refused
 from chat.utils.tokens import bearer_digest, digest
 
-MISSES = 2
+MISSES = 2  # heartbeats in a row that must leave work out before it counts as lost
 
 
 @transaction.atomic
@@ -34,8 +34,10 @@ def admit(user: User, name: str, *, replace: bool = True) -> str:
     machine, is_new = Machine.objects.select_for_update(no_key=True).get_or_create(
         name=name, defaults={"owner": user, "dials_in": True, "online": False}
     )
-    if is_new and (twin := Machine.objects.filter(name__iexact=name).exclude(pk=machine.pk).first()):
-        raise Conflict(f"The name “{twin}” is taken, and “{name}” sounds the same.")
+    if is_new:
+        twin = Machine.objects.filter(name__iexact=name).exclude(pk=machine.pk).first()
+        if twin:
+            raise Conflict(f"The name “{twin}” is taken, and “{name}” sounds the same.")
     if not may_manage(user, machine):
         raise Conflict(f"The name “{name}” is taken.")
     if not (replace or is_revoked(machine)):
@@ -58,7 +60,8 @@ def revoke(machine: Machine) -> None:
 
 
 def bearer(authorization: str) -> Machine | None:
-    return Machine.objects.filter(token_digest=given).first() if (given := bearer_digest(authorization)) else None
+    given = bearer_digest(authorization)
+    return Machine.objects.filter(token_digest=given).first() if given else None
 
 
 def capabilities_of(declared: Any) -> Capabilities:
@@ -76,9 +79,8 @@ def next_work(machine: Machine) -> Work | None:
         return work
     queued = Turn.objects.filter(agent__machine=machine, state=Turn.State.QUEUED)
     busy = Turn.objects.filter(agent__machine=machine, state=Turn.State.RUNNING).values("agent")
-    for agent_id in dict.fromkeys(
-        queued.exclude(agent__in=busy).order_by("created_at").values_list("agent", flat=True)
-    ):
+    waiting = queued.exclude(agent__in=busy).order_by("created_at").values_list("agent", flat=True)
+    for agent_id in dict.fromkeys(waiting):
         with transaction.atomic():
             if work := service.take_turn(locked(agent_id)):
                 return work
@@ -101,7 +103,8 @@ def take_stock(machine: Machine, current: Collection[str], live: Collection[str]
         rpc.WORK.publish(machine.name)
     if live is not None:
         _note_live(machine, set(live))
-    known = {*running.values_list("work_id", flat=True), *machine.errands.values_list("work_id", flat=True)}
+    known = set(running.values_list("work_id", flat=True))
+    known.update(machine.errands.values_list("work_id", flat=True))
     return [id for id in current if as_uuid(id) not in known]
 
 
@@ -114,13 +117,13 @@ def _lost(turn: Turn) -> None:
             agent.turns.filter(pk=lost.pk).update(state=Turn.State.QUEUED, work_id=None)
             rpc.wake(agent)
         else:
-            end_turn(
-                agent, lost, Ending(outcome="interrupted", message=f"{agent.machine} is no longer running this turn.")
-            )
+            message = f"{agent.machine} is no longer running this turn."
+            end_turn(agent, lost, Ending(outcome="interrupted", message=message))
 
 
 def _note_live(machine: Machine, live: set[str]) -> None:
-    for id, was_live in machine.agents.filter(Q(live=True) | ~Q(state=Agent.State.CLOSED)).values_list("id", "live"):
+    live_or_open = machine.agents.filter(Q(live=True) | ~Q(state=Agent.State.CLOSED))
+    for id, was_live in live_or_open.values_list("id", "live"):
         if was_live != (str(id) in live):
             with transaction.atomic():
                 agent = locked(id)

@@ -4,13 +4,13 @@ from typing import Any
 from uuid import uuid4, uuid5
 
 from django.utils import timezone
-from pydantic import TypeAdapter
 
 from agents.actions.changes import note_changed
 from agents.actions.permissions import open_request, withdraw_request
 from agents.actions.turns import end_turn
 from agents.models import Agent, Turn
-from agents.runner.protocol import Ending, Event, PlanEntry, Request, SessionInfo, ToolCall, Usage
+from agents.runner.protocol import Ending, Event, EventType, PlanEntry, SessionInfo, ToolCall, Usage, WorkType, events
+from agents.runner.protocol.events import SHAPES, AnyPayload, payload_of
 from agents.status import as_activity, refresh
 from chat import timeline
 from chat.errors import Refused
@@ -24,9 +24,9 @@ TOOL_STATUS = {
     "failed": Status.FAILED,
 }
 TEXTS = {
-    "text": (Kind.ASSISTANT, "Writing"),
-    "thought": (Kind.THOUGHT, "Thinking"),
-    "user_text": (Kind.USER, "Loading history"),
+    EventType.TEXT: (Kind.ASSISTANT, "Writing"),
+    EventType.THOUGHT: (Kind.THOUGHT, "Thinking"),
+    EventType.USER_TEXT: (Kind.USER, "Loading history"),
 }
 LOOSE_STATUS = {
     "done": "completed",
@@ -35,116 +35,131 @@ LOOSE_STATUS = {
     "error": "failed",
     "cancelled": "failed",
 }
-SHAPES: dict[str, TypeAdapter[Any]] = {
-    type: TypeAdapter(shape)
-    for shape, types in (
-        (str, "text thought user_text aside progress notice permission_withdrawn"),
-        (Any, "started break"),
-        (dict[str, Any], "result"),
-        (SessionInfo, "session"),
-        (list[str], "changed"),
-        (Usage, "usage"),
-        (ToolCall, "tool_call"),
-        (list[PlanEntry], "plan"),
-        (Request, "permission"),
-        (Ending, "done"),
-    )
-    for type in types.split()
-}
+# These describe the session, and also arrive between turns.
+ABOUT_THE_SESSION = {EventType.SESSION, EventType.USAGE, EventType.CHANGED, EventType.ASIDE}
+OUTPUT = {EventType.TEXT, EventType.THOUGHT, EventType.TOOL_CALL, EventType.PLAN, EventType.PERMISSION}
 
 
 def normalised(event: Event) -> Event:
     """An event from a machine that dials in, in its full form. Raises Refused or ValidationError if it has none."""
-    content = event.content
     if event.type not in SHAPES:
         raise Refused(f"There is no event type “{event.type[:40]}”.", code="bad_request")
-    if event.type == "tool_call":
-        content = {"title": content} if isinstance(content, str) else content
-        if isinstance(content, dict):
-            status = LOOSE_STATUS.get(given := str(content.get("status") or "completed"), given)
-            content = content | {"id": str(content.get("id") or uuid4()), "status": status}
-    elif event.type == "done" and not isinstance(content, dict):
-        content = {"reply": content if isinstance(content, str) else ""}
+    content = event.content
+    if event.type == EventType.TOOL_CALL:
+        content = _full_tool_call(content)
+    elif event.type == EventType.DONE:
+        content = _full_ending(content)
     SHAPES[event.type].validate_python(content)
     return event.model_copy(update={"content": content})
 
 
+def _full_tool_call(content: Any) -> Any:
+    """A plain client may send only a title, no id, or another word for the status."""
+    if isinstance(content, str):
+        content = {"title": content}
+    if not isinstance(content, dict):
+        return content
+    call_id = str(content.get("id") or uuid4())
+    status = str(content.get("status") or "completed")
+    return content | {"id": call_id, "status": LOOSE_STATUS.get(status, status)}
+
+
+def _full_ending(content: Any) -> dict[str, Any]:
+    """A plain client may send only its reply, or nothing."""
+    if isinstance(content, dict):
+        return content
+    return {"reply": content if isinstance(content, str) else ""}
+
+
 def apply(agent: Agent, turn: Turn, event: Event) -> bool:
     """False if the turn has ended and the event is refused."""
-    if agent.closed and event.type != "changed":
+    if agent.closed and event.type != EventType.CHANGED:
         return False
-    # These describe the session, and also arrive between turns.
-    match event.type:
-        case "session":
-            _session(agent, SessionInfo.model_validate(event.content))
-        case "usage":
-            usage = Usage.model_validate(event.content).dump()
-            agent.usage |= {key: value for key, value in usage.items() if value not in (None, "")}
-            refresh(agent)
-        case "changed":
-            note_changed(agent, event.content)
-        case "aside":
-            timeline.add(agent.id, Kind.ASSISTANT, str(event.content))
-        case _ if turn.state == Turn.State.RUNNING:
-            _during_turn(agent, turn, event.type, event.content)
-        case _:
-            return False
+    if turn.state != Turn.State.RUNNING and event.type not in ABOUT_THE_SESSION:
+        return False
+    if event.type in OUTPUT and not turn.first_output_at:
+        turn.first_output_at = timezone.now()
+        sql.save(turn, "first_output_at")
+    if payload := payload_of(event):
+        _store(agent, turn, payload)
     return True
 
 
-def _during_turn(agent: Agent, turn: Turn, type: str, content: Any) -> None:
-    if type in ("text", "thought", "tool_call", "plan", "permission") and not turn.first_output_at:
-        turn.first_output_at = timezone.now()
-        sql.save(turn, "first_output_at")
-    match type:
-        case "text" | "thought" | "user_text":
-            kind, activity = TEXTS[type]
-            timeline.stream(agent.id, turn.id, kind, str(content))
+def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
+    match payload:
+        case events.Text(text) | events.Thought(text) | events.UserText(text):
+            kind, activity = TEXTS[payload.type]
+            timeline.stream(agent.id, turn.id, kind, text)
             _doing(agent, activity)
-        case "started":
-            turn.confirmed, turn.misses = True, 0
+        case events.Started():
+            turn.confirmed = True
+            turn.misses = 0
             turn.save(update_fields=["confirmed", "misses"])
-        case "break":
+        case events.Break():
             timeline.close_text(turn.id)
-        case "tool_call":
-            _tool_call(agent, turn, ToolCall.model_validate(content))
-        case "plan":
-            entries = [PlanEntry.model_validate(entry).dump() for entry in content]
-            text = "\n".join(entry["content"] for entry in entries)
-            _upsert(agent, turn, "plan", Kind.PLAN, text, Status.STREAMING, {"entries": entries})
-        case "progress":
-            _upsert(agent, turn, "progress", Kind.NOTICE, str(content), Status.DONE, {})
-            _doing(agent, str(content))
-        case "notice":
-            timeline.add(agent.id, Kind.NOTICE, str(content), turn_id=turn.id)
-        case "permission":
-            open_request(agent, turn, Request.model_validate(content))
+        case events.ToolUse(call):
+            _tool_call(agent, turn, call)
+        case events.Plan(entries):
+            _plan(agent, turn, entries)
+        case events.Progress(text):
+            _upsert(agent, turn, "progress", Kind.NOTICE, text, Status.DONE, {})
+            _doing(agent, text)
+        case events.Notice(text):
+            timeline.add(agent.id, Kind.NOTICE, text, turn_id=turn.id)
+        case events.PermissionAsked(request):
+            open_request(agent, turn, request)
             turn.refresh_from_db(fields=["tool_spans"])
-        case "permission_withdrawn":
-            for permission in turn.permissions.filter(request_id=str(content), answer=""):
+        case events.PermissionWithdrawn(request_id):
+            for permission in turn.permissions.filter(request_id=request_id, answer=""):
                 withdraw_request(permission)
             refresh(agent, activity="")
-        case "done":
-            ending = Ending.model_validate(content)
-            if ending.reply and not Message.objects.filter(turn_id=turn.id, kind=Kind.ASSISTANT).exists():
-                timeline.stream(agent.id, turn.id, Kind.ASSISTANT, ending.reply)
-            end_turn(agent, turn, ending)
+        case events.Done(ending):
+            _done(agent, turn, ending)
+        case events.SessionChanged(info):
+            _session(agent, info)
+        case events.UsageChanged(usage):
+            _usage(agent, usage)
+        case events.FilesChanged(paths):
+            note_changed(agent, paths)
+        case events.Aside(text):
+            timeline.add(agent.id, Kind.ASSISTANT, text)
+
+
+def _plan(agent: Agent, turn: Turn, entries: list[PlanEntry]) -> None:
+    text = "\n".join(entry.content for entry in entries)
+    data = {"entries": [entry.dump() for entry in entries]}
+    _upsert(agent, turn, "plan", Kind.PLAN, text, Status.STREAMING, data)
+
+
+def _done(agent: Agent, turn: Turn, ending: Ending) -> None:
+    if ending.reply and not Message.objects.filter(turn_id=turn.id, kind=Kind.ASSISTANT).exists():
+        timeline.stream(agent.id, turn.id, Kind.ASSISTANT, ending.reply)
+    end_turn(agent, turn, ending)
+
+
+def _usage(agent: Agent, usage: Usage) -> None:
+    agent.usage |= {key: value for key, value in usage.dump().items() if value not in (None, "")}
+    refresh(agent)
 
 
 def _session(agent: Agent, info: SessionInfo) -> None:
     # A report that crosses a newer choice of the user's must not undo it.
-    if not agent.errands.filter(work__type="configure").exists():
+    if not agent.errands.filter(work__type=WorkType.CONFIGURE).exists():
         agent.mode = info.mode or agent.mode
-    agent.session, agent.session_id, agent.live = timeline.storable(info.dump()), info.id, True
+    agent.session = timeline.storable(info.dump())
+    agent.session_id = info.id
+    agent.live = True
     refresh(agent, activity="" if agent.state == Agent.State.STARTING else None)
 
 
 def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
     _upsert(agent, turn, f"tool {call.id}", Kind.TOOL, call.title, TOOL_STATUS[call.status], call.dump())
-    now, ended = timezone.now().timestamp(), call.status in ("completed", "failed")
-    span = turn.tool_spans.get(call.id)
+    now = timezone.now().timestamp()
+    ended = call.status in ("completed", "failed")
+    span = turn.tool_spans.get(call.id)  # when it began, and when it ended
     if not span or (ended and not span[1]):
-        turn.tool_spans[call.id] = [span[0] if span else now, now if ended else None]
+        began_at = span[0] if span else now
+        turn.tool_spans[call.id] = [began_at, now if ended else None]
         sql.save(turn, "tool_spans")
     if not ended:
         _doing(agent, call.title)
@@ -152,7 +167,8 @@ def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
 
 def _upsert(agent: Agent, turn: Turn, key: str, kind: str, text: str, status: str, data: dict[str, Any]) -> None:
     id = uuid5(turn.id, timeline.storable(key))
-    if not (row := Message.objects.filter(pk=id).first()):
+    row = Message.objects.filter(pk=id).first()
+    if not row:
         timeline.close_text(turn.id)
         timeline.add(agent.id, kind, text, status=status, data=data, id=id, turn_id=turn.id)
     elif (row.text, row.status, row.data) != (text, status, data):

@@ -13,7 +13,7 @@ from agents.actions.turns import end_turn
 from agents.hub import ingest
 from agents.hub.streaming import Report, append
 from agents.models import Agent, Errand, Machine, Turn
-from agents.runner.protocol import STREAMED, Capabilities, Ending, Event, Work
+from agents.runner.protocol import STREAMED, Capabilities, Ending, Event, EventType, Work, WorkType, errands, events
 from agents.status import refresh
 from agents.work import work_for
 from chat import timeline
@@ -47,29 +47,32 @@ def heartbeat(machine: Machine) -> None:
 
 def awaited(machine: Machine) -> set[UUID]:
     """The agents that have an errand or a turn waiting."""
-    errands = machine.errands.filter(taken=False, agent__isnull=False).values_list("agent", flat=True)
-    return {
-        *errands,
-        *Turn.objects.filter(agent__machine=machine, state=Turn.State.QUEUED).values_list("agent", flat=True),
-    }
+    untaken = machine.errands.filter(taken=False, agent__isnull=False)
+    queued = Turn.objects.filter(agent__machine=machine, state=Turn.State.QUEUED)
+    return {*untaken.values_list("agent", flat=True), *queued.values_list("agent", flat=True)}
 
 
 def take_work(machine: Machine, agent_id: UUID) -> list[Work]:
     """The agent's errands, and its next turn unless one is out."""
     if not sql.rows(ANY_WORK, agent_id, machine.pk):
         return []
-    errands = Errand.objects.filter(machine=machine, agent_id=agent_id, taken=False).order_by("id")
+    untaken = Errand.objects.filter(machine=machine, agent_id=agent_id, taken=False).order_by("id")
     with transaction.atomic():
         agent = locked(agent_id)
-        work = [Work.model_validate(errand.work) for errand in errands]
-        errands.update(taken=True)
-        return [*work, *filter(None, [take_turn(agent)])]
+        work = [Work.model_validate(errand.work) for errand in untaken]
+        untaken.update(taken=True)
+        if turn := take_turn(agent):
+            work.append(turn)
+        return work
 
 
 def take_turn(agent: Agent) -> Work | None:
     """The locked agent's next turn, unless one is out."""
-    turns = list(agent.turns.filter(state__in=Turn.OPEN).select_related("message").order_by("-urgent", "created_at"))
-    return _begin(agent, turns[0]) if turns and turns[0].state == Turn.State.QUEUED and not _any_out(turns) else None
+    open_turns = agent.turns.filter(state__in=Turn.OPEN).select_related("message")
+    turns = list(open_turns.order_by("-urgent", "created_at"))
+    if not turns or turns[0].state != Turn.State.QUEUED or _any_out(turns):
+        return None
+    return _begin(agent, turns[0])
 
 
 def take_errand(machine: Machine, **which: str) -> Work | None:
@@ -81,7 +84,8 @@ def take_errand(machine: Machine, **which: str) -> Work | None:
 
 async def post(machine: Machine, batch: list[Event]) -> set[str]:
     """Returns the ids of work that has ended, whose events were refused."""
-    return await write_in_bulk(store, (machine, batch), light=all(event.type in STREAMED for event in batch))
+    is_only_text = all(event.type in STREAMED for event in batch)
+    return await write_in_bulk(store, (machine, batch), light=is_only_text)
 
 
 @transaction.atomic(savepoint=False)
@@ -101,9 +105,11 @@ def store(posts: list[tuple[Machine, list[Event]]]) -> list[set[str]]:
 @transaction.atomic
 def driver_gone(agent_id: UUID) -> None:
     """The machine has proof that nothing drives this agent. Silence is no such proof."""
-    if not (agent := lockable().filter(pk=agent_id).first()):  # it was deleted
+    agent = lockable().filter(pk=agent_id).first()
+    if not agent:  # it was deleted
         return
-    was_live, agent.live = agent.live, False
+    was_live = agent.live
+    agent.live = False
     agent.errands.all().delete()
     for turn in agent.turns.filter(state__in=(Turn.State.RUNNING, Turn.State.STEERING)).order_by("created_at"):
         if turn.state == Turn.State.STEERING and turn.message:
@@ -125,11 +131,12 @@ def mark_silent_machines_offline() -> None:
 
 
 def _apply(report: Report) -> bool:
-    if not (work_id := as_uuid(report.work_id)):
+    work_id = as_uuid(report.work_id)
+    if not work_id:
         return False
-    if report.events[0].type != "result":
+    if report.events[0].type != EventType.RESULT:
         return _for_turn(report.machine, work_id, report.events)
-    _result(report.machine, work_id, report.events[0])
+    _result(report.machine, work_id, events.Result(report.events[0].content))
     return True
 
 
@@ -138,8 +145,12 @@ def _any_out(turns: list[Turn]) -> bool:
 
 
 def _begin(agent: Agent, turn: Turn) -> Work:
-    turn.state, turn.work_id, turn.started_at = Turn.State.RUNNING, uuid4(), timezone.now()
-    turn.confirmed, turn.misses, turn.last_seq = False, 0, None
+    turn.state = Turn.State.RUNNING
+    turn.work_id = uuid4()
+    turn.started_at = timezone.now()
+    turn.confirmed = False
+    turn.misses = 0
+    turn.last_seq = None
     turn.save(update_fields=["state", "work_id", "started_at", "confirmed", "misses", "last_seq"])
     if turn.message:
         timeline.update(turn.message, status=Status.DONE, data={"turnId": str(turn.id)})
@@ -149,38 +160,52 @@ def _begin(agent: Agent, turn: Turn) -> Work:
 def _for_turn(machine: Machine, work_id: UUID, reports: list[Event]) -> bool:
     # The agent is locked before its turn is read, as everywhere.
     agent = sql.one(Agent, AGENT_AT_WORK + sql.locking("a"), work_id, machine.pk)
-    if not agent or not (turn := sql.one(Turn, "SELECT * FROM agents_turn WHERE work_id = %s", work_id)):
+    if not agent:
         return False
-    turn.agent, accepted, stored_seq = agent, True, turn.last_seq
+    turn = sql.one(Turn, "SELECT * FROM agents_turn WHERE work_id = %s", work_id)
+    if not turn:
+        return False
+    turn.agent = agent
+    stored_seq = turn.last_seq
+    accepted = True
     for event in reports:
         if event.seq is None or turn.last_seq is None or event.seq > turn.last_seq:
             accepted &= ingest.apply(agent, turn, event)
-            turn.last_seq = event.seq if accepted and event.seq is not None else turn.last_seq
+            if accepted and event.seq is not None:
+                turn.last_seq = event.seq
     if turn.last_seq != stored_seq:
         sql.rows("UPDATE agents_turn SET last_seq = %s WHERE work_id = %s", turn.last_seq, work_id)
     return accepted
 
 
-def _result(machine: Machine, work_id: UUID, event: Event) -> None:
-    if not (errand := machine.errands.filter(work_id=work_id).first()):
+def _result(machine: Machine, work_id: UUID, result: events.Result) -> None:
+    errand = machine.errands.filter(work_id=work_id).first()
+    if not errand:
         return
-    if not errand.agent_id:
-        row = machine.errands.filter(pk=errand.pk)
-        if errand.awaited:
-            row.update(result=timeline.storable(event.content))
-        else:
-            row.delete()
-        return
-    agent, work = locked(errand.agent_id), Work.model_validate(errand.work)
+    row = machine.errands.filter(pk=errand.pk)
+    if errand.agent_id:
+        _driver_result(locked(errand.agent_id), errand, result)
+    elif errand.awaited:
+        row.update(result=timeline.storable(result.content))
+    else:
+        row.delete()
+
+
+def _driver_result(agent: Agent, errand: Errand, result: events.Result) -> None:
+    work = Work.model_validate(errand.work)
     errand.delete()
-    arguments = work.context.arguments
-    if work.type == "steer" and (turn := agent.turns.filter(pk=arguments["turnId"], state=Turn.State.STEERING).first()):
-        queue.steered(
-            agent, turn, into=agent.turns.get(work_id=arguments["workId"]) if event.content.get("steered") else None
-        )
-    elif error := event.content.get("error"):
-        timeline.add(agent.id, Kind.ERROR, error, status=Status.FAILED)
-        agent.mode, agent.model = agent.offers.mode, agent.model and agent.offers.model
+    if work.type == WorkType.STEER:
+        steer = errands.Steer.model_validate(work.context.arguments)
+        if turn := agent.turns.filter(pk=steer.turn_id, state=Turn.State.STEERING).first():
+            into = agent.turns.get(work_id=steer.work_id) if result.steered else None
+            queue.steered(agent, turn, into=into)
+            return
+    if result.error:
+        timeline.add(agent.id, Kind.ERROR, result.error, status=Status.FAILED)
+        # The session still has the mode and model that it last reported.
+        agent.mode = agent.offers.mode
+        if agent.model:
+            agent.model = agent.offers.model
         refresh(agent)
 
 

@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Hashable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
 
 from agents.runner.acp_client.between_turns import Asides
 from agents.runner.acp_client.session import Refusal, Session, refuse
@@ -13,13 +15,16 @@ from agents.runner.acp_client.updates import Transcript
 from agents.runner.git.diffs import changes_in
 from agents.runner.host import Host
 from agents.runner.outbox import Outbox, Post
-from agents.runner.protocol import Ending, RunnerError, Work
+from agents.runner.protocol import Checkout, Context, Ending, EventType, RunnerError, Work, WorkType, errands, events
 from agents.runner.setup_command import set_up
 from agents.runner.turn import RunningTurn
+from chat.utils.tasks import Tasks
 
 logger = logging.getLogger(__name__)
+K = TypeVar("K", bound=Hashable)
 
 AT_THE_LIMIT = "Queued behind this machine's other agents"
+MOST_CHANGED_FILES = 2000
 
 
 class Driver:
@@ -27,19 +32,22 @@ class Driver:
         self, host: Host, post: Post, on_idle: Callable[[], object], places: asyncio.Semaphore | None = None
     ) -> None:
         """With `places`, it takes one before it first starts its agent, and keeps that until it is closed."""
-        self._host, self._on_idle = host, on_idle
-        self._places, self._has_place = places, False
+        self._host = host
+        self._on_idle = on_idle
+        self._places = places
+        self._has_place = False
+        self._is_evicted = False
         self._outbox = Outbox(post, self.stop)
         self._session: Session | None = None
         self._described: dict[str, Any] = {}
         self._turns: dict[str, RunningTurn] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._one_turn = asyncio.Lock()
         self._active_at = time.monotonic()
 
     @property
     def busy(self) -> bool:
-        return bool(self._tasks)
+        return self._tasks.busy
 
     @property
     def warm(self) -> bool:
@@ -50,12 +58,19 @@ class Driver:
         return 0 if self.busy else time.monotonic() - self._active_at
 
     def is_spent(self, patience: float) -> bool:
-        """It has nothing to do, and its process has ended or been idle for that many seconds."""
-        return not self.busy and (not self.warm or self.idle_seconds >= patience)
+        """It has nothing to do, and its process has ended, been evicted or been idle for that many seconds."""
+        if self.busy:
+            return False
+        return self._is_evicted or not self.warm or self.idle_seconds >= patience
+
+    def evict(self) -> None:
+        """Its place is needed, so it is spent as soon as it has nothing to do."""
+        self._is_evicted = True
 
     def give(self, work: Work) -> None:
-        if work.type in ("prompt", "open"):
-            turn = self._turns[work.work_id] = RunningTurn(work, self._outbox)
+        if work.is_turn:
+            turn = RunningTurn(work, self._outbox)
+            self._turns[work.work_id] = turn
             self._spawn(self._run(turn))
         else:
             self._spawn(self._errand(work))
@@ -63,24 +78,22 @@ class Driver:
     async def close(self) -> None:
         for turn in self._turns.values():
             turn.stop(Ending(outcome="interrupted", message="Voice Dev was stopped during this turn."))
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.wait()
         await self._release()
         if self._places and self._has_place:
             self._places.release()
         await self._outbox.flush()
 
-    def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
-        def finished(task: asyncio.Task[None]) -> None:
-            self._tasks.discard(task)
-            self._active_at = time.monotonic()
-            self._on_idle()
-
-        self._tasks.add(task := asyncio.create_task(job))
-        task.add_done_callback(finished)
-
     def stop(self, work_id: str) -> None:
         if turn := self._turns.get(work_id):
             turn.stop(Ending(outcome="stopped"))
+
+    def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
+        self._tasks.spawn(job).add_done_callback(self._job_ended)
+
+    def _job_ended(self, task: asyncio.Task[None]) -> None:
+        self._active_at = time.monotonic()
+        self._on_idle()
 
     async def _run(self, turn: RunningTurn) -> None:
         async with self._one_turn:
@@ -99,12 +112,10 @@ class Driver:
             elif self._session:
                 self._session.on_request = refuse
                 self._session.on_update = Asides(turn.emit).add if ending.outcome == "done" else lambda update: None
-            if turn.used_tools and (checkout := turn.work.context.checkout):
-                with suppress(Exception):  # whatever git does, the turn must end
-                    turn.emit(
-                        "changed", [file.path for file in (await asyncio.to_thread(changes_in, checkout)).files[:2000]]
-                    )
-            turn.emit("done", ending.dump())
+            checkout = turn.work.context.checkout
+            if turn.used_tools and checkout:
+                await _report_changes(turn, checkout)
+            turn.report(events.Done(ending))
             del self._turns[turn.work.work_id]
 
     async def _attempt(self, turn: RunningTurn) -> Ending:
@@ -117,7 +128,7 @@ class Driver:
             await asyncio.gather(opening, return_exceptions=True)
             return turn.stopped.result()
         session = opening.result()
-        return await turn.prompt(session) if turn.work.type == "prompt" else Ending()
+        return await turn.prompt(session) if turn.work.type == WorkType.PROMPT else Ending()
 
     async def _ready(self, turn: RunningTurn) -> Session:
         context = turn.work.context
@@ -133,21 +144,22 @@ class Driver:
 
     def _describe(self, session: Session, turn: RunningTurn) -> None:
         # Saying it again at each turn would hold up the turn's first words.
-        if (info := session.info.dump()) != self._described:
+        info = session.info.dump()
+        if info != self._described:
             self._described = info
-            turn.emit("session", info)
+            turn.report(events.SessionChanged(session.info))
 
     async def _open(self, turn: RunningTurn) -> Session:
         context = turn.work.context
         if self._places and not self._has_place:
             if self._places.locked():
-                turn.emit("progress", AT_THE_LIMIT)
+                turn.report(events.Progress(AT_THE_LIMIT))
             self._has_place = await self._places.acquire()
         if context.checkout:
             await asyncio.to_thread(self._host.prepare, context.checkout)
             if context.checkout.worktree:
                 await set_up(context.checkout, turn, self._host.tree)
-        session = await self._host.start(context, lambda text: turn.emit("progress", text))
+        session = await self._host.start(context, lambda text: turn.report(events.Progress(text)))
         session.process.exited.add_done_callback(lambda _: self._on_idle())
         try:
             if context.history:
@@ -157,7 +169,8 @@ class Driver:
                 try:
                     await session.resume(context.resume, replay=False)
                 except Refusal as error:
-                    turn.emit("notice", f"The earlier session was not restored, so the agent starts afresh. {error}")
+                    text = f"The earlier session was not restored, so the agent starts afresh. {error}"
+                    turn.report(events.Notice(text))
             if not session.id:
                 await session.new()
         except BaseException:
@@ -166,38 +179,67 @@ class Driver:
         return session
 
     async def _errand(self, work: Work) -> None:
-        arguments = work.context.arguments
-        turn = self._turns.get(arguments.get("workId", ""))
         result: dict[str, Any] = {}
         try:
-            match work.type:
-                case "cancel":
-                    self.stop(arguments["workId"])
-                case "answer" if turn:
-                    turn.answer(arguments["requestId"], arguments)
-                case "steer" if turn and turn.prompting and self._session:
-                    result["steered"] = await self._session.steer(work.prompt, work.context.images)
-                case "configure":
-                    await self._configure(work)
-                case "release":
-                    async with self._one_turn:
-                        await self._release()
+            result = await self._carry_out(work)
         except RunnerError as error:
-            result["error"] = str(error)
-        self._outbox.put(work.work_id, "result", result)
+            result = {"error": str(error)}
+        except ValidationError as error:
+            logger.warning("Skipped an errand that makes no sense: %s", error)
+        self._outbox.put(work.work_id, EventType.RESULT, result)
 
-    async def _configure(self, work: Work) -> None:
+    async def _carry_out(self, work: Work) -> dict[str, Any]:
+        match errands.errand_in(work):
+            case errands.Cancel(work_id=work_id):
+                self.stop(work_id)
+            case errands.Answer() as answer:
+                if turn := self._turns.get(answer.work_id):
+                    turn.answer(answer.request_id, answer.decision)
+            case errands.Steer(work_id=work_id):
+                turn = self._turns.get(work_id)
+                if turn and turn.prompting and self._session:
+                    return {"steered": await self._session.steer(work.prompt, work.context.images)}
+            case errands.Configure():
+                await self._configure(work.context)
+            case errands.Release():
+                async with self._one_turn:
+                    await self._release()
+        return {}
+
+    async def _configure(self, context: Context) -> None:
         for turn in self._turns.values():  # one that is still starting must not go on in the old mode
-            turn.work.context.mode, turn.work.context.model = work.context.mode, work.context.model
-        if not ((session := self._session) and self.warm):
+            turn.work.context.mode = context.mode
+            turn.work.context.model = context.model
+        session = self._session
+        if not (session and self.warm):
             return
         try:
-            await session.configure(work.context.mode, work.context.model)
+            await session.configure(context.mode, context.model)
         finally:
             self._described = {}
             session.on_info()
 
     async def _release(self) -> None:
-        if session := self._session:
-            self._session, self._described = None, {}
+        session = self._session
+        if session:
+            self._session = None
+            self._described = {}
             await session.close()
+
+
+def evict_idle(drivers: Mapping[K, Driver], count: int) -> list[K]:
+    """Makes room by evicting up to `count` drivers, the longest idle first. Their transport then closes them."""
+    # A copy, as drivers may come and go in another thread.
+    idle = {key: driver for key, driver in dict(drivers).items() if not driver.busy}
+    longest_first = sorted(idle, key=lambda key: idle[key].idle_seconds, reverse=True)
+    evicted = longest_first[: max(count, 0)]
+    for key in evicted:
+        idle[key].evict()
+    return evicted
+
+
+async def _report_changes(turn: RunningTurn, checkout: Checkout) -> None:
+    with suppress(Exception):  # whatever git does, the turn must end
+        changes = await asyncio.to_thread(changes_in, checkout)
+        paths = [file.path for file in changes.files[:MOST_CHANGED_FILES]]
+        turn.report(events.FilesChanged(paths))

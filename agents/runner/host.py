@@ -14,7 +14,7 @@ from agents.runner.git import merge, worktrees
 from agents.runner.git.cli import site_of
 from agents.runner.git.diffs import changes_in
 from agents.runner.processes import Tree
-from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Work
+from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Work, WorkType, errands
 from agents.runner.providers import claude, launch, opencode
 from agents.runner.providers.mcp_servers import OUR_SERVER, Connection, load_connections
 from agents.runner.providers.registry import BUILT_IN, Provider, load_providers
@@ -23,12 +23,14 @@ from chat.utils.proxies import bypassing
 logger = logging.getLogger(__name__)
 
 SCAN_EVERY = 120
+MOST_FOLDERS = 500
 NO_OWN_TOOLS: Any = {"claudeCode": {"options": {"tools": []}}}
 
 
 class Host:
     def __init__(self, home: Path, cache: Path, roots: Sequence[Path]) -> None:
-        self.home, self.cache = home, cache
+        self.home = home
+        self.cache = cache
         self.roots = [root.expanduser().resolve() for root in roots]
         self.worktrees = home.resolve() / "worktrees"
         self.tree = Tree()
@@ -49,11 +51,14 @@ class Host:
 
     def projects(self, max_age: float = SCAN_EVERY) -> list[Path]:
         if time.monotonic() - self._scanned_at > max_age:
-            self._projects, self._scanned_at = folders.find_projects(self.roots), time.monotonic()
+            self._projects = folders.find_projects(self.roots)
+            self._scanned_at = time.monotonic()
         return self._projects
 
     def capabilities(self, max_age: float = SCAN_EVERY) -> Capabilities:
-        providers, connections, problem = list(BUILT_IN), [], ""
+        providers = list(BUILT_IN)
+        connections = []
+        problem = ""
         try:
             providers = list(self.providers().values())
             connections = list(self.connections())
@@ -75,23 +80,25 @@ class Host:
         if name and "/" not in name and not name.startswith(("~", ".")):
             named = _named(name, self.projects()) or _named(name, self.projects(max_age=0))
             if len(named) > 1:
-                raise RunnerError(f"Several projects are called {name}: {', '.join(map(str, named))}. Give the path.")
-            typed = str(named[0]) if named else typed
+                paths = ", ".join(map(str, named))
+                raise RunnerError(f"Several projects are called {name}: {paths}. Give the path.")
+            if named:
+                typed = str(named[0])
         return folders.allowed_folder(typed, self.roots)
 
     async def start(self, context: Context, progress: Callable[[str], None] = lambda text: None) -> Session:
         provider = self.provider(context.provider)
         env = launch.environment(provider) | self.tree.env
-        if hub := context.stands_in:
-            (folder := self.cache / "empty").mkdir(parents=True, exist_ok=True)
+        hub = context.stands_in
+        if hub:
+            folder = self.cache / "empty"
+            folder.mkdir(parents=True, exist_ok=True)
             ours = Connection(url=hub["url"], headers={"Authorization": f"Bearer {hub['token']}"})
             env = bypassing(hub["url"], provider.disarm(env))
             setup = {"mcpServers": [ours.for_acp(OUR_SERVER)], "_meta": NO_OWN_TOOLS}
         else:
-            folder, wanted = self._workplace(context), set(context.connections)
-            setup = {
-                "mcpServers": [one.for_acp(name) for name, one in self.connections().items() if {name, "*"} & wanted]
-            }
+            folder = self._workplace(context)
+            setup = {"mcpServers": self._mcp_servers(context.connections)}
         command = await launch.command(provider, self.cache, progress)
         if provider.name == "claude" and not hub:
             setup["_meta"] = claude.session_meta(env, folder, context.checkout, progress)
@@ -123,41 +130,50 @@ class Host:
 
     def _answer(self, work: Work) -> dict[str, Any]:
         context = work.context
-        if context.checkout and work.type != "files":
-            return self._about_checkout(work.type, self._checked(context.checkout), context.arguments)
-        match work.type:
-            case "scan":
+        if context.checkout and work.type != WorkType.FILES:
+            return self._about_checkout(work, self._checked(context.checkout))
+        match errands.errand_in(work):
+            case errands.Scan():
                 return self.capabilities(max_age=1).dump()
-            case "check":
+            case errands.Check():
                 provider = launch.describe(self.provider(context.provider), self.cache)
-                return {"site": site_of(self.folder(context.directory), self.roots).dump(), "provider": provider.dump()}
-            case "folders":
-                folder = self.folder(context.directory or str(self.roots[0]))
-                return {
-                    "directory": str(folder),
-                    "parent": str(folder.parent) if any(root in folder.parents for root in self.roots) else "",
-                    "folders": list(map(str, folders.subfolders(folder)[:500])),
-                }
-            case "files":
-                return {"files": folders.find_files(self._workplace(context), context.arguments["query"])}
-            case "sessions":
-                return {"sessions": asyncio.run(self._sessions(context.provider, self.folder(context.directory)))}
-        raise RunnerError(f"This machine does not know the errand “{work.type}”.")
+                site = site_of(self.folder(context.directory), self.roots)
+                return {"site": site.dump(), "provider": provider.dump()}
+            case errands.ListFolders():
+                return self._listing(self.folder(context.directory or str(self.roots[0])))
+            case errands.FindFiles(query=query):
+                return {"files": folders.find_files(self._workplace(context), query)}
+            case errands.ListSessions():
+                folder = self.folder(context.directory)
+                return {"sessions": asyncio.run(self._sessions(context.provider, folder))}
+        raise _unknown_errand(work)
 
-    def _about_checkout(self, type: str, checkout: Checkout, arguments: dict[str, Any]) -> dict[str, Any]:
-        match type:
-            case "prepare":
+    def _about_checkout(self, work: Work, checkout: Checkout) -> dict[str, Any]:
+        match errands.errand_in(work):
+            case errands.Prepare():
                 self.prepare(checkout)
                 return {}
-            case "changes":
-                return changes_in(checkout, patches=arguments["patches"]).dump()
-            case "merge":
-                return merge.merge(checkout, **arguments)
-            case "pull_request":
-                return merge.open_pull_request(checkout, **arguments)
-            case "tidy":
-                return {"removed": worktrees.tidy(checkout, discard=arguments.get("discard", False))}
-        raise RunnerError(f"This machine does not know the errand “{type}”.")
+            case errands.ListChanges(patches=patches):
+                return changes_in(checkout, patches=patches).dump()
+            case errands.Merge(message=message, expected=expected):
+                return merge.merge(checkout, message, expected)
+            case errands.OpenPullRequest(message=message, expected=expected):
+                return merge.open_pull_request(checkout, message, expected)
+            case errands.Tidy(discard=discard):
+                return {"removed": worktrees.tidy(checkout, discard=discard)}
+        raise _unknown_errand(work)
+
+    def _listing(self, folder: Path) -> dict[str, Any]:
+        is_below_a_root = any(root in folder.parents for root in self.roots)
+        return {
+            "directory": str(folder),
+            "parent": str(folder.parent) if is_below_a_root else "",
+            "folders": list(map(str, folders.subfolders(folder)[:MOST_FOLDERS])),
+        }
+
+    def _mcp_servers(self, wanted: list[str]) -> list[dict[str, Any]]:
+        servers = self.connections().items()
+        return [server.for_acp(name) for name, server in servers if name in wanted or "*" in wanted]
 
     def _checked(self, checkout: Checkout) -> Checkout:
         """The hub names the folders, and this machine decides whether it may."""
@@ -168,7 +184,8 @@ class Host:
 
     def _workplace(self, context: Context) -> Path:
         if context.checkout and context.checkout.worktree:
-            return folders.allowed_folder(context.directory, [Path(self._checked(context.checkout).worktree).resolve()])
+            worktree = Path(self._checked(context.checkout).worktree).resolve()
+            return folders.allowed_folder(context.directory, [worktree])
         return self.folder(context.directory)
 
     async def _sessions(self, provider: str, folder: Path) -> list[dict[str, str]]:
@@ -179,9 +196,18 @@ class Host:
             await session.close()
 
 
-def _named(name: str, projects: list[Path]) -> list[Path]:
-    def plain(text: str) -> str:
-        return re.sub(r"[\s_.-]", "", text.casefold())
+def _unknown_errand(work: Work) -> RunnerError:
+    return RunnerError(f"This machine does not know the errand “{work.type}”.")
 
-    living = [project for project in projects if plain(project.name) == plain(name) and project.is_dir()]
-    return [project for project in living if project.name == name] or living
+
+def _named(name: str, projects: list[Path]) -> list[Path]:
+    wanted = _without_separators(name)
+    alike = [project for project in projects if _without_separators(project.name) == wanted]
+    existing = [project for project in alike if project.is_dir()]
+    exact = [project for project in existing if project.name == name]
+    return exact or existing
+
+
+def _without_separators(name: str) -> str:
+    """Other punctuation stays, as `c++` and `c#` are different projects."""
+    return re.sub(r"[\s_.-]", "", name.casefold())

@@ -12,7 +12,8 @@ from agents.runner.acp_client.process import Json
 from agents.runner.acp_client.session import Session, refuse
 from agents.runner.acp_client.updates import Transcript
 from agents.runner.outbox import Outbox
-from agents.runner.protocol import Ending, Request, Work
+from agents.runner.protocol import Ending, EventType, Request, Work, events
+from agents.runner.protocol.errands import Decision
 
 CANCEL_SECONDS = 2.0
 ENDINGS = {
@@ -25,17 +26,23 @@ ENDINGS = {
 
 class RunningTurn:
     def __init__(self, work: Work, outbox: Outbox) -> None:
-        self.work, self._outbox = work, outbox
+        self.work = work
+        self._outbox = outbox
         self.stopped: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
         self.prompting = False
         self.left_running = False
         self.used_tools = False
         self._cancel_sent = asyncio.Event()
         self._transcript = Transcript(self.emit)
-        self._answers: dict[str, asyncio.Future[Json]] = {}
+        self._answers: dict[str, asyncio.Future[Decision]] = {}
+
+    def report(self, payload: events.AnyPayload) -> None:
+        payload.send(self.emit)
 
     def emit(self, type: str, content: Any = None) -> None:
-        self.used_tools |= type == "tool_call"
+        """For content that is already JSON."""
+        if type == EventType.TOOL_CALL:
+            self.used_tools = True
         self._outbox.put(self.work.work_id, type, content)
 
     def stop(self, ending: Ending) -> None:
@@ -45,14 +52,15 @@ class RunningTurn:
     async def until_stopped(self, awaited: asyncio.Future[Any]) -> None:
         await asyncio.wait([awaited, self.stopped], return_when=asyncio.FIRST_COMPLETED)
 
-    def answer(self, request_id: str, answer: Json) -> None:
+    def answer(self, request_id: str, answer: Decision) -> None:
         if waiting := self._answers.pop(request_id, None):
             waiting.set_result(answer)
 
     async def prompt(self, session: Session) -> Ending:
         session.on_update = self._transcript.add
         session.on_request = lambda method, params: self._request(session, method, params)
-        began, self.prompting = time.time(), True
+        began = time.time()
+        self.prompting = True
         reply = asyncio.ensure_future(session.prompt(self.work.prompt, self.work.context.images))
         try:
             await self.until_stopped(reply)
@@ -71,19 +79,21 @@ class RunningTurn:
             self._cancel_sent.set()
             reply.cancel()
 
-    async def ask(self, request: Request) -> Json | None:
+    async def ask(self, request: Request) -> Decision | None:
         """The answer, or None if the turn is stopped first."""
-        answer = self._answers[request.id] = asyncio.get_running_loop().create_future()
-        self.emit("permission", request.dump())
+        answer: asyncio.Future[Decision] = asyncio.get_running_loop().create_future()
+        self._answers[request.id] = answer
+        self.report(events.PermissionAsked(request))
         try:
             await self.until_stopped(answer)
         except asyncio.CancelledError:
-            self.emit("permission_withdrawn", request.id)
+            self.report(events.PermissionWithdrawn(request.id))
             raise
         return None if self.stopped.done() else answer.result()
 
     async def _request(self, session: Session, method: str, params: Json) -> Json:
-        answer = await self.ask(await checked_request(method, params, self._transcript, session.folder))
+        request = await checked_request(method, params, self._transcript, session.folder)
+        answer = await self.ask(request)
         if answer and answer.get("endsTurn"):
             # Claude Code and Gemini would go on without the user's reason, which is the next message.
             self.stop(Ending(outcome="stopped"))

@@ -1,41 +1,39 @@
 """ACP updates during one turn, as the hub's events."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from agents.runner.acp_client.process import Json
 from agents.runner.acp_client.tool_calls import ToolCallState
-from agents.runner.protocol import PlanEntry, ToolCall, Usage
+from agents.runner.protocol import PlanEntry, ToolCall, Usage, events
 from agents.runner.truncation import clip
 
 CHUNK_LIMIT = 100_000
 TELLING_SECONDS = 5.0
-CHUNKS = {"agent_message_chunk": "text", "agent_thought_chunk": "thought", "user_message_chunk": "user_text"}
 
 
 class Transcript:
-    def __init__(self, emit: Callable[[str, Any], None], *, replay: bool = False) -> None:
-        self._emit, self._replay = emit, replay
+    def __init__(self, emit: events.Emit, *, replay: bool = False) -> None:
+        self._emit = emit
+        self._replay = replay
         self._calls: dict[str, ToolCallState] = {}
         self._plan_calls: set[str] = set()
         self._message_id: object = None
 
     def add(self, update: Json) -> None:
-        match kind := update.get("sessionUpdate"):
-            case "user_message_chunk" if not self._replay:
-                pass
-            case _ if kind in CHUNKS:
-                self._chunk(CHUNKS[kind], update)
+        match update.get("sessionUpdate"):
+            case "agent_message_chunk":
+                self._chunk(events.Text, update)
+            case "agent_thought_chunk":
+                self._chunk(events.Thought, update)
+            case "user_message_chunk" if self._replay:
+                self._chunk(events.UserText, update)
             case "tool_call" | "tool_call_update":
                 self._tool_call(update)
             case "plan":
                 self._plan(update.get("entries") or [])
             case "usage_update":
-                cost = update.get("cost") or {}
-                usage = Usage(used=update["used"], size=update["size"], cost=cost.get("amount"))
-                self._emit("usage", usage.dump() | {"currency": cost.get("currency", "")})
+                self._usage(update)
 
     def merged(self, update: Json) -> ToolCall:
         """The call with all that is known of it: a request for permission may leave out the diff."""
@@ -53,15 +51,15 @@ class Transcript:
         call_id = str(update["toolCallId"])
         return self._calls.setdefault(call_id, ToolCallState(call_id))
 
-    def _chunk(self, event: str, update: Json) -> None:
+    def _chunk(self, kind: type[events.Chunk], update: Json) -> None:
         content = update.get("content") or {}
         text = content.get("text") if content.get("type") == "text" else f"[{content.get('type')}]"
-        if (message_id := update.get("messageId")) != self._message_id:
-            if self._message_id and message_id:
-                self._emit("break", None)
-            self._message_id = message_id
+        message_id = update.get("messageId")
+        if message_id and self._message_id and message_id != self._message_id:
+            self._report(events.Break())
+        self._message_id = message_id
         if text:
-            self._emit(event, clip(str(text), CHUNK_LIMIT))
+            self._report(kind(clip(str(text), CHUNK_LIMIT)))
 
     def _tool_call(self, update: Json) -> None:
         raw = update.get("rawInput")
@@ -71,11 +69,25 @@ class Transcript:
         if isinstance(raw, dict) and isinstance(raw.get("todos"), list):
             self._plan(raw["todos"])
         if update["toolCallId"] not in self._plan_calls:
-            self._emit("tool_call", self.merged(update).dump())
+            self._report(events.ToolUse(self.merged(update)))
 
     def _plan(self, entries: list[Json]) -> None:
-        steps = [
-            PlanEntry(content=str(entry.get("content") or entry.get("description"))[:500], status=str(entry["status"]))
-            for entry in entries[:100]
-        ]
-        self._emit("plan", [step.dump() for step in steps])
+        self._report(events.Plan([_plan_entry(entry) for entry in entries[:100]]))
+
+    def _usage(self, update: Json) -> None:
+        cost = update.get("cost") or {}
+        usage = Usage(
+            used=update["used"],
+            size=update["size"],
+            cost=cost.get("amount"),
+            currency=cost.get("currency", ""),
+        )
+        self._report(events.UsageChanged(usage))
+
+    def _report(self, payload: events.AnyPayload) -> None:
+        payload.send(self._emit)
+
+
+def _plan_entry(entry: Json) -> PlanEntry:
+    text = str(entry.get("content") or entry.get("description"))
+    return PlanEntry(content=text[:500], status=str(entry["status"]))

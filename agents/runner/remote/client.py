@@ -1,4 +1,4 @@
-"""The outbound line to a hub. Every call is tried until the hub answers."""
+"""The HTTP client that calls a hub. Every call is tried until the hub answers."""
 
 import asyncio
 import json
@@ -16,7 +16,7 @@ from chat.utils.proxies import BadProxy, client_for
 
 logger = logging.getLogger(__name__)
 
-# A connection that has silently died looks like a slow one, so every call has a limit, and is then dialled again.
+# A connection that has silently died looks like a slow one, so every call has a limit, and is then tried again.
 PATIENCE_SECONDS = 6.0
 SLOWEST_BYTES_PER_SECOND = 20_000
 LONGEST_REST = 4.0
@@ -24,7 +24,8 @@ LONGEST_REST = 4.0
 
 class Line:
     def __init__(self, hub: str, name: str, token: str, trust: ssl.SSLContext | bool = True) -> None:
-        self._base, self._name = f"{hub.rstrip('/')}/api/agents", quote(name, safe="")
+        self._base = f"{hub.rstrip('/')}/api/agents"
+        self._name = quote(name, safe="")
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         own_trust = {} if trust is True else {"verify": trust}
         try:
@@ -49,11 +50,11 @@ class Line:
                     timeout=timeout,
                 )
                 if self._is_an_answer(response):
-                    self._note(down=False, cause="")
+                    self._note_up()
                     return response
-                self._note(down=True, cause=f"error {response.status_code}")
+                self._note_down(f"error {response.status_code}")
             except httpx2.RequestError as error:
-                self._note(down=True, cause=str(error) or type(error).__name__)
+                self._note_down(str(error) or type(error).__name__)
             await asyncio.sleep(random.uniform(rest / 2, rest))
             rest = min(LONGEST_REST, rest * 2)
 
@@ -61,22 +62,22 @@ class Line:
         await self._client.aclose()
 
     def _is_an_answer(self, response: httpx2.Response) -> bool:
-        """A proxy's or a captive portal's page is not the hub's word."""
+        """A proxy's or a captive portal's page is not the hub's answer."""
         if response.status_code == 204:
             return True
-        if (
-            response.headers.get("Content-Type") != "application/json"
-            or response.status_code in (408, 429)
-            or response.is_server_error
-        ):
+        is_json = response.headers.get("Content-Type") == "application/json"
+        if not is_json or response.status_code in (408, 429) or response.is_server_error:
             return False
         if response.status_code in (401, 403):
             raise RunnerError(f"The hub refused this machine. {response.json()['error']['message']}")
         return True
 
-    def _note(self, *, down: bool, cause: str) -> None:
-        if down != self._is_down:
-            logger.info(
-                f"The hub does not answer ({cause}). Work goes on, and I keep trying." if down else "The hub is back."
-            )
-        self._is_down = down
+    def _note_down(self, cause: str) -> None:
+        if not self._is_down:
+            logger.info("The hub does not answer (%s). Work goes on, and I keep trying.", cause)
+        self._is_down = True
+
+    def _note_up(self) -> None:
+        if self._is_down:
+            logger.info("The hub is back.")
+        self._is_down = False

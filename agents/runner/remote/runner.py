@@ -3,15 +3,16 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Collection, Coroutine
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from agents.runner.driver import Driver
+from agents.runner.driver import Driver, evict_idle
 from agents.runner.host import Host
-from agents.runner.protocol import Event, RunnerError, Work
+from agents.runner.protocol import Event, EventType, RunnerError, Work, events
 from agents.runner.remote.client import Line
 from agents.runner.remote.spool import Spool
+from chat.utils.tasks import Tasks
 
 logger = logging.getLogger(__name__)
 
@@ -19,18 +20,23 @@ POLL_SECONDS = 10
 BEAT_SECONDS = 2.0
 BATCH_SECONDS = 0.02
 PARTING_SECONDS = 3.0
+LAST_EVENTS = (EventType.DONE, EventType.RESULT)  # of a turn, and of an errand
 
 
 class Runner:
     def __init__(self, host: Host, line: Line, spool: Spool, name: str, *, live_agents: int, idle_seconds: int) -> None:
-        self._host, self._line, self._spool, self._name = host, line, spool, name
-        self._live_agents, self._idle_seconds = live_agents, idle_seconds
+        self._host = host
+        self._line = line
+        self._spool = spool
+        self._name = name
+        self._live_agents = live_agents
+        self._idle_seconds = idle_seconds
         self._places = asyncio.Semaphore(live_agents)
         self._drivers: dict[str, Driver] = {}
         self._leaving: dict[str, asyncio.Task[None]] = {}
         self._current: set[str] = set()
         self._errands_seen: deque[str] = deque(maxlen=1000)
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._spooled = asyncio.Event()
 
     async def run(self) -> None:
@@ -44,7 +50,8 @@ class Runner:
             for loop in loops:
                 loop.cancel()
             await asyncio.gather(*loops, return_exceptions=True)
-            await asyncio.gather(*(driver.close() for driver in self._drivers.values()), *self._leaving.values())
+            closing = [driver.close() for driver in self._drivers.values()]
+            await asyncio.gather(*closing, *self._leaving.values())
             with suppress(TimeoutError, RunnerError):  # what is left goes out at the next start
                 await asyncio.wait_for(self._drain(), PARTING_SECONDS)
             await self._line.close()
@@ -52,7 +59,8 @@ class Runner:
     async def _register(self) -> None:
         self._capabilities = await asyncio.to_thread(self._host.capabilities)
         body = {"agentId": self._name, "capabilities": self._capabilities.dump(), "status": "ready"}
-        if (response := await self._line.call("register", lambda: body)).is_error:
+        response = await self._line.call("register", lambda: body)
+        if response.is_error:
             raise RunnerError(f"The hub refused this machine. {response.json()['error']['message']}")
 
     async def _take_work(self) -> None:
@@ -64,15 +72,18 @@ class Runner:
                 await asyncio.sleep(BEAT_SECONDS)
 
     async def _accept(self, work: Work) -> None:
-        if work.type in ("prompt", "open"):
+        if work.is_turn:
             self._current.add(work.work_id)
             # The hub offers a turn again until it has accepted this, so nothing may begin before that.
-            if (await self._line.call("events", lambda: {"workId": work.work_id, "type": "started"})).is_error:
+            started = {"workId": work.work_id, "type": EventType.STARTED}
+            response = await self._line.call("events", lambda: started)
+            if response.is_error:
                 self._current.discard(work.work_id)
                 return
             if leaving := self._leaving.get(work.session_id):
                 await asyncio.wait([leaving])
-            self._drivers.setdefault(work.session_id, Driver(self._host, self._post, lambda: None, self._places))
+            if work.session_id not in self._drivers:
+                self._drivers[work.session_id] = Driver(self._host, self._post, lambda: None, self._places)
         elif work.work_id in self._errands_seen:
             return
         else:
@@ -82,15 +93,15 @@ class Runner:
             driver.give(work)
             self._release_the_idle()
         else:
-            self._spawn(self._answer(work))
+            self._tasks.spawn(self._answer(work))
 
     async def _answer(self, work: Work) -> None:
         result = {} if work.session_id else await asyncio.to_thread(self._host.answer, work)
-        await self._post([Event(work_id=work.work_id, type="result", content=result)])
+        await self._post([events.Result(result).as_event(work.work_id)])
 
-    async def _post(self, events: list[Event]) -> Collection[str]:
-        self._spool.add(events)
-        self._current -= {event.work_id for event in events if event.type in ("done", "result")}
+    async def _post(self, batch: list[Event]) -> Collection[str]:
+        self._spool.add(batch)
+        self._current -= {event.work_id for event in batch if event.type in LAST_EVENTS}
         self._spooled.set()
         await asyncio.sleep(BATCH_SECONDS)  # what the driver emits meanwhile is merged
         return ()
@@ -103,7 +114,8 @@ class Runner:
 
     async def _drain(self) -> None:
         while batch := self._spool.oldest():
-            answer = (await self._line.call("events", batch.copy)).json()
+            response = await self._line.call("events", batch.copy)
+            answer = response.json()
             if "error" in answer and "ended" not in answer:
                 await self._one_by_one(batch)
             self._spool.delivered(batch[-1]["seq"])
@@ -112,18 +124,20 @@ class Runner:
     async def _one_by_one(self, batch: list[dict[str, Any]]) -> None:
         """So that one event which the hub cannot read does not take the others with it."""
         for event in batch:
-            if (response := await self._line.call("events", event.copy)).status_code not in (200, 409):
+            response = await self._line.call("events", event.copy)
+            if response.status_code not in (200, 409):
                 logger.warning("The hub refused a %s event: %s", event["type"], response.text[:300])
 
     async def _beat(self) -> None:
         while True:
-            self._stop((await self._line.call("heartbeat", self._stock)).json().get("ended", []))
+            response = await self._line.call("heartbeat", self._heartbeat)
+            self._stop(response.json().get("ended", []))
             self._release_the_idle()
             await asyncio.sleep(BEAT_SECONDS)
             if await asyncio.to_thread(self._host.capabilities) != self._capabilities:
                 await self._register()
 
-    def _stock(self) -> dict[str, Any]:
+    def _heartbeat(self) -> dict[str, Any]:
         # Work whose end still waits in the spool is current, or the hub would take it for lost.
         current = sorted(self._current | self._spool.work_ids())
         live = [id for id, driver in self._drivers.items() if driver.warm]
@@ -135,16 +149,9 @@ class Runner:
                 driver.stop(work_id)
 
     def _release_the_idle(self) -> None:
-        idle = sorted(
-            (id for id, driver in self._drivers.items() if not driver.busy),
-            key=lambda id: -self._drivers[id].idle_seconds,
-        )
-        for id in idle:
-            if self._drivers[id].is_spent(0 if len(self._drivers) > self._live_agents else self._idle_seconds):
-                self._leaving[id] = self._spawn(self._drivers.pop(id).close())
+        evict_idle(self._drivers, len(self._drivers) - self._live_agents)
+        for id, driver in list(self._drivers.items()):
+            if driver.is_spent(self._idle_seconds):
+                del self._drivers[id]
+                self._leaving[id] = self._tasks.spawn(driver.close())
         self._leaving = {id: task for id, task in self._leaving.items() if not task.done()}
-
-    def _spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        self._tasks.add(task := asyncio.create_task(job))
-        task.add_done_callback(self._tasks.discard)
-        return task

@@ -22,14 +22,14 @@ class Spool:
 
     def add(self, events: list[Event]) -> None:
         with self._db:
-            rows = [(event.work_id, json.dumps(event.model_dump(by_alias=True))) for event in events]
+            rows = [(event.work_id, json.dumps(event.dump())) for event in events]
             self._db.executemany("INSERT INTO events (work_id, event) VALUES (?, ?)", rows)
 
     def oldest(self) -> list[dict[str, Any]]:
-        batch, size = [], 0
-        for seq, event in self._db.execute(
-            "SELECT seq, event FROM events ORDER BY seq LIMIT ?", [BATCH_EVENTS]
-        ).fetchall():
+        rows = self._db.execute("SELECT seq, event FROM events ORDER BY seq LIMIT ?", [BATCH_EVENTS])
+        batch = []
+        size = 0
+        for seq, event in rows.fetchall():
             if size > BATCH_BYTES:
                 break
             batch.append(json.loads(event) | {"seq": seq})
