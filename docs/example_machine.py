@@ -18,16 +18,20 @@ current = None
 def call(path, body=None):
     """Tries until the hub answers. Returns None for no work, and for work that has ended."""
     headers = {"Authorization": f"Bearer {os.environ['VOICEDEV_TOKEN']}", "Content-Type": "application/json"}
+    data = json.dumps(body).encode() if body else None
     while True:
+        request = Request(f"{hub}/api/agents/{path}", data, headers)
         try:
-            with urlopen(
-                Request(f"{hub}/api/agents/{path}", body and json.dumps(body).encode(), headers), timeout=40
-            ) as reply:
+            with urlopen(request, timeout=40) as reply:
                 return json.load(reply) if reply.status == 200 else None
-        except OSError as error:
-            if isinstance(error, HTTPError) and error.code < 500:
-                return None if error.code == 409 else sys.exit(error.read().decode())
-            time.sleep(1)
+        except HTTPError as error:
+            if error.code == 409:
+                return None
+            if error.code < 500:
+                sys.exit(error.read().decode())
+        except OSError:
+            pass  # the hub is away
+        time.sleep(1)
 
 
 def beat():

@@ -21,7 +21,8 @@ def as_saved(data: bytes) -> str:
 
 def read_tables(file: Path, shape: type[M]) -> dict[str, M]:
     text = _text(file)
-    return {name: _checked(file, text, shape, table, name) for name, table in _parsed(file, text).items()}
+    tables = _parsed(file, text)
+    return {name: _checked(file, text, shape, table, name) for name, table in tables.items()}
 
 
 def read_settings(file: Path, shape: type[M]) -> M:
@@ -45,9 +46,11 @@ def _parsed(file: Path, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        # Before Python 3.14, the line is only in the error's text.
         place = re.search(r"at line (\d+)", str(error))
         line = place[1] if place else text.rstrip().count("\n") + 1
-        raise RunnerError(f"{file}, line {line}: {str(error).partition(' (at')[0]}.") from error
+        problem = str(error).partition(" (at")[0]
+        raise RunnerError(f"{file}, line {line}: {problem}.") from error
 
 
 def _checked(file: Path, text: str, shape: type[M], table: object, name: str) -> M:
@@ -56,13 +59,17 @@ def _checked(file: Path, text: str, shape: type[M], table: object, name: str) ->
     except ValidationError as error:
         first = error.errors()[0]
         key = str(first["loc"][0]) if first["loc"] else ""
-        subject = " ".join(filter(None, (name and f"[{name}]", key)))
-        raise RunnerError(f"{file}, line {line_of(text, name, key)}: {subject}: {first['msg']}.") from error
+        heading = f"[{name}]" if name else ""
+        subject = " ".join(filter(None, (heading, key)))
+        line = line_of(text, name, key)
+        raise RunnerError(f"{file}, line {line}: {subject}: {first['msg']}.") from error
 
 
 def line_of(text: str, table: str, key: str = "") -> int:
     at = 0
     for word in filter(None, (table, key)):
-        if found := re.compile(rf"^[ \t]*\[?[ \t]*[\"']?{re.escape(word)}\b", re.MULTILINE).search(text, at):
+        begins_a_line = re.compile(rf"^[ \t]*\[?[ \t]*[\"']?{re.escape(word)}\b", re.MULTILINE)
+        found = begins_a_line.search(text, at)
+        if found:
             at = found.start()
     return text.count("\n", 0, at) + 1

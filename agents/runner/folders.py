@@ -39,11 +39,13 @@ def allowed_folder(typed: str, roots: Sequence[Path]) -> Path:
 
 def unquoted(typed: str) -> str:
     text = typed.strip()
-    return text[1:-1].strip() if len(text) > 1 and text[0] in "\"'“‘" and text[-1] in "\"'”’" else text
+    is_quoted = len(text) > 1 and text[0] in "\"'“‘" and text[-1] in "\"'”’"
+    return text[1:-1].strip() if is_quoted else text
 
 
 def subfolders(folder: Path) -> list[Path]:
-    return sorted((Path(entry.path) for entry in _entries(folder) if _visible_folder(entry)), key=_by_name)
+    visible = [Path(entry.path) for entry in _entries(folder) if _visible_folder(entry)]
+    return sorted(visible, key=_by_name)
 
 
 def find_projects(roots: Sequence[Path]) -> list[Path]:
@@ -59,14 +61,21 @@ def find_projects(roots: Sequence[Path]) -> list[Path]:
             if depth and (folder / ".git").exists():
                 continue
         if depth < SCAN_DEPTH:
-            queue.extend((Path(e.path), depth + 1) for e in entries if _visible_folder(e) and e.name not in SKIPPED)
+            for entry in entries:
+                if _visible_folder(entry) and entry.name not in SKIPPED:
+                    queue.append((Path(entry.path), depth + 1))
     return sorted(projects, key=_by_name)
 
 
 def find_files(folder: Path, query: str, limit: int = 12) -> list[str]:
     query = query.lower()
     matches = [name for name in islice(_files(folder), MAX_FILES) if query in name.lower()]
-    return sorted(matches, key=lambda name: (-fuzz.ratio(query, Path(name).name.lower()), len(name), name))[:limit]
+
+    def best_first(name: str) -> tuple[float, int, str]:
+        likeness = fuzz.ratio(query, Path(name).name.lower())
+        return -likeness, len(name), name
+
+    return sorted(matches, key=best_first)[:limit]
 
 
 def _files(folder: Path) -> Iterator[str]:

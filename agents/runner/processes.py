@@ -25,9 +25,12 @@ class Tree:
         found = {process for process in living if self._marked(process)}
         # A child that cleared its environment is still known by its parent or its session.
         kin = {process: _kin(process) for process in living}
-        while more := {p for p in living if p not in found and kin[p] & {member.pid for member in found}}:
+        while True:
+            pids = {member.pid for member in found}
+            more = {process for process in living if process not in found and kin[process] & pids}
+            if not more:
+                return found
             found |= more
-        return found
 
     def end(self, grace: float = 2.0) -> None:
         members = self.members()
@@ -36,7 +39,8 @@ class Tree:
                 process.terminate()
         _await_exit(members, grace)
         for _ in range(5):  # a dying process may still fork
-            if not (members := set(filter(_alive, members)) | self.members()):
+            members = set(filter(_alive, members)) | self.members()
+            if not members:
                 return
             for process in members:
                 with suppress(psutil.Error):
@@ -45,8 +49,13 @@ class Tree:
 
     def guard(self) -> subprocess.Popen[bytes]:
         """Start a process that ends this tree when ours dies. Keep the result: closing its stdin sets it off."""
-        command, quiet = [sys.executable, "-P", __file__, self.mark], subprocess.DEVNULL
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+        return subprocess.Popen(
+            [sys.executable, "-P", __file__, self.mark],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
     def _marked(self, process: psutil.Process) -> bool:
         try:

@@ -20,15 +20,9 @@ from voicedev.environment import SetupError, setting
 
 
 def main(arguments: list[str]) -> None:
-    parser = ArgumentParser(
-        "voicedev runner", description="Dial in to a hub as a machine. The token is in VOICEDEV_TOKEN."
-    )
-    parser.add_argument("--hub", required=True, metavar="URL")
-    parser.add_argument("--name", required=True)
-    parser.add_argument("--root", action="append", metavar="DIR", help="where agents may work (default: ~)")
-    parser.add_argument("--trust", metavar="FILE", help="the hub's certificate, if it made its own")
-    options = parser.parse_args(arguments)
-    if not (token := setting("VOICEDEV_TOKEN")) or not token.isascii():
+    options = _parser().parse_args(arguments)
+    token = setting("VOICEDEV_TOKEN")
+    if not token or not token.isascii():
         raise SetupError(f"Set VOICEDEV_TOKEN. On the hub, `voicedev token --machine {options.name}` prints it.")
     if urlsplit(options.hub).scheme not in ("http", "https"):
         raise SetupError("The hub's address must begin with http:// or https://.")
@@ -41,18 +35,27 @@ def main(arguments: list[str]) -> None:
     home = environment.home()
     host = Host(home, environment.cache_folder(), environment.checked_roots(options.root))
     spool = home / f"runner-{quote(options.name, safe='')}.sqlite3"
-    limits = {"live_agents": environment.live_agents(), "idle_seconds": environment.idle_seconds()}
+    live_agents = environment.live_agents()
+    idle_seconds = environment.idle_seconds()
     try:
         with FileLock(f"{spool}.lock", timeout=0), host.tree.guard():
-            asyncio.run(
-                _until_signalled(
-                    Runner(host, Line(options.hub, options.name, token, trust), Spool(spool), options.name, **limits)
-                )
-            )
+            line = Line(options.hub, options.name, token, trust)
+            runner = Runner(host, line, Spool(spool), options.name, live_agents=live_agents, idle_seconds=idle_seconds)
+            asyncio.run(_until_signalled(runner))
     except Timeout:
         raise SetupError(f"A runner called {options.name} is already running here.") from None
     except RunnerError as error:
         raise SetupError(str(error)) from error
+
+
+def _parser() -> ArgumentParser:
+    description = "Dial in to a hub as a machine. The token is in VOICEDEV_TOKEN."
+    parser = ArgumentParser("voicedev runner", description=description)
+    parser.add_argument("--hub", required=True, metavar="URL")
+    parser.add_argument("--name", required=True)
+    parser.add_argument("--root", action="append", metavar="DIR", help="where agents may work (default: ~)")
+    parser.add_argument("--trust", metavar="FILE", help="the hub's certificate, if it made its own")
+    return parser
 
 
 async def _until_signalled(runner: Runner) -> None:

@@ -21,6 +21,13 @@ STDERR_KEPT = 4000
 LONGEST_LINE = 100 * 2**20
 
 
+def nested(value: Any, *keys: str) -> Any:
+    """What lies under these keys, or None. An agent may leave out any level, or send null for it."""
+    for key in keys:
+        value = (value or {}).get(key)
+    return value
+
+
 class Pipes(asyncio.SubprocessProtocol):
     """The transport under the SDK's connection.
 
@@ -83,7 +90,8 @@ class Pipes(asyncio.SubprocessProtocol):
 class AgentProcess:
     def __init__(self, on_update: Callable[[Json], None], on_request: Callable[[str, Json], Awaitable[Json]]) -> None:
         self.tree = Tree()
-        self._on_update, self._on_request = on_update, on_request
+        self._on_update = on_update
+        self._on_request = on_request
 
     async def start(self, command: list[str], env: dict[str, str], folder: Path) -> None:
         self._name = Path(command[0]).name
@@ -113,9 +121,11 @@ class AgentProcess:
                 await asyncio.wait([reply], timeout=0.2)  # its answer may still be in the pipe
             if reply.done():
                 with suppress(ConnectionError):
-                    return result if isinstance(result := reply.result(), dict) else {}
+                    result = reply.result()
+                    return result if isinstance(result, dict) else {}
             await asyncio.wait([self.exited], timeout=1)
-            raise RunnerError(self._cause_of_death(), detail=self._pipes.last_words.decode(errors="replace").strip())
+            stderr = self._pipes.last_words.decode(errors="replace").strip()
+            raise RunnerError(self._cause_of_death(), detail=stderr)
         finally:
             reply.cancel()
 
@@ -134,9 +144,9 @@ class AgentProcess:
         code = self._transport.get_returncode()
         if code is None:
             return f"`{self._name}` closed its output."
-        return (
-            f"`{self._name}` was killed by signal {-code}." if code < 0 else f"`{self._name}` exited with code {code}."
-        )
+        if code < 0:
+            return f"`{self._name}` was killed by signal {-code}."
+        return f"`{self._name}` exited with code {code}."
 
     async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
         if is_notification:

@@ -9,12 +9,14 @@ from typing import Self
 
 from acp.exceptions import RequestError
 
-from agents.runner.acp_client.process import AgentProcess, Json
+from agents.runner.acp_client.process import AgentProcess, Json, nested
 from agents.runner.protocol import Image, Option, RunnerError, SessionInfo
 from agents.runner.providers.registry import Provider
 
 HANDSHAKE_SECONDS = 120
 AUTH_REQUIRED = -32000
+# Not every agent uses that code. These are the words of the others, and of the model services behind them.
+NOT_SIGNED_IN = re.compile(r"api key|authenticat|unauthori[sz]ed", re.IGNORECASE)
 HELLO = {
     "protocolVersion": 1,
     "clientCapabilities": {"elicitation": {"form": {}}},
@@ -27,12 +29,15 @@ class Refusal(RunnerError):
 
 
 async def refuse(method: str, params: Json) -> Json:
-    return {"action": "cancel"} if method == "elicitation/create" else {"outcome": {"outcome": "cancelled"}}
+    if method == "elicitation/create":
+        return {"action": "cancel"}
+    return {"outcome": {"outcome": "cancelled"}}
 
 
 class Session:
     def __init__(self, provider: Provider, folder: Path) -> None:
-        self.provider, self.folder = provider, folder
+        self.provider = provider
+        self.folder = folder
         self.id = ""
         self.info = SessionInfo()
         self.setup: Json = {"cwd": str(folder), "mcpServers": []}
@@ -53,8 +58,8 @@ class Session:
             await session.close()
             raise
         session._can = hello.get("agentCapabilities") or {}
-        session.info.takes_images = bool((session._can.get("promptCapabilities") or {}).get("image"))
-        session.info.can_steer = bool(((hello.get("_meta") or {}).get("steering") or {}).get("supported"))
+        session.info.takes_images = bool(nested(session._can, "promptCapabilities", "image"))
+        session.info.can_steer = bool(nested(hello, "_meta", "steering", "supported"))
         return session
 
     async def new(self) -> None:
@@ -70,13 +75,15 @@ class Session:
             reply = await self._call("session/load", params)
         else:
             raise Refusal(f"{self.provider.label} cannot resume a session.")
-        self.id = self.info.id = session_id
+        self.id = session_id
+        self.info.id = session_id
         self._read_settings(reply)
 
     async def earlier_sessions(self) -> list[dict[str, str]]:
         if not (self._offers("list") and self._can.get("loadSession")):
             raise RunnerError(f"{self.provider.label} cannot list its earlier sessions.")
-        listed = (await self._call("session/list", {"cwd": str(self.folder)})).get("sessions") or []
+        reply = await self._call("session/list", {"cwd": str(self.folder)})
+        listed = reply.get("sessions") or []
         return [
             {"id": one["sessionId"], "title": one.get("title") or "Untitled", "updatedAt": one.get("updatedAt") or ""}
             for one in listed[:50]
@@ -114,13 +121,14 @@ class Session:
         await self.process.end()
 
     def _offers(self, capability: str) -> bool:
-        return (self._can.get("sessionCapabilities") or {}).get(capability) is not None
+        return nested(self._can, "sessionCapabilities", capability) is not None
 
     def _content(self, text: str, images: list[Image]) -> Json:
         if images and not self.info.takes_images:
             raise Refusal(f"{self.provider.label} does not take images.", remedy="Send the text without them.")
         blocks = [{"type": "text", "text": text}] if text else []
-        return {"sessionId": self.id, "prompt": blocks + [{"type": "image", **image.dump()} for image in images]}
+        blocks += [{"type": "image", **image.dump()} for image in images]
+        return {"sessionId": self.id, "prompt": blocks}
 
     async def _choose(self, category: str, value: str) -> None:
         try:
@@ -141,11 +149,12 @@ class Session:
             remedy = "Check that its command speaks the Agent Client Protocol."
             raise RunnerError(f"{label} did not answer {method} in {timeout} s.", remedy=remedy) from error
         except RequestError as error:
-            if error.code == AUTH_REQUIRED or re.search(r"api key|authenticat|unauthori[sz]ed", str(error), re.I):
+            if error.code == AUTH_REQUIRED or NOT_SIGNED_IN.search(str(error)):
                 how = f"Run `{self.provider.sign_in}`" if self.provider.sign_in else "Sign in to it"
                 remedy = f"{how} in a terminal on that machine."
                 raise RunnerError(f"{label} is not signed in.", detail=str(error), remedy=remedy) from error
-            raise Refusal(f"{label} reported: {str(error)[:500]}", detail=str(error.data or "")[:2000]) from error
+            detail = str(error.data or "")[:2000]
+            raise Refusal(f"{label} reported: {str(error)[:500]}", detail=detail) from error
 
     def _update(self, update: Json) -> None:
         match update.get("sessionUpdate"):
@@ -163,20 +172,29 @@ class Session:
     def _read_settings(self, reply: Json) -> None:
         info = self.info
         if modes := reply.get("modes"):
-            info.mode, info.modes = modes["currentModeId"], _options(modes.get("availableModes"), "id")
+            info.mode = modes["currentModeId"]
+            info.modes = _options(modes.get("availableModes"), "id")
         if models := reply.get("models"):
-            info.model, info.models = models["currentModelId"], _options(models.get("availableModels"), "modelId")
+            info.model = models["currentModelId"]
+            info.models = _options(models.get("availableModels"), "modelId")
         for setting in reply.get("configOptions") or []:
-            choices = [choice for item in setting.get("options") or [] for choice in item.get("options", [item])]
-            if setting.get("category") == "mode":
-                info.mode, info.modes = setting["currentValue"], _options(choices, "value")
-            elif setting.get("category") == "model":
-                info.model, info.models = setting["currentValue"], _options(choices, "value")
-            self._config_ids[setting.get("category")] = setting["id"]
+            category = setting.get("category")
+            # An item is one choice, or a group of them.
+            items = setting.get("options") or []
+            choices = [choice for item in items for choice in item.get("options", [item])]
+            if category == "mode":
+                info.mode = setting["currentValue"]
+                info.modes = _options(choices, "value")
+            elif category == "model":
+                info.model = setting["currentValue"]
+                info.models = _options(choices, "value")
+            self._config_ids[category] = setting["id"]
 
 
 def _options(listed: list[Json] | None, key: str) -> list[Option]:
-    return [
-        Option(id=item[key], label=item.get("name") or item[key], description=(item.get("description") or "")[:160])
-        for item in (listed or [])[:300]
-    ]
+    options = []
+    for item in (listed or [])[:300]:
+        label = item.get("name") or item[key]
+        description = item.get("description") or ""
+        options.append(Option(id=item[key], label=label, description=description[:160]))
+    return options

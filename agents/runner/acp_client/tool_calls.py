@@ -5,12 +5,12 @@ import json
 import re
 import shlex
 
-from agents.runner.acp_client.process import Json
+from agents.runner.acp_client.process import Json, nested
 from agents.runner.footprints.claims import Claims
 from agents.runner.protocol import COMMAND_LIMIT, INPUT_LIMIT, Diff, ToolCall
 from agents.runner.truncation import Clip, clip
 
-# People approve what these show, so they are cut only far beyond what anyone reads.
+# People approve what diffs show, so they are cut only far beyond what anyone reads.
 REVIEW_LIMIT = 100_000
 MAX_DIFFS = 50
 COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -24,16 +24,20 @@ class ToolCallState:
         self._terminal: Clip | None = None
 
     def merge(self, update: Json) -> ToolCall:
-        call = self.call = self.call.model_copy()
+        self.call = self.call.model_copy()
+        call = self.call
         call.kind = str(update.get("kind") or call.kind)
-        call.is_mcp |= bool((update.get("_meta") or {}).get("is_mcp_tool_call"))
+        if nested(update, "_meta", "is_mcp_tool_call"):
+            call.is_mcp = True
         if call.is_mcp:
             call.kind = "other"  # Codex says "execute", though no command is run
         if update.get("status") in ("pending", "in_progress", "completed", "failed"):
             call.status = update["status"]
-        if title := update.get("title"):
+        title = update.get("title")
+        if title:
             call.title = str(title)[:500]
-        if raw := update.get("rawInput"):
+        raw = update.get("rawInput")
+        if raw:
             self._given_command = _command(raw) or self._given_command
             call.input = clip(json.dumps(raw, indent=2, ensure_ascii=False), INPUT_LIMIT)
         elif call.kind == "execute" and title and not call.input:
@@ -42,8 +46,9 @@ class ToolCallState:
             # Any tool may have an argument called “command”, and its other arguments must then be shown too.
             call.command = self._given_command if call.kind == "execute" else ""
         content = update.get("content") or []
-        if diffs := [item for item in content if item.get("type") == "diff"]:
-            call.diffs = [_diff(item, REVIEW_LIMIT // min(len(diffs), MAX_DIFFS)) for item in diffs[:MAX_DIFFS]]
+        diffs = [item for item in content if item.get("type") == "diff"][:MAX_DIFFS]
+        if diffs:
+            call.diffs = [_diff(item, REVIEW_LIMIT // len(diffs)) for item in diffs]
         self.claims.add(update)
         self.claims.fill(call)
         call.exit_code = _exit_code(update, call)
@@ -51,12 +56,13 @@ class ToolCallState:
         return call
 
     def _output(self, update: Json, content: list[Json]) -> str:
-        if delta := (update.get("_meta") or {}).get("terminal_output_delta"):
+        delta = nested(update, "_meta", "terminal_output_delta")
+        if delta:
             self._terminal = self._terminal or Clip()
             self._terminal.add(str(delta.get("data", "")))
         if self._terminal:
             return str(self._terminal)
-        texts = [(item.get("content") or {}).get("text") for item in content if item.get("type") == "content"]
+        texts = [nested(item, "content", "text") for item in content if item.get("type") == "content"]
         text = "\n".join(filter(None, texts))
         if not text and isinstance(update.get("rawOutput"), str):
             text = update["rawOutput"]
@@ -66,17 +72,26 @@ class ToolCallState:
 
 def _exit_code(update: Json, call: ToolCall) -> int | None:
     raw = update["rawOutput"] if isinstance(update.get("rawOutput"), dict) else {}
-    terminal = (update.get("_meta") or {}).get("terminal_exit") or {}
-    codes = ((raw.get("metadata") or {}).get("exit"), raw.get("exit_code"), terminal.get("exit_code"))
+    codes = (
+        nested(raw, "metadata", "exit"),
+        raw.get("exit_code"),
+        nested(update, "_meta", "terminal_exit", "exit_code"),
+    )
     return next((code for code in codes if isinstance(code, int)), call.exit_code)
 
 
 def _command(raw: object) -> str:
-    command = raw.get("command") or raw.get("cmd") if isinstance(raw, dict) else None
-    return clip(shlex.join(map(str, command)) if isinstance(command, list) else str(command or ""), COMMAND_LIMIT)
+    if not isinstance(raw, dict):
+        return ""
+    command = raw.get("command") or raw.get("cmd") or ""
+    if isinstance(command, list):
+        command = shlex.join(map(str, command))
+    return clip(str(command), COMMAND_LIMIT)
 
 
 def _diff(item: Json, limit: int) -> Diff:
-    old, new = ((item.get(side) or "").splitlines() for side in ("oldText", "newText"))
-    lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
+    old = item.get("oldText") or ""
+    new = item.get("newText") or ""
+    diff = difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="")
+    lines = list(diff)[2:]  # without the two that name the files
     return Diff(path=str(item["path"]), patch=clip("\n".join(lines), limit))

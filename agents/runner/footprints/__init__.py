@@ -10,6 +10,7 @@ from agents.runner.footprints.syntax import Simple, Unreadable, parse
 from agents.runner.protocol import Footprint, Part, ToolCall
 
 MOST_FOLDERS = 16
+CHANGES_FILES = ("edit", "move", "delete")
 
 
 def footprint_of(call: ToolCall, project: str, *, on_disk: bool = True) -> Footprint:
@@ -30,20 +31,30 @@ def footprint_of(call: ToolCall, project: str, *, on_disk: bool = True) -> Footp
 
 
 def _kinds(call: ToolCall) -> list[str]:
-    if call.kind not in ("edit", "move", "delete"):
+    """One patch may delete, move and edit."""
+    if call.kind not in CHANGES_FILES:
         return [call.kind]
-    others = set(call.paths) - {*call.deletes, *call.moves, *call.moves.values()}
-    found = {"delete": call.deletes, "move": call.moves, "edit": others and (call.deletes or call.moves)}
-    return list(dict.fromkeys([call.kind, *(kind for kind, paths in found.items() if paths)]))
+    kinds = [call.kind]
+    if call.deletes:
+        kinds.append("delete")
+    if call.moves:
+        kinds.append("move")
+    deleted_or_moved = {*call.deletes, *call.moves, *call.moves.values()}
+    if deleted_or_moved and set(call.paths) - deleted_or_moved:
+        kinds.append("edit")
+    return list(dict.fromkeys(kinds))
 
 
 def _add_files(footprint: Footprint, call: ToolCall, places: Places, folder: str) -> None:
+    deletes_all = call.kind == "delete" and not call.deletes
     for path in call.paths:
-        if path in call.deletes or path in call.moves or (call.kind == "delete" and not call.deletes):
-            touched = footprint.removes
+        names = places.names(path, [folder])
+        if deletes_all or path in call.deletes or path in call.moves:
+            footprint.removes += names
+        elif call.kind in CHANGES_FILES:
+            footprint.writes += names
         else:
-            touched = footprint.writes if call.kind in ("edit", "move", "delete") else footprint.reads
-        touched += places.names(path, [folder])
+            footprint.reads += names
 
 
 def _add_command(footprint: Footprint, command: str, places: Places, folders: list[str]) -> None:
@@ -56,7 +67,8 @@ def _add_command(footprint: Footprint, command: str, places: Places, folders: li
             _add_part(footprint, simple, places, folders)
             continue
         targets = _change_folder(footprint, simple, places, folders)
-        folders = list(dict.fromkeys(targets + folders if simple.follows == "||" else targets))
+        possible = targets + folders if simple.follows == "||" else targets
+        folders = list(dict.fromkeys(possible))
         visited = list(dict.fromkeys(visited + targets))
         if len(visited) > MOST_FOLDERS:
             raise Unreadable("changes folder too often to follow")
@@ -65,7 +77,8 @@ def _add_command(footprint: Footprint, command: str, places: Places, folders: li
 def _change_folder(footprint: Footprint, simple: Simple, places: Places, folders: list[str]) -> list[str]:
     target = simple.words[-1]
     is_plain = simple == replace(simple, is_piped=False, settings=[], inputs=[], outputs=[])
-    if not is_plain or len(simple.words) != 2 or target.is_pattern or target.text[:1] in ("", "-", "+"):
+    names_a_folder = not target.is_pattern and target.text[:1] not in ("", "-", "+")
+    if not (is_plain and len(simple.words) == 2 and names_a_folder):
         raise Unreadable("changes folder in a way that cannot be followed")
     footprint.reads += places.names(target.text, folders)
     footprint.parts.append(Part(text=simple.text, effect="none"))
@@ -84,10 +97,12 @@ def _add_part(footprint: Footprint, simple: Simple, places: Places, folders: lis
         footprint.reads += places.names(moved_to, folders)
         # Some of its paths are the shell's, and some the program's.
         folders = folders + places.entered(moved_to, folders)
-    touched = ((footprint.reads, use.reads), (footprint.writes, use.writes), (footprint.removes, use.removes))
-    for names, words in touched:
-        for word in words:
-            names += places.names_in(word, folders)
+    for word in use.reads:
+        footprint.reads += places.names_in(word, folders)
+    for word in use.writes:
+        footprint.writes += places.names_in(word, folders)
+    for word in use.removes:
+        footprint.removes += places.names_in(word, folders)
     for path in use.from_the_top:
         footprint.reads += places.names(path, [places.repository_of(folder) for folder in folders])
     footprint.parts.append(Part(text=simple.text, prefix=use.prefix, effect=_effect(use), concern=use.concern))

@@ -4,7 +4,7 @@ import asyncio
 import re
 from typing import Any
 
-from agents.runner.acp_client.process import Json
+from agents.runner.acp_client.process import Json, nested
 from agents.runner.protocol import ToolCall
 
 PATH_ARGUMENTS = ("file_path", "filePath", "filepath", "notebook_path", "path")
@@ -16,7 +16,8 @@ class Claims:
         self.complete = asyncio.Event()
         self.complete.set()
         self._folder = ""
-        self._has_input = self._is_opencode_command = False
+        self._has_input = False
+        self._is_opencode_command = False
         self._located: list[str] = []
         self._named: list[str] = []
         self._changed: dict[str, Any] = {}  # each path of a diff, with what Codex or Gemini says happens to it
@@ -26,22 +27,25 @@ class Claims:
         content = update.get("content") or []
         if update.get("locations"):
             self._located = [str(place["path"]) for place in update["locations"]]
-        if diffs := [item for item in content if item.get("type") == "diff"]:
-            self._changed = {str(item["path"]): (item.get("_meta") or {}).get("kind") for item in diffs}
+        diffs = [item for item in content if item.get("type") == "diff"]
+        if diffs:
+            self._changed = {str(item["path"]): nested(item, "_meta", "kind") for item in diffs}
             self.complete.set()
         elif update.get("title") == "Edit files" and not self._changed:
             self.complete.clear()  # Codex's request names a move's source, and only its diff the target
         if isinstance(update.get("rawInput"), dict):
             self._add_input(update, update["rawInput"])
         elif update.get("kind") == "execute" and update.get("status") == "pending" and not self._has_input:
-            self._add_description("".join(str((item.get("content") or {}).get("text", "")) for item in content))
+            blocks = [item.get("content") or {} for item in content]
+            self._add_description("".join(str(block.get("text", "")) for block in blocks))
 
     def fill(self, call: ToolCall) -> None:
         call.folder = self._folder if call.kind == "execute" else ""
         call.deletes = [path for path, change in self._changed.items() if change == "delete"]
         call.deletes += [str(file["filePath"]) for file in self._patched if file.get("type") == "delete"]
         call.moves = {str(file["filePath"]): str(file["movePath"]) for file in self._patched if file.get("movePath")}
-        if updated := [path for path, change in self._changed.items() if change == "update"]:
+        updated = [path for path, change in self._changed.items() if change == "update"]
+        if updated:
             sources = [path for path in self._located if path not in self._changed]
             targets = [path for path in updated if path not in self._located]
             call.moves |= dict(zip(sources, targets, strict=False))
@@ -50,11 +54,14 @@ class Claims:
             call.kind = "delete" if call.deletes else "move"
         patched = [str(file["filePath"]) for file in self._patched]
         paths = [*self._located, *self._changed, *patched, *call.moves.values()]
-        call.paths = list(dict.fromkeys(paths or (self._named if call.kind in ("read", "search", "edit") else [])))
+        if not paths and call.kind in ("read", "search", "edit"):
+            paths = self._named
+        call.paths = list(dict.fromkeys(paths))
 
     def _add_input(self, update: Json, raw: Json) -> None:
         self._has_input = True
-        self._named = [raw[name] for name in PATH_ARGUMENTS if isinstance(raw.get(name), str)] or self._named
+        named = [raw[name] for name in PATH_ARGUMENTS if isinstance(raw.get(name), str)]
+        self._named = named or self._named
         if update.get("kind") == "edit" and isinstance(raw.get("files"), list):  # OpenCode's patch
             self._patched = [file for file in raw["files"] if isinstance(file, dict) and "filePath" in file]
         if update.get("title") == "bash" and set(raw) == {"cwd"}:
@@ -67,7 +74,10 @@ class Claims:
             self.complete.set()
 
     def _add_description(self, text: str) -> None:
-        if told := GEMINI_FOLDER.fullmatch(text):
-            self._folder = told[1]
-            if "] (" in (told[2] or ""):
-                self.complete.clear()  # the folder's name may end at either bracket
+        told = GEMINI_FOLDER.fullmatch(text)
+        if not told:
+            return
+        self._folder = told[1]
+        description = told[2] or ""
+        if "] (" in description:
+            self.complete.clear()  # the folder's name may end at either bracket

@@ -21,8 +21,9 @@ class Given:
 
 
 def split_options(allowed: str, arguments: list[str], *, until_operand: bool = False) -> Given:
-    marks = {spec.rstrip(TAKES_VALUE): spec[-1] if spec[-1] in TAKES_VALUE else "" for spec in allowed.split()}
-    given, left = Given(), list(arguments)
+    marks = {spec.rstrip(TAKES_VALUE): _mark_of(spec) for spec in allowed.split()}
+    given = Given()
+    left = list(arguments)
     while left:
         word = left.pop(0)
         if word == "--":
@@ -39,6 +40,11 @@ def split_options(allowed: str, arguments: list[str], *, until_operand: bool = F
             break
     given.operands += left
     return given
+
+
+def _mark_of(spec: str) -> str:
+    """The sign that says what the option's value is. Empty if it takes none."""
+    return spec[-1] if spec[-1] in TAKES_VALUE else ""
 
 
 def _option(given: Given, marks: dict[str, str], word: str, left: list[str]) -> None:
@@ -58,12 +64,13 @@ def _option(given: Given, marks: dict[str, str], word: str, left: list[str]) -> 
 def _letters(given: Given, marks: dict[str, str], word: str, left: list[str]) -> None:
     """`-rnA3` is `-r -n -A 3`."""
     for at, letter in enumerate(word[1:], start=2):
-        if (name := f"-{letter}") not in marks:
+        name = f"-{letter}"
+        if name not in marks:
             raise UnknownOption(word)
         if marks[name]:
-            return _take(given, name, marks[name], word[at:] or None, left)
+            _take(given, name, marks[name], word[at:] or None, left)
+            return
         given.options.add(name)
-    return None
 
 
 def _take(given: Given, name: str, mark: str, value: str | None, left: list[str]) -> None:
@@ -71,5 +78,11 @@ def _take(given: Given, name: str, mark: str, value: str | None, left: list[str]
     # Some parsers would take a next word with a dash for an option, so it is checked as one.
     if value is None and mark and left and (mark != "=" or not re.match(r"-\D", left[0])):
         value = left.pop(0)
-    if value is not None and mark != "=":
-        {">": given.writes, "@": given.folders}.get(mark, given.reads).append(value)
+    if value is None or mark == "=":
+        return
+    if mark == ">":
+        given.writes.append(value)
+    elif mark == "@":
+        given.folders.append(value)
+    else:
+        given.reads.append(value)

@@ -41,15 +41,20 @@ class Places:
 
     def entered(self, path: str, folders: list[str]) -> list[str]:
         """Where `cd` may end up. A shell remembers the way that it came, so that is kept too."""
-        joined = [str(Path(folder, self._at_home(path))) for folder in folders]
-        return list(dict.fromkeys(way for one in joined for way in (os.path.normpath(one), self.real(one))))
+        ways = []
+        for folder in folders:
+            joined = str(Path(folder, self._at_home(path)))
+            ways += [os.path.normpath(joined), self.real(joined)]
+        return list(dict.fromkeys(ways))
 
     def names(self, path: str, folders: list[str]) -> list[str]:
         """Every name of what the path may mean: as it is written, and where its links lead."""
-        if (path := self._at_home(path)).startswith("~"):
+        path = self._at_home(path)
+        if path.startswith("~"):
             return [path]
         names = []
-        for joined in (str(Path(folder, path)) for folder in folders):
+        for folder in folders:
+            joined = str(Path(folder, path))
             written = self.name(os.path.normpath(joined))
             for meant in map(self.name, self.meanings(joined)):
                 # A way in from outside, such as /tmp on a Mac, is only another name for the project.
@@ -62,8 +67,10 @@ class Places:
     def names_in(self, word: str, folders: list[str]) -> list[str]:
         """A program may find paths inside a word, as in `HEAD:.env`, `xml:out.xml` or `@arguments`."""
         pieces = [piece for piece in re.split("[:=,@]", word) if piece not in ("", word)]
-        # A piece with no folder, dot or home in it adds nothing unless it is a link.
-        telling = [name for piece in pieces for name in self.names(piece, folders) if name != piece or "." in name]
+        telling = []
+        for piece in pieces:
+            # A piece with no folder, dot or home in it adds nothing unless it is a link.
+            telling += [name for name in self.names(piece, folders) if name != piece or "." in name]
         return self.names(word, folders) + telling
 
     def expanded(self, words: list[Word], folders: list[str]) -> list[str]:
@@ -71,7 +78,9 @@ class Places:
         return [text for word in words for text in (word.text, *self._matches(word, folders))]
 
     def _matches(self, word: Word, folders: list[str]) -> list[str]:
-        if not (word.is_pattern and self._on_disk) or any(map(is_outside, self.names(word.text, folders))):
+        if not (word.is_pattern and self._on_disk):
+            return []
+        if any(map(is_outside, self.names(word.text, folders))):
             return []
         # Shells differ over brackets, and a star matches all that any of them would.
         # `Path.glob` would match hidden files.
@@ -83,4 +92,6 @@ class Places:
         return found
 
     def _at_home(self, path: str) -> str:
-        return str(Path.home()) + path[1:] if self._on_disk and path.partition("/")[0] == "~" else path
+        if self._on_disk and path.partition("/")[0] == "~":
+            return str(Path.home()) + path[1:]
+        return path

@@ -13,6 +13,7 @@ from agents.runner.footprints.options import Given, UnknownOption, split_options
 
 SYSTEM_PROGRAMS = re.compile(r"(/usr(/local)?)?/bin/")
 OWN_PROGRAMS = re.compile(r"(\./)?([\w-]+/)*(\.?venv|node_modules/\.bin|vendor)(/bin)?/")
+INSTEAD_OF_A_PATTERN = {"-e", "-f", "--regexp", "--file", "--files"}  # with one, every operand is a file
 
 
 @dataclass
@@ -49,7 +50,8 @@ def _known() -> dict[str, Any]:
         for name in names.split(",")
     }
     concerns = {name.strip(): text for text, names in known.pop("concerns").items() for name in names.split(",")}
-    return {name: text.split() for name, text in known.items()} | {"programs": programs, "concerns": concerns}
+    word_lists = {name: text.split() for name, text in known.items()}
+    return word_lists | {"programs": programs, "concerns": concerns}
 
 
 def use_of(settings: list[str], words: list[str]) -> Use:
@@ -64,11 +66,13 @@ def use_of(settings: list[str], words: list[str]) -> Use:
 
 
 def _settings(use: Use, settings: list[str]) -> None:
-    for name, _, value in (setting.partition("=") for setting in settings):
+    for setting in settings:
+        name, _, value = setting.partition("=")
         if name not in _known()["settings"] or _alarming([value]):
             raise NotEveryday(f"sets `{name}`, which can change what runs")
         use.reads.append(value)
-        use.runs_own_code |= name == "PYTHONPATH"
+        if name == "PYTHONPATH":
+            use.runs_own_code = True
 
 
 def _run(use: Use, words: list[str], family: str = "") -> None:
@@ -81,19 +85,21 @@ def _run(use: Use, words: list[str], family: str = "") -> None:
         if entry and entry.get("wrapper"):
             use.reads.append(program)
         elif not (entry and OWN_PROGRAMS.fullmatch(folder + slash)):
-            return _script(use, words)
+            _script(use, words)
+            return
     if not entry or family not in ("", entry["family"]):
         raise _unknown(key)
     if not entry.get("unnamed"):
         use.names.append(name)
-    return _follow(use, key, arguments)
+    _follow(use, key, arguments)
 
 
 def _follow(use: Use, key: str, arguments: list[str]) -> None:
     entry = _known()["programs"][key]
     then = entry.get("then", "reads")
     if arguments in (["--version"], ["--help"], [entry.get("version")]):
-        use.only_reads, use.is_general = arguments != ["--help"] or "only_reads" in entry, True
+        use.only_reads = arguments != ["--help"] or "only_reads" in entry
+        use.is_general = True
         return
     try:
         given = split_options(entry.get("options", ""), arguments, until_operand=then in LEADS_ON)
@@ -103,18 +109,21 @@ def _follow(use: Use, key: str, arguments: list[str]) -> None:
     use.writes += given.writes
     use.folders += given.folders
     operands = given.operands
-    use.only_reads, use.only_creates = "only_reads" in entry, "only_creates" in entry
+    use.only_reads = "only_reads" in entry
+    use.only_creates = "only_creates" in entry
     if entry["family"] == "git":
         use.from_the_top += _from_the_top(entry, given)
+    lacks_an_option = "needs" in entry and not given.options & set(entry["needs"].split())
     if then in LEADS_ON and operands:
         LEADS_ON[then](use, key, operands)
-    elif then in LEADS_ON or ("needs" in entry and not given.options & set(entry["needs"].split())):
+    elif then in LEADS_ON or lacks_an_option:
         raise _unknown(key)
     elif "only" in entry and not (operands and re.fullmatch(entry["only"], operands[0])):
         raise _unknown(" ".join([key, *operands[:1]]))
+    elif then == "pattern" and given.options & INSTEAD_OF_A_PATTERN:
+        use.reads += operands
     else:
-        has_pattern = bool(given.options & {"-e", "-f", "--regexp", "--file", "--files"})
-        _operands(use, key, "reads" if then == "pattern" and has_pattern else then, operands)
+        _operands(use, key, then, operands)
 
 
 def _from_the_top(entry: dict[str, Any], given: Given) -> list[str]:
@@ -142,13 +151,16 @@ def _operands(use: Use, key: str, then: str, operands: list[str]) -> None:
 
 
 def _subcommand(use: Use, key: str, words: list[str]) -> None:
-    if f"{key} {words[0]}" in _known()["programs"]:
+    programs = _known()["programs"]
+    subcommand = f"{key} {words[0]}"
+    otherwise = programs[key].get("otherwise")
+    if subcommand in programs:
         use.names.append(words[0])
-        _follow(use, f"{key} {words[0]}", words[1:])
-    elif otherwise := _known()["programs"][key].get("otherwise"):
+        _follow(use, subcommand, words[1:])
+    elif otherwise:
         LEADS_ON[otherwise](use, key, words)
     else:
-        raise _unknown(f"{key} {words[0]}")
+        raise _unknown(subcommand)
 
 
 def _launched(use: Use, key: str, words: list[str]) -> None:
@@ -157,17 +169,20 @@ def _launched(use: Use, key: str, words: list[str]) -> None:
         if not (re.fullmatch(entry["after"], words[0]) and words[1:]):
             raise _unknown(key)
         words = words[1:]
-    use.runs_own_code |= "unnamed" not in entry
+    if "unnamed" not in entry:
+        use.runs_own_code = True
     _run(use, words, entry.get("launches", ""))
 
 
 def _task(use: Use, key: str, words: list[str]) -> None:
-    entry, program = _known()["programs"][key], _known()["programs"].get(words[0])
+    entry = _known()["programs"][key]
+    program = _known()["programs"].get(words[0])
     if program and program["family"] == entry.get("launches"):
-        return _launched(use, key, words)
+        _launched(use, key, words)
+        return
     _everyday_names(key, words[:1])
     use.names.append(words[0])
-    return _free_arguments(use, words[1:])
+    _free_arguments(use, words[1:])
 
 
 def _script(use: Use, words: list[str]) -> None:
@@ -183,28 +198,37 @@ def _script(use: Use, words: list[str]) -> None:
         use.is_general = True
         if arguments:
             raise _unknown(f"{script} {arguments[0]}")
-    elif _alarming([script]) or not _pieces([stem]) & {*_known()["tasks"]}:
+    elif _alarming([script]) or not _names_a_task(stem):
         raise NotEveryday(f"runs `{script}`, which is not known to be everyday work")
     _free_arguments(use, arguments)
 
 
 def _free_arguments(use: Use, arguments: list[str]) -> None:
     """A project's own script gets files, and only those options that test runners and linters have in common."""
+    allowed = " ".join(_known()["common_options"])
     try:
-        given = split_options(" ".join(_known()["common_options"]), [word for word in arguments if word != "--"])
+        given = split_options(allowed, [word for word in arguments if word != "--"])
     except UnknownOption as error:
         raise NotEveryday(f"passes on the option `{error}`, which is not known to be safe") from error
-    if alarming := _alarming([word for word in given.operands if not re.search(r"[./]", word)]):
+    bare_words = [word for word in given.operands if not re.search(r"[./]", word)]
+    alarming = _alarming(bare_words)
+    if alarming:
         raise NotEveryday(f"passes on `{alarming}`, which is not everyday work")
     use.reads += given.reads
-    (use.writes if given.options & {"--fix", "--write"} else use.reads).extend(given.operands)
+    if given.options & {"--fix", "--write"}:
+        use.writes += given.operands
+    else:
+        use.reads += given.operands
 
 
 def _everyday_names(key: str, tasks: list[str]) -> None:
     for task in tasks:
-        pieces = _pieces([task])
-        if not re.fullmatch(r"[\w:.-]+", task) or _alarming([task]) or not pieces & {*_known()["tasks"]}:
+        if not re.fullmatch(r"[\w:.-]+", task) or _alarming([task]) or not _names_a_task(task):
             raise _unknown(f"{key} {task}")
+
+
+def _names_a_task(word: str) -> bool:
+    return not _pieces([word]).isdisjoint(_known()["tasks"])
 
 
 def _pieces(words: list[str]) -> set[str]:
@@ -213,7 +237,10 @@ def _pieces(words: list[str]) -> set[str]:
 
 def _alarming(words: list[str]) -> str:
     patterns = _known()["alarming"]
-    return next((piece for piece in sorted(_pieces(words)) if any(fnmatchcase(piece, one) for one in patterns)), "")
+    for piece in sorted(_pieces(words)):
+        if any(fnmatchcase(piece, pattern) for pattern in patterns):
+            return piece
+    return ""
 
 
 def _unknown(what: str) -> NotEveryday:

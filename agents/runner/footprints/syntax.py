@@ -51,6 +51,10 @@ class Simple:
     outputs: list[Word] = field(default_factory=list)
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.settings or self.words or self.inputs or self.outputs)
+
+    @property
     def text(self) -> str:
         return " ".join([*self.settings, *(word.text for word in self.words)])
 
@@ -66,11 +70,13 @@ def parse(command: str) -> list[Simple]:
         raise Unreadable(UNKNOWN_SYNTAX)
     simples = [Simple(";")]
     for token, gap in _with_gaps(source, list(_tokens(root))):
-        if "\n" in gap and simples[-1] != Simple(simples[-1].follows, simples[-1].is_piped):
+        if "\n" in gap and not simples[-1].is_empty:
             simples.append(Simple(";"))
         if token.type in OPERATORS:
-            simples[-1].is_piped |= token.type == "|"
-            simples.append(Simple(token.type, is_piped=token.type == "|"))
+            is_pipe = token.type == "|"
+            if is_pipe:
+                simples[-1].is_piped = True
+            simples.append(Simple(token.type, is_piped=is_pipe))
         elif token.type != "comment":
             _add(simples[-1], token)
     simples = [simple for simple in simples if simple != Simple(";")]
@@ -126,17 +132,23 @@ def _redirect(simple: Simple, token: Node) -> None:
     targets = token.children_by_field_name("destination")
     if not redirect or [_text(target) for target in targets] != [redirect[2]]:
         raise Unreadable(UNKNOWN_SYNTAX)
-    (simple.inputs if redirect[1] == "<" else simple.outputs).append(_word(targets[0]))
+    file = _word(targets[0])
+    if redirect[1] == "<":
+        simple.inputs.append(file)
+    else:
+        simple.outputs.append(file)
 
 
 def _word(token: Node) -> Word:
     text = _text(token)
-    if (quoted := QUOTED_TEXT.fullmatch(text)) and "EOF" not in quoted[1]:
+    quoted = QUOTED_TEXT.fullmatch(text)
+    if quoted and "EOF" not in quoted[1]:
         return Word(quoted[1])
     unquoted = re.sub(QUOTED, "_", text, flags=re.VERBOSE)
     if not LITERAL.fullmatch(text) or MULTIPLIED.search(unquoted) or "**" in unquoted:
         raise Unreadable(COMPUTED)
-    return Word(shlex.split(text)[0], is_pattern=bool(re.search(r"[*\[]|(?<!\$)\?", unquoted)))
+    has_wildcard = bool(re.search(r"[*\[]|(?<!\$)\?", unquoted))
+    return Word(shlex.split(text)[0], is_pattern=has_wildcard)
 
 
 def _text(node: Node) -> str:

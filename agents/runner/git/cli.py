@@ -32,14 +32,16 @@ def run(folder: Path, *command: str, env: dict[str, str] | None = None) -> subpr
     except subprocess.TimeoutExpired as error:
         raise RunnerError(f"`{command[0]}` did not finish in {PATIENCE_SECONDS} s.") from error
     except OSError as error:
-        raise RunnerError(
-            f"`{command[0]}` is not installed." if folder.is_dir() else f"{folder} no longer exists."
-        ) from error
+        if not folder.is_dir():
+            raise RunnerError(f"{folder} no longer exists.") from error
+        raise RunnerError(f"`{command[0]}` is not installed.") from error
 
 
 def git(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> str:
-    if (done := run(folder, "git", *arguments, env=env)).returncode:
-        raise RunnerError(f"Git said: {' '.join((done.stderr or done.stdout).split())[-600:]}")
+    done = run(folder, "git", *arguments, env=env)
+    if done.returncode:
+        complaint = " ".join((done.stderr or done.stdout).split())
+        raise RunnerError(f"Git said: {complaint[-600:]}")
     return done.stdout.removesuffix("\n")
 
 
@@ -58,12 +60,18 @@ def own_file(top: Path, name: str) -> Path:
 
 def site_of(folder: Path, roots: Sequence[Path]) -> Site:
     top = Path(maybe(folder, "rev-parse", "--show-toplevel") or "/")
-    # A home folder that is under git for its dotfiles does not make every folder in it a repository.
-    is_ours = top == folder or (top != Path.home() and bool(maybe(folder, "ls-files", "--", ".")))
-    if not is_ours or top == Path.home() or not (top / ".git").exists() or not any(map(top.is_relative_to, roots)):
+    if not _is_repository_of(top, folder) or not any(map(top.is_relative_to, roots)):
         return Site(directory=str(folder))
-    branch = maybe(top, "branch", "--show-current") if maybe(top, "rev-parse", "--verify", "HEAD") else ""
+    has_commit = maybe(top, "rev-parse", "--verify", "HEAD")
+    branch = maybe(top, "branch", "--show-current") if has_commit else ""
     return Site(directory=str(folder), repository=str(top), branch=branch)
+
+
+def _is_repository_of(top: Path, folder: Path) -> bool:
+    # A home folder that is under git for its dotfiles does not make every folder in it a repository.
+    if top == Path.home() or not (top / ".git").exists():
+        return False
+    return top == folder or bool(maybe(folder, "ls-files", "--", "."))
 
 
 def copied_into(top: Path) -> list[str]:
@@ -73,7 +81,8 @@ def copied_into(top: Path) -> list[str]:
 
 def stage_everything(top: Path, env: dict[str, str] | None = None) -> None:
     """Less the files that were copied in from the project, which often hold secrets."""
-    left_out = [f":(exclude,literal){path}" for path in copied_into(top) if not maybe(top, "check-ignore", "--", path)]
+    not_ignored = [path for path in copied_into(top) if not maybe(top, "check-ignore", "--", path)]
+    left_out = [f":(exclude,literal){path}" for path in not_ignored]
     git(top, "add", "--all", "--", ".", *left_out, env=env)
 
 
@@ -81,7 +90,8 @@ def snapshot(top: Path) -> str:
     """The id of a tree with the files as they are now, tracked or not."""
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": os.fspath(Path(scratch, "index"))}
-        if (index := own_file(top, "index")).exists():
+        index = own_file(top, "index")
+        if index.exists():
             shutil.copy2(index, env["GIT_INDEX_FILE"])  # with its time, by which git judges what is stale
         stage_everything(top, env)
         return git(top, "write-tree", env=env)

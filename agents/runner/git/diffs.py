@@ -1,5 +1,7 @@
 """What an agent has changed, according to git."""
 
+from pathlib import Path
+
 from agents.runner.git.cli import git, snapshot
 from agents.runner.git.worktrees import base_of, top_of
 from agents.runner.protocol import ChangedFile, Changes, Checkout
@@ -14,35 +16,61 @@ DIFF = ("-c", "core.bigFileThreshold=2m", "--literal-pathspecs", "diff-tree", "-
 
 def changes_in(checkout: Checkout, *, patches: bool = False) -> Changes:
     top = top_of(checkout)
-    sides = (base_of(checkout), snapshot(top))
-    named = iter(git(top, *DIFF, "-z", "--name-status", *sides).split("\0")[:-1])
-    counts = _counts(git(top, *DIFF, "-z", "--numstat", *sides))
-    files: list[ChangedFile] = []
-    room = ALL_PATCHES
-    for letter, (added, removed) in zip(named, counts, strict=True):
-        old_path = next(named) if letter[0] == "R" else ""
-        file = ChangedFile(
-            path=next(named), old_path=old_path, status=STATUS.get(letter[0], "changed"), binary=added == "-"
-        )
-        if not file.binary:
-            file.added, file.removed = int(added), int(removed)
-        if patches and not file.binary:
-            file.cut = len(files) >= MOST_PATCHES or room <= 0
-            if not file.cut:
-                whole = git(top, *DIFF, "--patch", *sides, "--", file.path, *filter(None, [old_path]))
-                patch = whole[whole.find("\n@@") + 1 :] if "\n@@" in whole else ""
-                file.cut = len(patch) > PATCH_CHARACTERS
-                file.patch = patch[:PATCH_CHARACTERS].rpartition("\n")[0] if file.cut else patch
-                room -= len(file.patch)
+    base = base_of(checkout)
+    tree = snapshot(top)
+    files = _changed_files(top, base, tree)
+    if patches:
+        _add_patches(files, top, base, tree)
+    return Changes(files=files, tree=tree)
+
+
+def _changed_files(top: Path, base: str, tree: str) -> list[ChangedFile]:
+    # Each file is a status and then its path, or two paths for a rename.
+    fields = iter(git(top, *DIFF, "-z", "--name-status", base, tree).split("\0")[:-1])
+    counts = _counts(git(top, *DIFF, "-z", "--numstat", base, tree))
+    files = []
+    for status, (added, removed) in zip(fields, counts, strict=True):
+        letter = status[0]
+        old_path = next(fields) if letter == "R" else ""
+        file = ChangedFile(path=next(fields), old_path=old_path, status=STATUS.get(letter, "changed"))
+        if added == "-":
+            file.binary = True
+        else:
+            file.added = int(added)
+            file.removed = int(removed)
         files.append(file)
-    return Changes(files=files, tree=sides[1])
+    return files
+
+
+def _add_patches(files: list[ChangedFile], top: Path, base: str, tree: str) -> None:
+    room = ALL_PATCHES
+    for index, file in enumerate(files):
+        if file.binary:
+            continue
+        if index >= MOST_PATCHES or room <= 0:
+            file.cut = True
+            continue
+        paths = [file.path, file.old_path] if file.old_path else [file.path]
+        file.patch = _hunks(git(top, *DIFF, "--patch", base, tree, "--", *paths))
+        if len(file.patch) > PATCH_CHARACTERS:
+            file.cut = True
+            file.patch = file.patch[:PATCH_CHARACTERS].rpartition("\n")[0]
+        room -= len(file.patch)
+
+
+def _hunks(patch: str) -> str:
+    _header, found, rest = patch.partition("\n@@")
+    return f"@@{rest}" if found else ""
 
 
 def _counts(numstat: str) -> list[tuple[str, str]]:
-    counts, fields = [], iter(numstat.split("\0")[:-1])
+    """The lines added and removed in each file. Both are "-" for a binary one."""
+    counts = []
+    fields = iter(numstat.split("\0")[:-1])
     for field in fields:
         added, removed, path = field.split("\t", 2)
         counts.append((added, removed))
         if not path:  # a rename, whose two paths follow
-            next(fields), next(fields)
+            next(fields)
+            next(fields)
     return counts

@@ -14,24 +14,32 @@ from agents.runner.git.cli import copied_into, git, maybe, own_file, run, snapsh
 from agents.runner.git.worktrees import top_of
 from agents.runner.protocol import Checkout, RunnerError
 
-NOBODY = {"GIT_AUTHOR_NAME": "Voice Dev", "GIT_AUTHOR_EMAIL": "voicedev@localhost"}
-NOBODY |= {name.replace("AUTHOR", "COMMITTER"): value for name, value in NOBODY.items()}
+NOBODY = {
+    "GIT_AUTHOR_NAME": "Voice Dev",
+    "GIT_AUTHOR_EMAIL": "voicedev@localhost",
+    "GIT_COMMITTER_NAME": "Voice Dev",
+    "GIT_COMMITTER_EMAIL": "voicedev@localhost",
+}
+MERGE_TREE = ("git", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z")
 
 
 def merge(checkout: Checkout, message: str, expected: str) -> dict[str, Any]:
-    top, target = top_of(checkout), f"refs/heads/{checkout.target}"
+    top = top_of(checkout)
     with FileLock(own_file(Path(checkout.repository), "voicedev.lock")):
-        theirs, ours = _commit(top, message, expected), git(top, "rev-parse", "--verify", target)
-        if (base := git(top, "merge-base", ours, theirs)) == theirs:
+        theirs = _commit(top, message, expected)
+        ours = git(top, "rev-parse", "--verify", f"refs/heads/{checkout.target}")
+        base = git(top, "merge-base", ours, theirs)
+        if base == theirs:
             raise RunnerError(f"There is nothing that {checkout.target} does not already have.")
         if base != ours:
-            attempt = run(top, "git", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+            attempt = run(top, *MERGE_TREE, ours, theirs)
             tree, *conflicts = attempt.stdout.split("\0")
             if attempt.returncode == 1 and tree:
                 return {"merged": False, "conflicts": list(dict.fromkeys(filter(None, conflicts)))}
             if attempt.returncode:
                 raise RunnerError(f"Merging needs git 2.38 or newer. Git said: {attempt.stderr.strip()[:200]}")
-            title = f"Merge {maybe(top, 'branch', '--show-current') or checkout.branch} into {checkout.target}"
+            branch = maybe(top, "branch", "--show-current") or checkout.branch
+            title = f"Merge {branch} into {checkout.target}"
             theirs = git(top, "commit-tree", tree, "-p", ours, "-p", theirs, "-m", title, env=_identity(top))
         _advance(top, checkout.target, theirs)
         return {"merged": True, "conflicts": [], "commit": theirs}
@@ -61,7 +69,9 @@ def open_pull_request(checkout: Checkout, message: str, expected: str) -> dict[s
         return {"pushed": True, "url": "", "problem": str(error)}
     # If there is one already, gh fails and names it.
     url = re.search(r"https?://\S+/pull/\d+", made.stdout + made.stderr)
-    return {"pushed": True, "url": url[0] if url else "", "problem": "" if url else made.stderr.strip()[-300:]}
+    if url:
+        return {"pushed": True, "url": url[0], "problem": ""}
+    return {"pushed": True, "url": "", "problem": made.stderr.strip()[-300:]}
 
 
 def _commit(top: Path, message: str, expected: str) -> str:
@@ -69,28 +79,44 @@ def _commit(top: Path, message: str, expected: str) -> str:
         raise RunnerError("The files have changed since they were read back, so nothing was done. Ask again.")
     if any(own_file(top, state).exists() for state in ("rebase-merge", "rebase-apply")):
         raise RunnerError("The worktree is in the middle of a rebase. Have the agent finish it first.")
-    unmerged = filter(None, git(top, "diff", "--name-only", "-z", "--diff-filter=U").split("\0"))
-    if marked := [path for path in unmerged if (top / path).is_file() and b"<<<<<<< " in (top / path).read_bytes()]:
-        raise RunnerError(f"The conflict in {', '.join(marked)} is not resolved yet.")
-    if (copied := copied_into(top)) and (added := git(top, "--literal-pathspecs", "ls-files", "--", *copied)):
-        raise RunnerError(
-            f"The agent added {', '.join(added.splitlines()[:5])} to git, which was only copied in. Have it undo that."
-        )
+    if unresolved := _unresolved(top):
+        raise RunnerError(f"The conflict in {', '.join(unresolved)} is not resolved yet.")
+    if added := _tracked_copies(top):
+        names = ", ".join(added[:5])
+        raise RunnerError(f"The agent added {names} to git, which was only copied in. Have it undo that.")
     stage_everything(top)
     if git(top, "diff", "--cached", "--name-only") or own_file(top, "MERGE_HEAD").exists():
         git(top, "commit", "--message", message, env=_identity(top))
     return git(top, "rev-parse", "HEAD")
 
 
+def _unresolved(top: Path) -> list[str]:
+    unmerged = git(top, "diff", "--name-only", "-z", "--diff-filter=U").split("\0")
+    files = [path for path in unmerged if path and (top / path).is_file()]
+    return [path for path in files if b"<<<<<<< " in (top / path).read_bytes()]
+
+
+def _tracked_copies(top: Path) -> list[str]:
+    copied = copied_into(top)
+    if not copied:
+        return []
+    return git(top, "--literal-pathspecs", "ls-files", "--", *copied).splitlines()
+
+
 def _identity(top: Path) -> dict[str, str]:
     return {} if maybe(top, "var", "GIT_COMMITTER_IDENT") else NOBODY
 
 
+def _where_checked_out(top: Path, branch: str) -> Path | None:
+    for entry in git(top, "worktree", "list", "--porcelain", "-z").split("\0\0"):
+        fields = entry.split("\0")
+        if f"branch refs/heads/{branch}" in fields:
+            return Path(fields[0].removeprefix("worktree "))
+    return None
+
+
 def _advance(top: Path, branch: str, commit: str) -> None:
-    entries = [entry.split("\0") for entry in git(top, "worktree", "list", "--porcelain", "-z").split("\0\0")]
-    folder = next(
-        (Path(entry[0].removeprefix("worktree ")) for entry in entries if f"branch refs/heads/{branch}" in entry), None
-    )
+    folder = _where_checked_out(top, branch)
     try:
         if folder:
             git(folder, "merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)

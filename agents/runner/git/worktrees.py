@@ -11,6 +11,7 @@ from agents.runner.git.cli import COPIED, copied_into, git, maybe, own_file, run
 from agents.runner.protocol import Checkout, RunnerError
 
 SETTINGS = ".voicedev.toml"
+SUBMODULE_MODE = "160000"
 
 
 class ProjectSettings(BaseModel):
@@ -30,15 +31,18 @@ def top_of(checkout: Checkout) -> Path:
 
 def base_of(checkout: Checkout) -> str:
     """What the agent's files are compared with."""
+    top = top_of(checkout)
     if not checkout.worktree:
-        if base := maybe(top_of(checkout), "rev-parse", "--verify", _start_ref(checkout)):
-            return base
-        raise RunnerError("There is no snapshot from the agent's start to compare with.")
-    if not maybe(top_of(checkout), "rev-parse", "--verify", f"refs/heads/{checkout.target}"):
+        base = maybe(top, "rev-parse", "--verify", _start_ref(checkout))
+        if not base:
+            raise RunnerError("There is no snapshot from the agent's start to compare with.")
+        return base
+    target = f"refs/heads/{checkout.target}"
+    if not maybe(top, "rev-parse", "--verify", target):
         raise RunnerError(f"The branch {checkout.target}, which this work came from, no longer exists.")
     # Halfway through taking in the target, its files are already here, and are not the agent's changes.
-    also = ["MERGE_HEAD"] if own_file(top_of(checkout), "MERGE_HEAD").exists() else []
-    return git(top_of(checkout), "merge-base", f"refs/heads/{checkout.target}", "HEAD", *also)
+    also = ["MERGE_HEAD"] if own_file(top, "MERGE_HEAD").exists() else []
+    return git(top, "merge-base", target, "HEAD", *also)
 
 
 def prepare(checkout: Checkout) -> None:
@@ -54,7 +58,8 @@ def prepare(checkout: Checkout) -> None:
 
 def tidy(checkout: Checkout, *, discard: bool) -> bool:
     """Removes what `prepare` made. False if that would lose work, and `discard` is not set."""
-    repository, top = Path(checkout.repository), top_of(checkout)
+    repository = Path(checkout.repository)
+    top = top_of(checkout)
     with FileLock(own_file(repository, "voicedev.lock")):
         if not checkout.worktree:
             git(repository, "update-ref", "-d", _start_ref(checkout))
@@ -72,15 +77,23 @@ def _start_ref(checkout: Checkout) -> str:
 
 
 def _holds_work(checkout: Checkout, top: Path) -> bool:
-    if (tree := snapshot(top)) != git(top, "rev-parse", "HEAD^{tree}") or not _is_merged(top, "HEAD", checkout):
+    tree = snapshot(top)
+    if tree != git(top, "rev-parse", "HEAD^{tree}") or not _is_merged(top, "HEAD", checkout):
         return True
     # Git's snapshot sees neither into a submodule nor the files that were copied in.
+    return _has_submodule(top, tree) or _has_changed_copy(top, Path(checkout.repository))
+
+
+def _has_submodule(top: Path, tree: str) -> bool:
     entries = git(top, "ls-tree", "-r", "-z", tree).split("\0")
-    inner = [top / entry.partition("\t")[2] / ".git" for entry in entries if entry.startswith("160000")]
-    pairs = [(str(Path(checkout.repository, path)), path) for path in copied_into(top) if (top / path).exists()]
-    return any(map(Path.exists, inner)) or any(
-        run(top, "git", "diff", "--no-index", "--quiet", "--", *pair).returncode for pair in pairs
-    )
+    paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(SUBMODULE_MODE)]
+    return any((top / path / ".git").exists() for path in paths)
+
+
+def _has_changed_copy(top: Path, repository: Path) -> bool:
+    copies = [path for path in copied_into(top) if (top / path).exists()]
+    compare = ("git", "diff", "--no-index", "--quiet", "--")
+    return any(run(top, *compare, str(repository / path), path).returncode for path in copies)
 
 
 def _is_merged(folder: Path, commit: str, checkout: Checkout) -> bool:
@@ -89,16 +102,24 @@ def _is_merged(folder: Path, commit: str, checkout: Checkout) -> bool:
 
 def _add_worktree(checkout: Checkout, repository: Path, top: Path) -> None:
     patterns = settings_of(checkout).files
-    if any(not pattern.strip() or Path(pattern).is_absolute() or ".." in Path(pattern).parts for pattern in patterns):
+    if not all(map(_stays_inside, patterns)):
         raise RunnerError(f"{repository / SETTINGS}: `files` must name paths inside the repository.")
     if maybe(repository, "rev-parse", "--verify", f"refs/heads/{checkout.branch}"):
         git(repository, "worktree", "add", "--force", str(top), checkout.branch)  # its folder was removed
     else:
         git(repository, "worktree", "add", "-b", checkout.branch, str(top), f"refs/heads/{checkout.target}")
+    _copy_in(patterns, repository, top)
+
+
+def _stays_inside(pattern: str) -> bool:
+    path = Path(pattern)
+    return bool(pattern.strip()) and not path.is_absolute() and ".." not in path.parts
+
+
+def _copy_in(patterns: list[str], repository: Path, top: Path) -> None:
     found = {path.relative_to(repository) for pattern in patterns for path in repository.glob(pattern)}
-    copied = sorted(
-        path for path in found if not (top / path).exists() and (top / path).resolve().is_relative_to(top.resolve())
-    )
+    missing = [path for path in found if not (top / path).exists()]
+    copied = sorted(path for path in missing if (top / path).resolve().is_relative_to(top.resolve()))
     own_file(top, COPIED).write_text("".join(f"{path}\n" for path in copied))
     for path in copied:
         (top / path).parent.mkdir(parents=True, exist_ok=True)

@@ -28,9 +28,10 @@ def session_meta(
         # A worktree lacks whatever the user has not committed, or has committed since it was made.
         original = Path(checkout.repository) / folder.relative_to(Path(checkout.worktree).resolve())
         carried = [original / name for name in PROJECT_FILES]
-    users = Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home(), ".claude"), "settings.json")
-    denies, faults = [], []
-    for file in (users, *(folder / name for name in PROJECT_FILES), *carried):
+    own = [folder / name for name in PROJECT_FILES]
+    denies = []
+    faults = []
+    for file in (_users_settings(env), *own, *carried):
         try:
             found = _denies_in(file)
         except (OSError, ValueError) as error:
@@ -41,7 +42,14 @@ def session_meta(
             denies += [FROM_THE_PROJECT.sub(r"\1(./", rule) for rule in found]
     if faults:
         warn(" ".join(faults))
-    return {"claudeCode": {"options": {"settings": {"env": STAY_IN_FOLDER, "permissions": {"deny": denies}}}}}
+    settings = {"env": STAY_IN_FOLDER, "permissions": {"deny": denies}}
+    return {"claudeCode": {"options": {"settings": settings}}}
+
+
+def _users_settings(env: dict[str, str]) -> Path:
+    home = env.get("HOME") or Path.home()
+    folder = env.get("CLAUDE_CONFIG_DIR") or Path(home, ".claude")
+    return Path(folder, "settings.json")
 
 
 def _denies_in(file: Path) -> list[str]:

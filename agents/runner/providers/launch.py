@@ -20,7 +20,8 @@ def users_environment() -> dict[str, str]:
     env = {name: value for name, value in os.environ.items() if not name.startswith(OURS)}
     if sys.prefix != sys.base_prefix:
         ours = Path(sys.prefix, "bin")
-        env["PATH"] = os.pathsep.join(part for part in env.get("PATH", "").split(os.pathsep) if Path(part) != ours)
+        folders = env.get("PATH", "").split(os.pathsep)
+        env["PATH"] = os.pathsep.join(folder for folder in folders if Path(folder) != ours)
         if Path(env.get("VIRTUAL_ENV", "")) == Path(sys.prefix):
             del env["VIRTUAL_ENV"]
     return env
@@ -31,8 +32,10 @@ def environment(provider: Provider) -> dict[str, str]:
 
 
 def which(provider: Provider, name: str) -> str | None:
-    path = (users_environment() | provider.env).get("PATH")
-    return shutil.which(os.path.expanduser(name), path=path) if name else None  # noqa: PTH111 (Path would raise)
+    if not name:
+        return None
+    env = users_environment() | provider.env
+    return shutil.which(os.path.expanduser(name), path=env.get("PATH"))  # noqa: PTH111 (Path would raise)
 
 
 def describe(provider: Provider, cache: Path) -> ProviderInfo:
@@ -50,7 +53,8 @@ def describe(provider: Provider, cache: Path) -> ProviderInfo:
 async def command(provider: Provider, cache: Path, progress: Callable[[str], None]) -> list[str]:
     if not program(provider, cache) and which(provider, provider.vendor_command):
         await _install_adapter(provider, cache, progress)
-    if not (found := program(provider, cache)):
+    found = program(provider, cache)
+    if not found:
         remedy = f"Install it with `{provider.install}`." if provider.install else "Check providers.toml."
         raise RunnerError(f"The command `{provider.command[0]}` was not found on PATH.", remedy=remedy)
     return [found, *provider.command[1:]]
@@ -61,13 +65,15 @@ def _adapter_folder(provider: Provider, cache: Path) -> Path:
 
 
 def program(provider: Provider, cache: Path) -> str | None:
-    if (found := which(provider, provider.command[0])) or not provider.adapter_package:
+    found = which(provider, provider.command[0])
+    if found or not provider.adapter_package:
         return found
     return shutil.which(_adapter_folder(provider, cache) / "node_modules" / ".bin" / provider.command[0])
 
 
 async def _install_adapter(provider: Provider, cache: Path, progress: Callable[[str], None]) -> None:
-    if not (npm := which(provider, "npm")):
+    npm = which(provider, "npm")
+    if not npm:
         raise RunnerError(
             f"{provider.label} needs an adapter from npm, and `npm` was not found.",
             remedy=f"Install Node.js {NODE_VERSION} or newer.",
@@ -91,14 +97,19 @@ async def _install_adapter(provider: Provider, cache: Path, progress: Callable[[
         )
         output = asyncio.ensure_future(process.communicate())
         try:
-            while not (await asyncio.wait([output], timeout=2))[0]:
-                progress(f"{doing}: {await asyncio.to_thread(_megabytes, partial)} MB so far…")
+            while True:
+                await asyncio.wait([output], timeout=2)
+                if output.done():
+                    break
+                size = await asyncio.to_thread(_megabytes, partial)
+                progress(f"{doing}: {size} MB so far…")
         finally:
             await asyncio.to_thread(tree.end)
         if process.returncode:
+            printed, _ = output.result()
             raise RunnerError(
                 f"npm could not install {provider.adapter_package}.",
-                detail=output.result()[0].decode(errors="replace")[-2000:],
+                detail=printed.decode(errors="replace")[-2000:],
                 remedy=f"Check the network, the free disk space, and that Node.js is {NODE_VERSION} or newer.",
             )
         partial.rename(folder)

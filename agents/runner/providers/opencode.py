@@ -40,7 +40,8 @@ def make_opencode_ask(env: dict[str, str]) -> dict[str, str]:
 def disarm_opencode(env: dict[str, str]) -> dict[str, str]:
     config = json.loads(env[CONTENT])
     only_ours = {"*": "deny", f"{OUR_SERVER}_*": "allow"}
-    config["agent"]["build"]["permission"] = config["permission"] = only_ours
+    config["permission"] = only_ours
+    config["agent"]["build"]["permission"] = only_ours
     # The user's own "*" would keep its place before their allows, so the same is said again in keys that are new.
     again = {f"{tool}**": action for tool, action in only_ours.items()}
     config.setdefault("mode", {}).setdefault("build", {})["permission"] = again
@@ -69,8 +70,10 @@ async def ask_unless_denied(
         if name == "plan":
             added.append(Rule("edit", "*", "deny"))
         # `mode` is merged over `agent`, so it has the last word, but it would make a sub-agent a primary one.
-        scope = config.setdefault("mode" if agent.is_primary else "agent", {}).setdefault(name, {})
-        scope["permission"] = _appended(_table(scope.get("permission", {})), added, after=agent.rules)
+        section = "mode" if agent.is_primary else "agent"
+        scope = config.setdefault(section, {}).setdefault(name, {})
+        configured = _table(scope.get("permission", {}))
+        scope["permission"] = _appended(configured, added, after=agent.rules)
     return env | {CONTENT: json.dumps(config)}
 
 

@@ -59,7 +59,8 @@ def folder_with_other_rules(folder: Path, checkout: Checkout | None) -> Path | N
     """For a folder in a worktree, the same folder in the user's checkout, unless its files of rules are the same."""
     if not (checkout and checkout.worktree):
         return None
-    repository, worktree = Path(checkout.repository), Path(checkout.worktree).resolve()
+    repository = Path(checkout.repository)
+    worktree = Path(checkout.worktree).resolve()
     inside = folder.relative_to(worktree)
     levels = [level for level in (inside, *inside.parents) if (repository / level).is_dir()]
     try:
@@ -99,7 +100,8 @@ async def _run(command: list[str], env: dict[str, str], folder: Path) -> str:
         output.seek(0)
         errors.seek(0)
         if process.returncode:
-            cause = _cause(errors.read().decode(errors="replace")) or f"It exited with code {process.returncode}."
+            complaint = errors.read().decode(errors="replace")
+            cause = _cause(complaint) or f"It exited with code {process.returncode}."
             remedy = f"Correct that. `opencode agent list` in {folder} shows whether it is mended."
             raise RunnerError(f"OpenCode could not read its configuration. {cause}", remedy=remedy)
         return output.read().decode(errors="replace")
@@ -109,7 +111,8 @@ def _cause(complaint: str) -> str:
     """Without colours, and without OpenCode's copy of the broken file, which may hold keys."""
     plain = re.sub(r"\x1b\[[\d;]*m", "", complaint)
     if "\0" in plain:
-        return f"{plain.splitlines()[0].removeprefix('Error: ')}it looks like UTF-16. Save it as UTF-8."
+        opening = plain.splitlines()[0].removeprefix("Error: ")
+        return f"{opening}it looks like UTF-16. Save it as UTF-8."
     plain = re.sub(r"(?s)--- JSONC Input ---.*--- Errors ---", "", plain)
     plain = re.sub(r"(?m)^\s*(Line \d+:.*|\^|--- End ---)$", "", plain)
     lines = dict.fromkeys(line.strip() for line in plain.splitlines() if line.strip())

@@ -68,9 +68,8 @@ class ShellAgent:
         await self.update("tool_call_update", call | {"status": "in_progress"})
         code, tail = await self.run(command, call)
         await self.update("tool_call_update", call | {"status": "failed" if code else "completed"})
-        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", tail))])
         verdict = f"The command failed with exit code {code}." if code else "The command succeeded."
-        await self.say(f"{verdict}\n\n{fence}\n{tail}\n{fence}" if tail else verdict)
+        await self.say(f"{verdict}\n\n{_fenced(tail)}" if tail else verdict)
 
     async def run(self, command: str, call: Json) -> tuple[int, str]:
         process = await asyncio.create_subprocess_exec(
@@ -81,7 +80,8 @@ class ShellAgent:
             start_new_session=True,
         )
         assert process.stdout
-        decoder, tail = codecs.getincrementaldecoder("utf-8")("replace"), ""
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        tail = ""
         try:
             while True:
                 try:
@@ -92,8 +92,10 @@ class ShellAgent:
                     return process.returncode, tail.rstrip()  # a background job still holds the pipe
                 if not data:
                     return await process.wait(), tail.rstrip()
-                tail = (tail + (text := decoder.decode(data)))[-REPLY_TAIL:]
-                await self.update("tool_call_update", call | {"_meta": {"terminal_output_delta": {"data": text}}})
+                text = decoder.decode(data)
+                tail = (tail + text)[-REPLY_TAIL:]
+                meta = {"terminal_output_delta": {"data": text}}
+                await self.update("tool_call_update", call | {"_meta": meta})
         except asyncio.CancelledError:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -105,6 +107,12 @@ class ShellAgent:
     async def update(self, kind: str, fields: Json) -> None:
         update = {"sessionUpdate": kind, **fields}
         await self.rpc.send_notification("session/update", {"sessionId": self.session, "update": update})
+
+
+def _fenced(text: str) -> str:
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
+    return f"{fence}\n{text}\n{fence}"
 
 
 async def main() -> None:
