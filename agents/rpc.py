@@ -98,4 +98,10 @@ def _create_errand(
     work_id = uuid4()
     session_id = str(agent.id) if agent else ""
     work = Work(work_id=str(work_id), type=errand, session_id=session_id, prompt=prompt, context=context)
-    return Errand.objects.create(work_id=work_id, machine=machine, agent=agent, work=work.dump(), awaited=awaited)
+    return Errand.objects.create(
+        work_id=work_id,
+        machine=machine,
+        agent=agent,
+        work=work.dump(),
+        awaited=awaited,
+    )

@@ -43,7 +43,8 @@ def beat():
 call("register", {"agentId": name, "capabilities": ["parrot"], "status": "ready"})
 threading.Thread(target=beat, daemon=True).start()
 while True:
-    if work := call(f"{name}/work?wait=30"):
+    work = call(f"{name}/work?wait=30")
+    if work:
         current = work["workId"]
         events = [{"type": "text", "content": work["prompt"].upper()}, {"type": "done"}]
         call(f"{name}/events", [{"workId": current, "seq": seq, **event} for seq, event in enumerate(events)])

@@ -55,7 +55,8 @@ class LocalMachine:
         self._wake_the_waiting()
 
     def answer(self, work_id: str) -> None:
-        if work := service.take_errand(self.machine, work_id=work_id):
+        work = service.take_errand(self.machine, work_id=work_id)
+        if work:
             result = events.Result(self.host.answer(work))
             service.store([(self.machine, [result.as_event(work_id)])])
 
@@ -116,7 +117,8 @@ class LocalMachine:
         """With none free, the longest idle driver is asked to leave, and wakes the waiting as it goes."""
         if self._slots.acquire(blocking=False):
             return True
-        if evicted := evict_idle(self._drivers, 1):
+        evicted = evict_idle(self._drivers, 1)
+        if evicted:
             self._ring(evicted)
         else:
             service.explain_wait(agent_id, AT_THE_LIMIT)

@@ -75,14 +75,16 @@ def capabilities_of(declared: Any) -> Capabilities:
 
 
 def next_work(machine: Machine) -> Work | None:
-    if work := service.take_errand(machine):
+    work = service.take_errand(machine)
+    if work:
         return work
     queued = Turn.objects.filter(agent__machine=machine, state=Turn.State.QUEUED)
     busy = Turn.objects.filter(agent__machine=machine, state=Turn.State.RUNNING).values("agent")
     waiting = queued.exclude(agent__in=busy).order_by("created_at").values_list("agent", flat=True)
     for agent_id in dict.fromkeys(waiting):
         with transaction.atomic():
-            if work := service.take_turn(locked(agent_id)):
+            work = service.take_turn(locked(agent_id))
+            if work:
                 return work
     return None
 

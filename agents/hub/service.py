@@ -23,6 +23,7 @@ from chat.timeline import sql
 from chat.timeline.writer import write_in_bulk
 
 OFFLINE_AFTER = timedelta(seconds=15)
+HANDED_OUT = (Turn.State.RUNNING, Turn.State.STEERING)
 AGENT_AT_WORK = """SELECT a.* FROM agents_agent a JOIN agents_turn t ON t.agent_id = a.id
     WHERE t.work_id = %s AND a.machine_id = %s"""
 ANY_WORK = """SELECT 1 FROM agents_agent a WHERE id = %s AND machine_id = %s AND (
@@ -61,7 +62,8 @@ def take_work(machine: Machine, agent_id: UUID) -> list[Work]:
         agent = locked(agent_id)
         work = [Work.model_validate(errand.work) for errand in untaken]
         untaken.update(taken=True)
-        if turn := take_turn(agent):
+        turn = take_turn(agent)
+        if turn:
             work.append(turn)
         return work
 
@@ -91,12 +93,10 @@ async def post(machine: Machine, batch: list[Event]) -> set[str]:
 @transaction.atomic(savepoint=False)
 def store(posts: list[tuple[Machine, list[Event]]]) -> list[set[str]]:
     """Each post keeps its order, and they advance side by side so that their text shares statements."""
-    reports = [
-        [Report(machine, work_id, list(group)) for work_id, group in groupby(batch, lambda event: event.work_id)]
-        for machine, batch in posts
-    ]
+    reports = [_reports_in(machine, batch) for machine, batch in posts]
     for step in zip_longest(*reports):
-        append(due := list(filter(None, step)))
+        due = [report for report in step if report]
+        append(due)
         for report in due:
             report.refused = bool(report.events) and not _apply(report)
     return [{report.work_id for report in own if report.refused} for own in reports]
@@ -111,7 +111,7 @@ def driver_gone(agent_id: UUID) -> None:
     was_live = agent.live
     agent.live = False
     agent.errands.all().delete()
-    for turn in agent.turns.filter(state__in=(Turn.State.RUNNING, Turn.State.STEERING)).order_by("created_at"):
+    for turn in agent.turns.filter(state__in=HANDED_OUT).order_by("created_at"):
         if turn.state == Turn.State.STEERING and turn.message:
             timeline.update(turn.message, status=Status.DONE)
         end_turn(agent, turn, Ending(outcome="interrupted", message="The worker stopped during this turn."))
@@ -130,6 +130,11 @@ def mark_silent_machines_offline() -> None:
         set_online(machine, False)
 
 
+def _reports_in(machine: Machine, batch: list[Event]) -> list[Report]:
+    groups = groupby(batch, lambda event: event.work_id)
+    return [Report(machine, work_id, list(group)) for work_id, group in groups]
+
+
 def _apply(report: Report) -> bool:
     work_id = as_uuid(report.work_id)
     if not work_id:
@@ -141,7 +146,7 @@ def _apply(report: Report) -> bool:
 
 
 def _any_out(turns: list[Turn]) -> bool:
-    return any(turn.state in (Turn.State.RUNNING, Turn.State.STEERING) for turn in turns)
+    return any(turn.state in HANDED_OUT for turn in turns)
 
 
 def _begin(agent: Agent, turn: Turn) -> Work:
@@ -196,7 +201,8 @@ def _driver_result(agent: Agent, errand: Errand, result: events.Result) -> None:
     errand.delete()
     if work.type == WorkType.STEER:
         steer = errands.Steer.model_validate(work.context.arguments)
-        if turn := agent.turns.filter(pk=steer.turn_id, state=Turn.State.STEERING).first():
+        turn = agent.turns.filter(pk=steer.turn_id, state=Turn.State.STEERING).first()
+        if turn:
             into = agent.turns.get(work_id=steer.work_id) if result.steered else None
             queue.steered(agent, turn, into=into)
             return

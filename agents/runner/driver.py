@@ -102,7 +102,8 @@ class Driver:
             except RunnerError as error:
                 ending = Ending(outcome="failed", message=str(error), detail=error.detail, remedy=error.remedy)
                 # A fresh process picks up a sign-in or an install made in the meantime.
-                turn.left_running |= not isinstance(error, Refusal)
+                if not isinstance(error, Refusal):
+                    turn.left_running = True
             except Exception as error:
                 logger.exception("A turn failed")
                 ending = Ending(outcome="failed", message="The agent's reply made no sense.", detail=repr(error))
@@ -111,7 +112,10 @@ class Driver:
                 await self._release()
             elif self._session:
                 self._session.on_request = refuse
-                self._session.on_update = Asides(turn.emit).add if ending.outcome == "done" else lambda update: None
+                if ending.outcome == "done":
+                    self._session.on_update = Asides(turn.emit).add
+                else:
+                    self._session.on_update = lambda update: None
             checkout = turn.work.context.checkout
             if turn.used_tools and checkout:
                 await _report_changes(turn, checkout)

@@ -79,7 +79,8 @@ def find_files(folder: Path, query: str, limit: int = 12) -> list[str]:
 
 
 def _files(folder: Path) -> Iterator[str]:
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"]
+    command += ["--cached", "--others", "--exclude-standard"]
     try:
         listed = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=3).stdout
         yield from filter(None, listed.decode(errors="replace").split("\0"))

@@ -53,7 +53,8 @@ class RunningTurn:
         await asyncio.wait([awaited, self.stopped], return_when=asyncio.FIRST_COMPLETED)
 
     def answer(self, request_id: str, answer: Decision) -> None:
-        if waiting := self._answers.pop(request_id, None):
+        waiting = self._answers.pop(request_id, None)
+        if waiting:
             waiting.set_result(answer)
 
     async def prompt(self, session: Session) -> Ending:

@@ -40,7 +40,14 @@ def main(arguments: list[str]) -> None:
     try:
         with FileLock(f"{spool}.lock", timeout=0), host.tree.guard():
             line = Line(options.hub, options.name, token, trust)
-            runner = Runner(host, line, Spool(spool), options.name, live_agents=live_agents, idle_seconds=idle_seconds)
+            runner = Runner(
+                host,
+                line,
+                Spool(spool),
+                options.name,
+                live_agents=live_agents,
+                idle_seconds=idle_seconds,
+            )
             asyncio.run(_until_signalled(runner))
     except Timeout:
         raise SetupError(f"A runner called {options.name} is already running here.") from None

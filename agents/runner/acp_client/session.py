@@ -85,7 +85,11 @@ class Session:
         reply = await self._call("session/list", {"cwd": str(self.folder)})
         listed = reply.get("sessions") or []
         return [
-            {"id": one["sessionId"], "title": one.get("title") or "Untitled", "updatedAt": one.get("updatedAt") or ""}
+            {
+                "id": one["sessionId"],
+                "title": one.get("title") or "Untitled",
+                "updatedAt": one.get("updatedAt") or "",
+            }
             for one in listed[:50]
         ]
 
@@ -132,7 +136,8 @@ class Session:
 
     async def _choose(self, category: str, value: str) -> None:
         try:
-            if config_id := self._config_ids.get(category):
+            config_id = self._config_ids.get(category)
+            if config_id:
                 params = {"sessionId": self.id, "configId": config_id, "value": value}
                 self._read_settings(await self._call("session/set_config_option", params))
             else:

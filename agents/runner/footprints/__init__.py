@@ -105,7 +105,8 @@ def _add_part(footprint: Footprint, simple: Simple, places: Places, folders: lis
         footprint.removes += places.names_in(word, folders)
     for path in use.from_the_top:
         footprint.reads += places.names(path, [places.repository_of(folder) for folder in folders])
-    footprint.parts.append(Part(text=simple.text, prefix=use.prefix, effect=_effect(use), concern=use.concern))
+    part = Part(text=simple.text, prefix=use.prefix, effect=_effect(use), concern=use.concern)
+    footprint.parts.append(part)
 
 
 def _effect(use: Use) -> Literal["reads", "creates", "works"]:

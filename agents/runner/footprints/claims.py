@@ -43,7 +43,8 @@ class Claims:
         call.folder = self._folder if call.kind == "execute" else ""
         call.deletes = [path for path, change in self._changed.items() if change == "delete"]
         call.deletes += [str(file["filePath"]) for file in self._patched if file.get("type") == "delete"]
-        call.moves = {str(file["filePath"]): str(file["movePath"]) for file in self._patched if file.get("movePath")}
+        moved = [file for file in self._patched if file.get("movePath")]
+        call.moves = {str(file["filePath"]): str(file["movePath"]) for file in moved}
         updated = [path for path, change in self._changed.items() if change == "update"]
         if updated:
             sources = [path for path in self._located if path not in self._changed]

@@ -13,6 +13,7 @@ BASH = Language(tree_sitter_bash.language())
 LONGEST = 10_000  # below the protocol's COMMAND_LIMIT, so that a clipped command is never parsed
 GROUPS = ("program", "list", "pipeline", "redirected_statement", "command", "command_name")
 WORDS = ("word", "number", "string", "raw_string", "concatenation", "simple_expansion")
+EXPANSIONS = ("expansion", "command_substitution", "process_substitution", "arithmetic_expansion")
 OPERATORS = ("&&", "||", "|", ";")
 NOT_FOLLOWED = {
     "&": "leaves a job in the background",
@@ -118,7 +119,7 @@ def _add(simple: Simple, token: Node) -> None:
         _redirect(simple, token)
     elif token.type in WORDS:
         simple.words.append(_word(token))
-    elif token.type in ("expansion", "command_substitution", "process_substitution", "arithmetic_expansion"):
+    elif token.type in EXPANSIONS:
         raise Unreadable(COMPUTED)
     else:
         raise Unreadable(NOT_FOLLOWED.get(token.type, UNKNOWN_SYNTAX))

@@ -13,7 +13,12 @@ from agents.runner.providers.launch import users_environment
 PATIENCE_SECONDS = 100
 COPIED = "voicedev-copied"
 # Nobody is there to answer a prompt, and reading must not take the locks that the agent's own git needs.
-UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_EDITOR": "true", "GH_PROMPT_DISABLED": "1"}
+UNATTENDED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_EDITOR": "true",
+    "GH_PROMPT_DISABLED": "1",
+}
 
 
 def run(folder: Path, *command: str, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:

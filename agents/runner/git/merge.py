@@ -40,7 +40,8 @@ def merge(checkout: Checkout, message: str, expected: str) -> dict[str, Any]:
                 raise RunnerError(f"Merging needs git 2.38 or newer. Git said: {attempt.stderr.strip()[:200]}")
             branch = maybe(top, "branch", "--show-current") or checkout.branch
             title = f"Merge {branch} into {checkout.target}"
-            theirs = git(top, "commit-tree", tree, "-p", ours, "-p", theirs, "-m", title, env=_identity(top))
+            parents = ("-p", ours, "-p", theirs)
+            theirs = git(top, "commit-tree", tree, *parents, "-m", title, env=_identity(top))
         _advance(top, checkout.target, theirs)
         return {"merged": True, "conflicts": [], "commit": theirs}
 

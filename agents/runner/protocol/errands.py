@@ -45,7 +45,12 @@ class Answer(Arguments):
 
     @property
     def decision(self) -> Decision:
-        return Decision(allowed=self.allowed, option=self.option, values=self.values, endsTurn=self.ends_turn)
+        return Decision(
+            allowed=self.allowed,
+            option=self.option,
+            values=self.values,
+            endsTurn=self.ends_turn,
+        )
 
 
 class Steer(Arguments):

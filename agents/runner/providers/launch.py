@@ -88,8 +88,9 @@ async def _install_adapter(provider: Provider, cache: Path, progress: Callable[[
             return
         shutil.rmtree(partial, ignore_errors=True)
         tree = Tree()
+        options = ("--prefix", str(partial), "--ignore-scripts", "--no-audit")
         process = await asyncio.create_subprocess_exec(
-            *(npm, "install", "--prefix", str(partial), "--ignore-scripts", "--no-audit", provider.adapter_package),
+            *(npm, "install", *options, provider.adapter_package),
             env=users_environment() | provider.env | tree.env,
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,

@@ -13,7 +13,12 @@ from agents.runner.processes import Tree
 from agents.runner.protocol import Checkout, RunnerError
 
 PATIENCE_SECONDS = 120
-PROJECT_FILES = ("opencode.json*", ".opencode/opencode.json*", ".opencode/agent*/**/*.md", ".opencode/mode*/*.md")
+PROJECT_FILES = (
+    "opencode.json*",
+    ".opencode/opencode.json*",
+    ".opencode/agent*/**/*.md",
+    ".opencode/mode*/*.md",
+)
 SCHEMA_LINE = b'\n  "$schema": "https://opencode.ai/config.json",'  # OpenCode adds it to the files that it reads
 HEADING = re.compile(r"^(?P<name>.+) \((?P<kind>primary|subagent|all)\)\s+(?=\[)", re.MULTILINE)
 

@@ -84,7 +84,12 @@ BUILT_IN = (
         "Gemini CLI",
         ("gemini", "--acp"),
         mode="default",
-        modes={"default": "Ask first", "plan": "Plan", "autoEdit": "Accept edits", "yolo": "Approve everything"},
+        modes={
+            "default": "Ask first",
+            "plan": "Plan",
+            "autoEdit": "Accept edits",
+            "yolo": "Approve everything",
+        },
         asking_modes=("default", "plan"),
         install="npm install -g @google/gemini-cli",
         sign_in="gemini",
@@ -120,7 +125,8 @@ def load_providers(file: Path) -> dict[str, Provider]:
     for name, entry in read_tables(file, Entry).items():
         if name not in providers and not entry.command:
             line = line_of(file.read_text(errors="replace"), name)
-            raise RunnerError(f'{file}, line {line}: [{name}] needs a command, such as command = ["{name}", "--acp"].')
+            example = f'command = ["{name}", "--acp"]'
+            raise RunnerError(f"{file}, line {line}: [{name}] needs a command, such as {example}.")
         base = providers.get(name) or Provider(name, name, (), mode=entry.mode, asking_modes=(entry.mode,))
         if entry.command:
             base = replace(base, command=tuple(entry.command), vendor_command="", adapter_package="")

@@ -57,7 +57,12 @@ class ShellAgent:
             )
             return
         call = {"toolCallId": uuid.uuid4().hex}
-        asked = call | {"title": command, "kind": "execute", "status": "pending", "rawInput": {"command": command}}
+        asked = call | {
+            "title": command,
+            "kind": "execute",
+            "status": "pending",
+            "rawInput": {"command": command},
+        }
         await self.update("tool_call", asked)
         request = {"sessionId": session, "toolCall": asked, "options": OPTIONS}
         answer = await self.rpc.send_request("session/request_permission", request)

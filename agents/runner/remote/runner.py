@@ -24,7 +24,16 @@ LAST_EVENTS = (EventType.DONE, EventType.RESULT)  # of a turn, and of an errand
 
 
 class Runner:
-    def __init__(self, host: Host, line: Line, spool: Spool, name: str, *, live_agents: int, idle_seconds: int) -> None:
+    def __init__(
+        self,
+        host: Host,
+        line: Line,
+        spool: Spool,
+        name: str,
+        *,
+        live_agents: int,
+        idle_seconds: int,
+    ) -> None:
         self._host = host
         self._line = line
         self._spool = spool
@@ -43,7 +52,8 @@ class Runner:
         """Until it is cancelled, or the hub turns it away."""
         await self._register()
         logger.info("Connected as %s. Ctrl-C stops this machine's agents.", self._name)
-        loops = [asyncio.create_task(loop) for loop in (self._take_work(), self._beat(), self._send_events())]
+        jobs = (self._take_work(), self._beat(), self._send_events())
+        loops = [asyncio.create_task(job) for job in jobs]
         try:
             await asyncio.gather(*map(asyncio.shield, loops))
         finally:
@@ -80,7 +90,8 @@ class Runner:
             if response.is_error:
                 self._current.discard(work.work_id)
                 return
-            if leaving := self._leaving.get(work.session_id):
+            leaving = self._leaving.get(work.session_id)
+            if leaving:
                 await asyncio.wait([leaving])
             if work.session_id not in self._drivers:
                 self._drivers[work.session_id] = Driver(self._host, self._post, lambda: None, self._places)
@@ -89,7 +100,8 @@ class Runner:
         else:
             self._current.add(work.work_id)
             self._errands_seen.append(work.work_id)
-        if driver := self._drivers.get(work.session_id):
+        driver = self._drivers.get(work.session_id)
+        if driver:
             driver.give(work)
             self._release_the_idle()
         else:
