@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.apps import AppConfig
@@ -11,7 +12,7 @@ class AgentsConfig(AppConfig):
         post_migrate.connect(after_migrating, sender=self)
 
 
-def after_migrating(plan: list[tuple[object, bool]], **kwargs: Any) -> None:
+def after_migrating(plan: Sequence[tuple[object, bool]] = (), **kwargs: Any) -> None:
     from agents.policy.roles import install_roles
 
     if not any(backwards for _, backwards in plan):

@@ -13,7 +13,7 @@ from itertools import count
 from websockets.exceptions import WebSocketException
 
 from bench.measuring import report, scratch_stack
-from tests.support.client import Socket, prompts, script
+from tests.support.client import prompts, script
 from tests.support.remote import Remote
 from tests.support.waiting import is_gone, until
 
@@ -45,7 +45,7 @@ class Person(threading.Thread):
         while True:
             with suppress(OSError, WebSocketException, AssertionError):
                 if not self.socket.reader.is_alive():
-                    self.socket = Socket(self.user.stack.url, self.user.headers).resume(self.socket, self.agent)
+                    self.socket = self.user.stack.socket(self.user.headers).resume(self.socket, self.agent)
                 self.step()
             time.sleep(0.1)
 

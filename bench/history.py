@@ -7,7 +7,7 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from bench.measuring import report, scratch_stack
-from tests.support import chromium
+from tests.support.programs import chromium
 
 SIZES = (200, 20_000)
 ROUNDS = 20

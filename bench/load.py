@@ -15,8 +15,8 @@ import httpx
 from websockets.asyncio.client import connect
 
 from bench.measuring import percentile, report, scratch_stack
-from tests.support import postgres
 from tests.support.client import script
+from tests.support.programs import postgres
 
 RATE = 50
 BROWSERS = 5

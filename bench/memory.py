@@ -16,7 +16,8 @@ from bench.measuring import report, scratch_stack
 from chat import limits
 from tests.support import wire
 from tests.support.client import script
-from tests.support.stack import CHECKOUT, Stack
+from tests.support.install import CHECKOUT
+from tests.support.stack import Stack
 from tests.support.waiting import free_port, until
 
 MB = 2**20

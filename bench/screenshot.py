@@ -3,9 +3,10 @@
 from playwright.sync_api import sync_playwright
 
 from bench.measuring import scratch_stack
-from tests.support import chromium, real_agents, shop
-from tests.support.model import Step
-from tests.support.stack import CHECKOUT
+from tests.support import shop
+from tests.support.install import CHECKOUT
+from tests.support.programs import chromium, real_agents
+from tests.support.stand_ins.model import Step
 
 
 def main():

@@ -9,8 +9,8 @@ from itertools import count
 from statistics import median
 
 from bench.measuring import report, scratch_stack
-from tests.support import real_agents
-from tests.support.model import Step
+from tests.support.programs import real_agents
+from tests.support.stand_ins.model import Step
 
 ROUNDS = 30
 WARM_UP = 3

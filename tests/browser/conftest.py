@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.conftest import missing
-from tests.support import chromium
+from tests.support.programs import chromium
 
 expect.set_options(timeout=40_000)
 

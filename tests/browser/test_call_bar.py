@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import send
-from tests.support import chromium
+from tests.support.programs import chromium
 
 # Keeps what the page is given, so that a test can see it or take it away.
 SPY = """

@@ -3,8 +3,8 @@ import threading
 from playwright.sync_api import expect
 
 from tests.browser.conftest import send
-from tests.support.model import Step
-from tests.support.services import SERVICES
+from tests.support.stand_ins.model import Step
+from tests.support.stand_ins.services import SERVICES
 
 
 def test_a_preset_fills_the_form_and_a_saved_model_shows_at_once(visit):

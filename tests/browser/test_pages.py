@@ -94,7 +94,7 @@ def test_an_agents_question_is_a_form(visit, agent):
     expect(page.locator(".assistant")).to_contain_text('{"db": "postgres", "size": 3}')
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 390), pytest.param("dark", 1280, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 390), pytest.param("dark", 1280, marks=pytest.mark.real)])
 def test_every_page_fits_and_has_no_serious_accessibility_finding(
     visit, user, socket, project, npm_packages, scheme, width
 ):

@@ -1,19 +1,18 @@
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import send
 from tests.browser.test_main_job import record
-from tests.support import chromium, shop
+from tests.support import shop
 from tests.support.client import prompts, script
-from tests.support.model import Step, edit
+from tests.support.programs import chromium
+from tests.support.stand_ins.model import Step, edit
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 OTHER_FIX = "    return False"
 
 
-@pytest.mark.thorough
 def test_two_real_agents_overlap_one_is_reviewed_by_voice_and_merged_and_the_others_conflict_goes_back(
     playwright, visit, own_stack, npm_packages, tmp_path
 ):
@@ -63,7 +62,6 @@ def test_two_real_agents_overlap_one_is_reviewed_by_voice_and_merged_and_the_oth
     own_stack.assert_no_crash()
 
 
-@pytest.mark.thorough
 def test_a_comment_on_a_line_goes_to_the_agent_with_its_place_typed_or_dictated(
     playwright, visit, stack, user, tmp_path
 ):

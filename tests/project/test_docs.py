@@ -3,7 +3,8 @@
 import re
 
 from agents.runner.providers.registry import NODE_VERSION
-from tests.support.stack import CHECKOUT
+from routing.websocket.frames import FRAMES
+from tests.support.install import CHECKOUT
 from voicedev.setting_names import NAMES
 
 SOURCE = "".join(
@@ -52,14 +53,12 @@ def test_tools_and_their_arguments(user):
     }
 
 
-def test_frames(stack):
+def test_frames():
     sent = set(re.findall(r'"type": "(\w+)"', SOURCE)) | {"assistant_chunk", "activity_log"}
     not_frames = {"notice", "call_began", "call_ended", "started", "function", "text", "image", "object", "http"}
     not_frames |= {"function_call_output", "signed_out"}
 
-    assert set(table("api.md", "Inbound")) == set(
-        stack.django("from routing.websocket.frames import FRAMES; result = list(FRAMES)")
-    )
+    assert set(table("api.md", "Inbound")) == set(FRAMES)
     assert set(table("api.md", "Outbound")) == sent - not_frames
 
 

@@ -12,9 +12,9 @@ import pytest
 import trustme
 
 from bin.install import UV
-from tests.support.stack import CHECKOUT
+from tests.support.install import CHECKOUT
 
-pytestmark = pytest.mark.thorough
+pytestmark = pytest.mark.real
 
 
 def add_wheel(folder, name, version):

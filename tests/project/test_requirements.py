@@ -9,7 +9,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from bin.check_python import NEWEST, OLDEST, dotted
-from tests.support.stack import CHECKOUT
+from tests.support.install import CHECKOUT
 
 OURS = {"voicedev", "routing", "agents", "chat"}
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support.stack import CHECKOUT
+from tests.support.install import CHECKOUT
 
 INTEL_MAC = {"macos": "15.5", "chip": "x86_64"}
 APPLE_SILICON = {"macos": "15.5", "chip": "arm64"}
@@ -32,7 +32,7 @@ class Computer:
         file.chmod(0o755)
 
     def add_python(self, path, version, **facts):
-        stand_in = [sys.executable, str(CHECKOUT / "tests/support/other_python.py")]
+        stand_in = [sys.executable, str(CHECKOUT / "tests/support/stand_ins/other_python.py")]
         self.add(path, f'exec {shlex.join([*stand_in, json.dumps({"version": version, **facts})])} "$0" "$@"')
 
     def setup(self, *extras):

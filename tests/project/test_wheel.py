@@ -6,17 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import pythons, shop
+from tests.support import shop
 from tests.support.client import User
-from tests.support.model import Step, edit
+from tests.support.install import CHECKOUT
 from tests.support.phone import Phone
-from tests.support.stack import CHECKOUT
+from tests.support.programs import pythons
+from tests.support.stand_ins.model import Step, edit
 
 # "Now please update the documentation", said by Piper's en_US-john-medium into the fake microphone
 # of Chromium 156, and recorded by its MediaRecorder with the options of static/js/recorder.js.
 NOTE = Path(__file__).with_name("note.webm")
 
-pytestmark = [pytest.mark.thorough, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.real, pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")

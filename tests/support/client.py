@@ -4,11 +4,11 @@ import base64
 import json
 import re
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from uuid import uuid4
 
 import httpx
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.support.waiting import until
@@ -37,11 +37,7 @@ class User:
     def __init__(self, stack, name, token):
         self.stack, self.name, self.token = stack, name, token
         self.headers = {"Authorization": f"Bearer {token}"}
-        # No connection is kept, as tests kill the server.
-        limits = httpx.Limits(max_keepalive_connections=0)
-        self.http = httpx.Client(
-            base_url=stack.url, headers=self.headers, timeout=90, trust_env=False, limits=limits, verify=False
-        )
+        self.http = stack.client(headers=self.headers)
         self.sockets = []
 
     def leave(self):
@@ -106,20 +102,35 @@ class User:
         return re.search(r"VOICEDEV_TOKEN=(\S+)", self.post("/machines/add", name=name).text)[1]
 
     def link(self):
-        return self.stack.django(
-            f"from voicedev.auth.accounts import *; result = new_link(user_named({self.name!r}), {self.stack.url!r})"
-        )
+        return self.stack.link_for(self.name)
 
     def socket(self):
-        self.sockets.append(socket := Socket(self.stack.url, self.headers))
-        return socket
+        self.sockets.append(self.stack.socket(self.headers))
+        return self.sockets[-1]
+
+    def signed_in(self, link=None, **headers):
+        """An HTTP client with a browser's cookies."""
+        client = self.stack.client(headers=headers)
+        client.get(link or self.link(), follow_redirects=True).raise_for_status()
+        client.headers["X-CSRFToken"] = client.cookies["voicedev_csrf"]
+        return client
+
+
+class Refusal(ConnectionError):
+    """The server did not let a socket open."""
+
+
+def open_socket(url, headers):
+    opening = connect(f"ws{url[4:]}/ws/", additional_headers=headers, max_size=None, proxy=None, compression=None)
+    try:
+        return opening.__enter__()
+    except InvalidStatus as error:
+        raise Refusal from error
 
 
 class Socket:
-    def __init__(self, url, headers):
-        self._exit = ExitStack()
-        opening = connect(f"ws{url[4:]}/ws/", additional_headers=headers, max_size=None, proxy=None, compression=None)
-        self.connection = self._exit.enter_context(opening)
+    def __init__(self, connection):
+        self.connection = connection
         self.frames, self.messages, self.cursors = [], {}, {}
         self.on_frame = lambda frame: None
         self.deaf_after = float("inf")  # a number of frames
@@ -134,7 +145,7 @@ class Socket:
         self.close()
 
     def close(self):
-        self._exit.close()
+        self.connection.close()
         self.reader.join()
 
     def _read(self):

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from tests.support.stack import NUMBERS
+from tests.support.install import NUMBERS
 from tests.support.waiting import until
 
 GATEWAY_ERROR = b'HTTP/1.1 502 Bad Gateway\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n{"code": 502}'

@@ -1,6 +1,6 @@
 """The project in which agents fix a bug, and the script by which the model has them do it."""
 
-from tests.support.model import Step, edit, read, shell
+from tests.support.stand_ins.model import Step, edit, read, shell
 
 BUG, FIX = '    return password == "admin"', "    return password == PASSWORDS.get(user)"
 FILES = {

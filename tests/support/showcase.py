@@ -2,7 +2,7 @@
 
 from tests.support import shop
 from tests.support.client import script
-from tests.support.stack import git
+from tests.support.install import git
 
 # What axe-core finds serious, and anything that scrolls sideways but should not.
 AUDIT = """async () => [

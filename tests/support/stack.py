@@ -1,4 +1,4 @@
-"""A real `voicedev up`, with a scratch home and a PATH that holds none of this machine's agents."""
+"""A real `voicedev up`: the supervisor, the broker, daphne and both Celery workers."""
 
 import atexit
 import json
@@ -11,7 +11,6 @@ import sys
 import tempfile
 from contextlib import closing, suppress
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 import httpx
@@ -19,66 +18,35 @@ import psutil
 
 from chat.speech.config import SpeechConfig
 from chat.speech.downloads import fetch_models
-from tests.support import postgres, real_agents
 from tests.support.cache import CACHE
-from tests.support.client import User
-from tests.support.model import ScriptedModel
+from tests.support.client import Socket, open_socket
+from tests.support.install import CHECKOUT, Install
+from tests.support.programs import postgres
 from tests.support.waiting import free_port, is_gone, until
 from voicedev.server import broker
 
-CHECKOUT = Path(__file__).parents[2]
-SCRIPTED = [sys.executable, "-I", "-S", str(Path(__file__).with_name("acp_agent.py"))]
-PROGRAMS = "bash sh env git node rg cat ls sleep echo touch rm mkdir head tail sed grep tr uname which ps pgrep dirname"
 # What a download needs on a machine behind a proxy or a mirror.
 NETWORK = {
     name: value
     for name, value in os.environ.items()
     if any(part in name.upper() for part in ("SSL", "_CA_", "PROXY", "HF_HUB_"))
 }
-NUMBERS = count(1)
-# Whisper is told the projects' names, and numbered ones would bend what it hears.
-PROJECTS = (
-    f"{first}-{second}"
-    for first in ("amber", "brisk", "coral", "dusty", "early", "frosty", "gentle", "hollow", "ivory", "jolly", "keen")
-    for second in ("anchor", "bridge", "canyon", "desert", "engine", "forest", "garden", "harbour", "island", "jungle")
-    for second in (second, f"{second}-works", f"{second}-kit")
-)
 
 
-class Stack:
+class Stack(Install):
     def __init__(self, folder, *, speech=True, **settings):
-        self.folder, self.home, self.root = folder, folder / "data", folder / "home"
-        self.model, self.port = ScriptedModel(), free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__(folder, free_port())
         self.process = self._console = None
         self.program = [sys.executable, str(CHECKOUT / "manage.py")]
-        self.bin = folder / "bin"
-        for made in (self.home, self.root, self.bin):
-            made.mkdir(parents=True)
-        programs = {name: shutil.which(name) for name in PROGRAMS.split()} | {"python3": Path(sys.executable).resolve()}
-        for name, path in programs.items():
-            if path:
-                (self.bin / name).symlink_to(path)
         fetch_models(SpeechConfig(CACHE), print)
         (self.bin / "valkey-server").symlink_to(broker.command(CACHE, print)[0])
-        self.env = {
-            "PATH": str(self.bin),
-            "HOME": str(self.root),
-            "VOICEDEV_HOME": str(self.home),
-            "VOICEDEV_CACHE": str(CACHE),
-        }
-        self.env |= {"VOICEDEV_PROVIDER": "scripted", "VOICEDEV_MODEL": "none", **settings}
+        self.env |= settings
         if not speech:  # loading it is half of what a start costs
             self.env["VOICEDEV_WHISPER"] = "no such model"
-        if os.environ.get("TEST_DATABASE") == "postgres":
+        if postgres.is_wanted():
             self.env["VOICEDEV_DATABASE_URL"] = postgres.new_database()
         else:
             shutil.copy2(migrated_database(), self.home)
-        scripted = {"command": SCRIPTED, "mode": "ask"}
-        self.providers = real_agents.providers(self.model.url, self.root) | {"scripted": scripted}
-        for flag in ("slow-start", "steering", "signed-out"):
-            self.providers[flag] = scripted | {"command": [*SCRIPTED, f"--{flag}"], "sign_in": "scripted login"}
-        self.add_providers()
 
     def __enter__(self):
         return self.start()
@@ -90,15 +58,6 @@ class Stack:
     def with_speech(self):
         self.env.pop("VOICEDEV_WHISPER", None)
         return self
-
-    def add_providers(self, **entries):
-        self.providers |= entries
-        lines = []
-        for name, entry in self.providers.items():
-            lines += [f"[{name}]", *(f"{key} = {json.dumps(value)}" for key, value in entry.items() if key != "env")]
-            lines += [f"env.{key} = {json.dumps(value)}" for key, value in entry.get("env", {}).items()]
-        (partial := self.home / "providers.new").write_text("\n".join(lines))
-        partial.replace(self.home / "providers.toml")
 
     def start(self, *arguments):
         with (self.folder / "output").open("w") as output:
@@ -152,23 +111,23 @@ class Stack:
         print(json.dumps(code), file=self._console.stdin, flush=True)
         return json.loads(self._console.stdout.readline())
 
-    def user(self, name=""):
-        name = name or f"user{next(NUMBERS)}"
-        return User(
-            self, name, self.django(f"from voicedev.auth.accounts import *; result = new_token(user_named({name!r}))")
+    def client(self, path="", **options):
+        # No connection is kept, as tests kill the server.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        return httpx.Client(
+            base_url=self.url + path, timeout=90, trust_env=False, limits=limits, verify=False, **options
         )
 
-    def project(self, name="", files=None, *, commit=False, root=None):
-        folder = (root or self.root) / (name or next(PROJECTS))
-        folder.mkdir(parents=True)
-        git(folder, "init", "-b", "main")
-        for file, text in (files or {}).items():
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            (folder / file).write_text(text)
-        if commit:
-            git(folder, "add", ".")
-            git(folder, "commit", "-m", "Begin")
-        return folder
+    def socket(self, headers):
+        return Socket(open_socket(self.url, headers))
+
+    def token_for(self, name):
+        return self.django(f"from voicedev.auth.accounts import *; result = new_token(user_named({name!r}))")
+
+    def link_for(self, name):
+        return self.django(
+            f"from voicedev.auth.accounts import *; result = new_link(user_named({name!r}), {self.url!r})"
+        )
 
     def part(self, name):
         """The process of the broker, web, agents or tasks."""
@@ -201,11 +160,3 @@ def migrated_database():
     with closing(sqlite3.connect(file := Path(home, "voicedev.sqlite3"))) as database:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return file
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Tests", "-c", "user.email=tests@localhost"]
-    env = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull}
-    return subprocess.check_output(
-        ["git", *identity, *arguments], cwd=folder, env=env, text=True, stderr=subprocess.PIPE
-    ).rstrip()

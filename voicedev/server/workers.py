@@ -34,17 +34,22 @@ def run_agent_worker() -> None:
 
 
 def run_task_worker() -> None:
-    from agents.hub.service import mark_silent_machines_offline
-    from routing import tasks  # noqa: F401 (importing registers the tasks)
-    from routing.actions import exchanges, schedules
     from routing.llm.completion import load_client
-    from routing.websocket import voice_notes
-    from voicedev.server import notifications
 
     if settings.MODEL not in ("", "none") or settings.MODEL_KEY:
         threading.Thread(target=load_client, daemon=True).start()
+    _run("tasks", "tasks", 16, task_chores())
+
+
+def task_chores() -> list[Callable[[], None]]:
+    from agents.hub.service import mark_silent_machines_offline
+    from routing import tasks  # noqa: F401 (importing registers the tasks that these ask for)
+    from routing.actions import exchanges, schedules
+    from routing.websocket import voice_notes
+    from voicedev.server import notifications
+
     sweeps = [exchanges.sweep, voice_notes.sweep, mark_silent_machines_offline]
-    _run("tasks", "tasks", 16, [*sweeps, schedules.fire_due, notifications.send_due])
+    return [*sweeps, schedules.fire_due, notifications.send_due]
 
 
 def _run(name: str, queue: str, slots: int, chores: list[Callable[[], None]]) -> None:

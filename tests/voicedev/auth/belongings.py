@@ -1,0 +1,178 @@
+"""Every way to ask for something that has an owner, in an order in which the owner succeeds at each.
+
+A new route goes in one of three places: an `Attempt` if it takes an id or a name, `LISTS` if it shows the user's own
+things, and `NAMELESS` if it does neither.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import httpx
+
+from tests.support.client import User, script
+from tests.support.install import git
+from tests.support.machine import Machine
+from tests.support.remote import Remote
+
+SECRET = "marzipan"
+TOMORROW = (datetime.now(UTC) + timedelta(days=1)).isoformat()
+LISTS = [
+    *("/", f"/search?q={SECRET[:-1]}", "/memory", "/inbox", "/inbox/rows", "/settings", "/insights", "/devices"),
+    *("/agents/strip", "/agents/requests", "/agents/new", "/machines", "/machines/rows"),
+]
+NAMELESS = {
+    *("healthz", "sign-in", "sign-out", "service-worker.js", "admin/login/", "conversations/new", "machines/add"),
+    *("devices/pair", "devices/push", "devices/webhook", "api/tools", "api/tools/all", "api/tools/role-map"),
+    *("settings/mode", "settings/time-zone", "settings/model", "settings/model/form", "settings/model/agent"),
+    "settings/model/test",
+    # These refuse everyone, which tests/agents/test_forms.py shows.
+    *("agents/<uuid:id>/<slug:action>", "agents/<uuid:id>/changes/<slug:action>", "queued/<uuid:id>/<slug:action>"),
+}
+
+
+@dataclass
+class Attempt:
+    method: str
+    path: str
+    sent: dict[str, object] = field(default_factory=dict)
+    # Deleting what is not there is answered with 200, so for those the row tells who succeeded.
+    is_still_there: Callable[[], bool] | None = None
+    # With the tokens of machines in place of users': the owner's and a stranger's.
+    machines: tuple[Machine, Machine] | None = None
+
+    def by(self, sender: User | Machine) -> httpx.Response:
+        return httpx.request(self.method, self.path, headers=sender.headers, trust_env=False, timeout=90, **self.sent)
+
+
+class Belongings:
+    def __init__(self, owner: User, stranger: User) -> None:
+        self.owner, self.stranger, self.stack, self.socket = owner, stranger, owner.stack, owner.socket()
+        self.project = self.stack.project(files={"a.py": "old\n", ".gitignore": ".agent-log\n"}, commit=True)
+        git(self.stack.root, "init", "--bare", origin := f"{self.project}.git")
+        git(self.project, "remote", "add", "origin", origin)
+
+    def attempts(self) -> Iterator[Attempt]:
+        for subject in (self.agents, self.queue, self.changes, self.conversations, self.rows, self.machines):
+            yield from subject()
+
+    def agents(self) -> Iterator[Attempt]:
+        agent = self.owner.spawn(self.project, script(["exit", 3]))
+        self.owner.wait(agent)
+        yield self.post(f"/messages/{self.owner.rows(agent, 'error')[0]['messageId']}/retry")
+        self.owner.wait(agent)
+        yield self.tool("steer_agent", agent=agent, text="Hello")
+        for name in ("wait_agent", "read_agent", "agent_status", "current_task", "last_reply", "stop_agent"):
+            yield self.tool(name, agent=agent)
+        yield self.tool("open_page", page="agent", agent=agent)
+        for page in ("", "/bar", "/changes", "/completions?q=@a"):
+            yield self.get(f"/agents/{agent}{page}")
+        for page in ("older", "export"):
+            yield self.get(f"/conversations/{agent}/{page}")
+        yield self.post(f"/agents/{agent}/configure", mode="bold")
+        yield self.post(f"/agents/{agent}/rename", name="Renamed")
+        for action in ("stop", "close", "reopen"):
+            yield self.post(f"/agents/{agent}/{action}")
+        yield self.tool("close_agent", agent=agent)
+        yield self.post(f"/conversations/{agent}/delete")
+
+    def queue(self) -> Iterator[Attempt]:
+        self.owner.request_of(agent := self.owner.spawn(self.project, script(["ask", "make"])))
+        for text in ("First", "Second"):
+            self.owner.tool("steer_agent", agent=agent, text=text)
+        first, second = (row["messageId"] for row in self.owner.rows(agent, "user")[1:])
+        yield self.post(f"/queued/{first}/edit", text="Edited")
+        yield self.post(f"/queued/{first}/withdraw")
+        yield self.post(f"/queued/{second}/send-now")
+        self.owner.wait(agent)
+
+    def changes(self) -> Iterator[Attempt]:
+        self.owner.wait(agent := self.owner.spawn(self.project, script(["write", "a.py", "new\n"]), worktree=True))
+        yield self.tool("review_changes", agent=agent)
+        yield self.tool("open_pull_request", agent=agent)
+        yield self.post(f"/agents/{agent}/changes/pull_request")
+        yield self.post(f"/agents/{agent}/changes/merge")
+        self.owner.ask(agent, script(["write", "a.py", "newer\n"]))
+        yield self.tool("merge_changes", agent=agent)
+        yield self.post(f"/agents/{agent}/changes/send_back", conflict="a.py")
+        self.owner.wait(agent)
+        self.owner.ask(agent, script(["write", "a.py", "unwanted\n"]))
+        self.owner.tool("close_agent", agent=agent)
+        yield self.post(f"/agents/{agent}/changes/discard")
+
+    def conversations(self) -> Iterator[Attempt]:
+        chat = self.socket.conversation
+        for page in ("", "/older", "/export"):
+            yield self.get(f"/conversations/{chat}{page}")
+        yield self.get(f"/header?conversation={chat}")
+        yield self.post(f"/conversations/{chat}/rename", title="Renamed")
+        yield self.post(f"/api/tools/list_agents?conversationId={chat}")
+        yield self.post("/agents", directory=str(self.project), conversation=chat)
+        yield self.post(f"/inbox/{self.socket.await_row(kind='notice')['messageId']}/dismiss")
+        self.socket.note("user_audio_note", b"not audio")
+        note = self.socket.await_row(kind="user", status="failed")
+        yield self.get(f"/attachments/{note['data']['voice']}")
+        reply = self.socket.say("what time is it")
+        known = self.socket.endings()
+        yield self.post(f"/messages/{reply['messageId']}/wrong")
+        self.socket.next_ending(known)
+        yield self.post(f"/conversations/{self.owner.post('/conversations/new').headers['Location'][15:]}/delete")
+
+    def rows(self) -> Iterator[Attempt]:
+        self.owner.tool("remember", text="We deploy on Fridays")
+        yield self.delete("/memory/{}/forget", "Memory", "owner")
+        self.owner.tool("remind", text="Deploy", at=TOMORROW)
+        yield self.delete("/schedules/{}/cancel", "Schedule", "conversation__owner")
+        agent = self.owner.spawn(self.project, script(["ask", "pytest"]))
+        self.owner.answer(self.owner.request_of(agent), "allow_always")
+        yield self.delete("/grants/{}/revoke", "Grant", "owner")
+        self.owner.signed_in()
+        yield self.delete("/devices/{}/sign-out", "Device", "user")
+
+    def machines(self) -> Iterator[Attempt]:
+        with Remote(self.owner) as remote:
+            order = {"machine": remote.name, "directory": str(remote.project()), "provider": "scripted"}
+            for part in ("", "/modes", "/folders"):
+                yield self.get(f"/agents/new{part}?machine={remote.name}")
+            yield self.post("/agents/new/sessions", **order)
+            yield self.post("/agents", **order)
+            yield self.tool("spawn_agent", **order)
+            yield self.post(f"/machines/{remote.name}/revoke")
+            yield self.post(f"/machines/{remote.name}/remove")
+        mine, _ = both = Machine(self.owner), Machine(self.stranger)
+        api = f"{self.stack.url}/api/agents"
+        yield Attempt("POST", f"{api}/register", {"json": {"agentId": mine.name}}, machines=both)
+        yield Attempt("GET", f"{api}/{mine.name}/work", machines=both)
+        yield Attempt("POST", f"{api}/{mine.name}/events", {"json": []}, machines=both)
+        yield Attempt("POST", f"{api}/{mine.name}/heartbeat", {"json": {}}, machines=both)
+
+    def fill_the_lists(self) -> None:
+        """Puts the secret on every page of `LISTS`."""
+        self.owner.tool("remind", text=SECRET, at=TOMORROW)
+        self.owner.add_machine(f"{SECRET}-{self.owner.name}")
+        self.owner.signed_in()
+        self.stack.django(f"Device.objects.filter(user__username={self.owner.name!r}).update(name={SECRET!r})")
+        self.owner.wait(self.owner.spawn(self.project, fresh=True))
+        with self.owner.socket() as socket:
+            reply = socket.say(f"remember that I like {SECRET}")
+            self.owner.post(f"/messages/{reply['messageId']}/wrong")
+            socket.next_ending([reply])
+        agent = self.owner.spawn(
+            self.project, script(["ask", f"pytest {SECRET}"], ["ask", f"make {SECRET}"]), name=SECRET
+        )
+        self.owner.answer(self.owner.request_of(agent), "allow_always")
+        self.owner.request_of(agent)
+
+    def get(self, path: str) -> Attempt:
+        return Attempt("GET", self.stack.url + path)
+
+    def post(self, path: str, **form: str) -> Attempt:
+        return Attempt("POST", self.stack.url + path, {"data": form})
+
+    def tool(self, name: str, /, **arguments: str) -> Attempt:
+        return Attempt("POST", f"{self.stack.url}/api/tools/{name}", {"json": arguments})
+
+    def delete(self, path: str, model: str, owner: str) -> Attempt:
+        id = self.stack.django(f"result = {model}.objects.get({owner}__username={self.owner.name!r}).pk")
+        exists = f"result = {model}.objects.filter(pk={id}).exists()"
+        return Attempt("POST", self.stack.url + path.format(id), is_still_there=lambda: self.stack.django(exists))

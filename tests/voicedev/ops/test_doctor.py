@@ -1,0 +1,71 @@
+import json
+import re
+
+import pytest
+
+from agents.runner.providers.registry import NODE_VERSION
+from tests.support.install import SCRIPTED
+from tests.support.programs.real_agents import PACKAGES
+
+# A PyAV whose open() has changed for one kind of file.
+UNFIT_PYAV = """
+import av
+
+def open(file, mode, real=av.open, **options):
+    if mode == "r" and options["format"] == {demuxer!r}:
+        raise TypeError("open() got an unexpected keyword argument")
+    return real(file, mode, **options)
+
+av.open = open
+"""
+
+
+@pytest.fixture
+def doctor(own_stack):
+    """Returns the exit code and the line about one part."""
+    own_stack.providers.clear()
+    own_stack.add_providers(scripted={"command": SCRIPTED})
+
+    def doctor(part, **env):
+        result = own_stack.run("doctor", env=env)
+        lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
+        return result.returncode, next(line for line in lines if line.split()[1] == part)
+
+    return doctor
+
+
+def test_voice_notes_are_checked_before_the_speech_models_are_there(doctor, tmp_path):
+    assert doctor("Audio", VOICEDEV_CACHE=str(tmp_path / "empty"))[1].startswith("ok Audio")
+
+
+@pytest.mark.parametrize(("demuxer", "name"), [("matroska", "WebM"), ("mp4", "MP4")])
+def test_a_decoder_that_fails_on_a_browsers_recording_is_broken(doctor, tmp_path, demuxer, name):
+    (tmp_path / "sitecustomize.py").write_text(UNFIT_PYAV.format(demuxer=demuxer))
+
+    code, line = doctor("Audio", PYTHONPATH=str(tmp_path))
+
+    assert code == 1
+    assert line.startswith(f"BROKEN Audio A voice note in {name} cannot be decoded: open() got an unexpected")
+
+
+@pytest.mark.parametrize(
+    ("script", "code", "verdict"),
+    [(f"echo v{NODE_VERSION}.0.0", 0, "ok"), ("echo v20.20.2", 0, "warning"), ("exit 126", 1, "BROKEN")],
+)
+def test_an_older_node_is_a_warning_and_only_one_that_does_not_run_is_broken(doctor, own_stack, script, code, verdict):
+    node = own_stack.bin / "node"
+    node.unlink(missing_ok=True)
+    node.write_text(f"#!/bin/sh\n{script}\n")
+    node.chmod(0o755)
+
+    found_code, line = doctor("Node")
+
+    assert (found_code, line.split()[0]) == (code, verdict)
+    assert (f"Node.js {NODE_VERSION} or newer" in line) == (verdict != "ok")
+
+
+def test_the_version_of_node_is_the_highest_that_the_agents_declare(npm_packages):
+    manifests = [npm_packages / package.rpartition("@")[0] / "package.json" for package in PACKAGES]
+    ranges = [json.loads(file.read_text()).get("engines", {}).get("node", "0") for file in manifests]
+
+    assert max(int(re.search(r"\d+", declared)[0]) for declared in ranges) == NODE_VERSION
