@@ -9,6 +9,7 @@ import redis
 
 from chat.runtime.broadcast import broker
 from tests.support.app import App
+from tests.support.desk import Desk
 from tests.support.machine import Machine
 from tests.support.programs import real_agents
 from tests.support.stack import Stack
@@ -49,6 +50,11 @@ def broker_in_memory():
     with patch.object(redis.Redis, "from_url", return_value=fakeredis.FakeRedis()):
         broker.cache_clear()
         broker()
+
+
+@pytest.fixture
+def desk(db):
+    return Desk("desk")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 import pytest
+from django.urls import reverse
 
 from tests.support.client import script
 
@@ -71,9 +72,6 @@ def test_an_unknown_action_is_refused_once_its_subject_is_found(user, project):
         ("act_on_queued", "send-now", "send_queued_now"),
     ],
 )
-def test_a_route_is_also_found_by_its_action(stack, general, action, own):
-    def reverse(name, *arguments):
-        return stack.django(f"from django.urls import reverse; result = reverse({name!r}, args={arguments!r})")
-
+def test_a_route_is_also_found_by_its_action(general, action, own):
     id = str(uuid4())
-    assert reverse(general, id, action) == reverse(own, id)
+    assert reverse(general, args=[id, action]) == reverse(own, args=[id])

@@ -27,7 +27,7 @@ from tests.support.install import Install
 from voicedev import environment
 from voicedev.auth import accounts
 from voicedev.celery import app as celery
-from voicedev.server import workers
+from voicedev.server import health, workers
 
 CHORE_SECONDS = 0.25
 logger = logging.getLogger(__name__)
@@ -85,6 +85,7 @@ class App(Install):
         threads = self._exit.enter_context(ThreadPoolExecutor(32))
         self._exit.enter_context(patch.object(background, "THREADS", threads))
 
+        self._report_alive()
         self._is_stopping = threading.Event()
         self._exit.enter_context(patch.object(celery, "send_task", self._send_task))
         self._workers = self._exit.enter_context(ThreadPoolExecutor(64))
@@ -95,7 +96,7 @@ class App(Install):
         self._machine = this_machine()
         self._drivers = []
         self._chores = self._workers.submit(
-            self._do_chores, [self._machine.beat, self._machine.sweep, *workers.task_chores()]
+            self._do_chores, [self._machine.beat, self._machine.sweep, self._report_alive, *workers.task_chores()]
         )
         self._exit.callback(self._stop_workers)
 
@@ -107,6 +108,10 @@ class App(Install):
             driver.result()
         background.on_shared_loop(asgi.cancel_other_tasks())
         self._machine._guard.communicate()  # it ends whatever an agent has left running
+
+    def _report_alive(self):
+        for worker in health.WORKERS:
+            health.report_alive(worker)
 
     def _send_task(self, name, arguments, **options):
         task = celery.tasks[name]

@@ -14,6 +14,7 @@ from tests.support.client import User, script
 from tests.support.install import git
 from tests.support.machine import Machine
 from tests.support.remote import Remote
+from voicedev.models import Device
 
 SECRET = "marzipan"
 TOMORROW = (datetime.now(UTC) + timedelta(days=1)).isoformat()
@@ -26,7 +27,7 @@ NAMELESS = {
     *("devices/pair", "devices/push", "devices/webhook", "api/tools", "api/tools/all", "api/tools/role-map"),
     *("settings/mode", "settings/time-zone", "settings/model", "settings/model/form", "settings/model/agent"),
     "settings/model/test",
-    # These refuse everyone, which tests/agents/test_forms.py shows.
+    # These refuse everyone, which tests/agents/test_views.py shows.
     *("agents/<uuid:id>/<slug:action>", "agents/<uuid:id>/changes/<slug:action>", "queued/<uuid:id>/<slug:action>"),
 }
 
@@ -151,7 +152,7 @@ class Belongings:
         self.owner.tool("remind", text=SECRET, at=TOMORROW)
         self.owner.add_machine(f"{SECRET}-{self.owner.name}")
         self.owner.signed_in()
-        self.stack.django(f"Device.objects.filter(user__username={self.owner.name!r}).update(name={SECRET!r})")
+        Device.objects.update(name=SECRET)
         self.owner.wait(self.owner.spawn(self.project, fresh=True))
         with self.owner.socket() as socket:
             reply = socket.say(f"remember that I like {SECRET}")

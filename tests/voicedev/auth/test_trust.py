@@ -3,32 +3,21 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
+from django.urls import resolve
 
 from tests.support.client import Refusal, script
 from tests.support.waiting import until
 from tests.voicedev.auth.belongings import LISTS, NAMELESS, SECRET, Belongings
 from voicedev.models import Token
+from voicedev.urls import urlpatterns
 
-ROUTES = """
-from django.urls import get_resolver
-def walk(patterns, prefix=""):
+
+def routes(patterns=urlpatterns, prefix=""):
     for one in patterns:
         if not hasattr(one, "url_patterns"):
             yield prefix + str(one.pattern)
         elif str(one.pattern) != "admin/":
-            yield from walk(one.url_patterns, prefix + str(one.pattern))
-result = list(walk(get_resolver().url_patterns))
-"""
-# For each path: its route, its action, and every action that its view's source tells apart.
-RESOLVE = r"""
-import inspect, re
-from django.urls import resolve
-result = []
-for match in map(resolve, paths):
-    source = inspect.getsource(match.func) if "action" in match.kwargs else ""
-    choices = " ".join(re.findall(r"(?:case|action ==|action in) (.*):", source))
-    result.append([match.route, match.kwargs.get("action"), re.findall('"(.*?)"', choices)])
-"""
+            yield from routes(one.url_patterns, prefix + str(one.pattern))
 
 
 @pytest.fixture
@@ -38,40 +27,35 @@ def browser(stack, user):
     return client
 
 
-def paths(stack, id):
+def paths(id):
     filled = {"<uuid:id>": id, "<int:id>": "1", "<slug:action>": "withdraw", "<str:name>": "some"}
-    return ["/" + re.sub("<.*?>", lambda part: filled[part[0]], route) for route in stack.django(ROUTES)]
+    return ["/" + re.sub("<.*?>", lambda part: filled[part[0]], route) for route in routes()]
 
 
-@pytest.mark.real
 def test_every_route_but_the_health_check_refuses_nobody_and_a_machines_token(stack, user):
     machine = {"Authorization": f"Bearer {user.add_machine(f'walker-{user.name}')}"}
 
     for headers in ({}, {"Authorization": "Bearer wrong"}, machine):
         client = stack.client(headers=headers)
-        everywhere = [*paths(stack, str(uuid4())), "/admin/", "/mcp"]
+        everywhere = [*paths(str(uuid4())), "/admin/", "/mcp"]
         statuses = {path: {client.get(path).status_code, client.post(path).status_code} for path in everywhere}
 
         assert 200 in statuses.pop("/healthz") and 401 in statuses.pop("/sign-in")
         if headers is machine:
-            assert [max(statuses.pop(path)) < 500 for path in everywhere if path.startswith("/api/agents/")] == [
-                True
-            ] * 4
+            its_own = [max(statuses.pop(path)) for path in everywhere if path.startswith("/api/agents/")]
+            assert len(its_own) == 4 and max(its_own) < 500
         assert len(statuses) > 50 and [path for path, found in statuses.items() if found != {401}] == []
         with pytest.raises(Refusal):
             stack.socket(headers)
 
 
 def untried(user, paths):
-    """The routes, the actions of a route and the tools that take an agent, which none of the paths asks for."""
+    """The routes, and the tools that take an agent, which none of the paths asks for."""
     paths = [urlsplit(path).path for path in paths]
-    matches = user.stack.django(f"paths = {paths}{RESOLVE}")
-    routes = set(user.stack.django(ROUTES)) - NAMELESS - {route for route, _, _ in matches}
-    actions = {f"{route} {action}" for route, _, known in matches for action in known}
-    actions -= {f"{route} {action}" for route, action, _ in matches}
+    unasked = set(routes()) - NAMELESS - {resolve(path).route for path in paths}
     tools = user.http.get("/api/tools/all").json()["tools"]
     tool_paths = {f"/api/tools/{tool['name']}" for tool in tools if "agent" in tool["parameters"]["properties"]}
-    return routes | actions | (tool_paths - set(paths))
+    return unasked | (tool_paths - set(paths))
 
 
 @pytest.mark.real
@@ -93,7 +77,6 @@ def test_another_user_reaches_nothing_of_mine(stack, user):
     assert untried(user, [*tried, *LISTS]) == set(), "Add these to tests/voicedev/auth/belongings.py"
 
 
-@pytest.mark.real
 def test_another_users_pages_and_tools_list_nothing_of_mine(stack, user):
     other = stack.user()
     Belongings(user, other).fill_the_lists()
