@@ -13,13 +13,21 @@ from chat.errors import Refused, TooLarge
 from chat.models import Attachment, Conversation, Kind, Message, Preferences, Receipt, Status
 from chat.runtime.broadcast import USERS
 
-IMAGE_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
+IMAGE_SIGNATURES = {
+    b"\x89PNG": "image/png",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"GIF8": "image/gif",
+    b"RIFF": "image/webp",
+}
 URGENCY = ("waiting", "failed", "interrupted", "reminder", "overlap", "finished")
 
 
 def is_new(user: User, client_id: str | None) -> bool:
     """Call inside the transaction of the effect, so that the two stand or fall together."""
-    return not client_id or Receipt.objects.get_or_create(owner=user, client_id=client_id)[1]
+    if not client_id:
+        return True
+    _, created = Receipt.objects.get_or_create(owner=user, client_id=client_id)
+    return created
 
 
 def check_text(text: str) -> str:
@@ -32,9 +40,11 @@ def check_text(text: str) -> str:
 
 def checked_url(url: str) -> str:
     """An empty one is left as it is."""
+    url = url.strip()
     with suppress(ValueError):
-        parts = urlsplit(url := url.strip())
-        if not url or (parts.scheme in ("http", "https") and parts.hostname and url.isprintable() and len(url) <= 2000):
+        parts = urlsplit(url)
+        is_http = parts.scheme in ("http", "https") and parts.hostname
+        if not url or (is_http and url.isprintable() and len(url) <= 2000):
             return url
     raise Refused("The address must begin with http:// or https://.")
 
@@ -80,7 +90,8 @@ def _image_type(image: bytes) -> str:
 
 def post_notice(conversation: Conversation, text: str, *, event: str, id: UUID | None = None, **data: Any) -> Message:
     """News for the user, which stays unheard until it is played or seen. `event` is one of URGENCY."""
-    notice = timeline.add(conversation.id, Kind.NOTICE, text, id=id, data={"event": event, **data}, unheard=True)
+    data = {"event": event, **data}
+    notice = timeline.add(conversation.id, Kind.NOTICE, text, id=id, data=data, unheard=True)
     USERS.publish(conversation.owner_id, {"type": "notice"})
     return notice
 
@@ -94,11 +105,12 @@ def most_urgent_first(notices: QuerySet[Message]) -> list[Message]:
 
 
 def mark_heard(user: User, message_ids: Sequence[UUID | str]) -> None:
-    unheard_notices(user).filter(pk__in=message_ids).update(unheard=False)
+    timeline.mark_heard(unheard_notices(user).filter(pk__in=message_ids))
 
 
 def rename_conversation(conversation: Conversation, title: str) -> None:
-    if not (title := " ".join(timeline.storable(title).split())):
+    title = " ".join(timeline.storable(title).split())
+    if not title:
         raise Refused("A conversation needs a name.")
     Conversation.objects.filter(pk=conversation.pk).update(title=title[:100])
     USERS.publish(conversation.owner_id, {"type": "workspace_changed"})

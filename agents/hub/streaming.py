@@ -1,33 +1,34 @@
 """The hot path of streams: more text for a turn that is already writing.
 
-It does what `events.apply` would, in plain SQL and for many turns at once. Through the ORM each turn costs several
-round trips, which would decide how many agents one process can carry.
+It does what `ingest.apply` would, for many turns at once, through the timeline's bulk append.
 """
 
-import json
-from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
+from typing import NamedTuple
 from uuid import UUID
 
 from agents.models import Machine
 from agents.runner.protocol import STREAMED, Event
 from chat import timeline
 from chat.access import as_uuid
-from chat.models import Kind, Status
-from chat.runtime.broadcast import CHANGES
+from chat.models import Kind
 from chat.timeline import sql
 
-TYPES = {Kind.ASSISTANT: "text", Kind.THOUGHT: "thought"}
-OPEN_ROWS = """
-    SELECT t.work_id, a.machine_id, t.id, t.last_seq, c.id, c.seq, m.id, m.kind, m.position, length(m.text), m.data
-    FROM agents_turn t
-    JOIN agents_agent a ON a.id = t.agent_id
-    JOIN chat_conversation c ON c.id = a.conversation_id
-    JOIN chat_message m ON m.turn_id = t.id AND m.status = 'streaming'
-    WHERE t.work_id IN ({}) AND t.state = 'running' AND m.kind IN ('assistant', 'thought')
+EVENT_TYPES: dict[str, str] = {Kind.ASSISTANT: "text", Kind.THOUGHT: "thought"}
+RUNNING_TURNS = """
+    SELECT t.id, a.conversation_id, t.work_id, a.machine_id, t.last_seq
+    FROM agents_turn t JOIN agents_agent a ON a.id = t.agent_id
+    WHERE t.work_id IN ({work_ids}) AND t.state = 'running'
 """
+
+
+class RunningTurn(NamedTuple):
+    id: UUID | str
+    conversation_id: UUID | str
+    work_id: UUID | str
+    machine_id: int
+    last_seq: int | None
 
 
 @dataclass
@@ -41,30 +42,39 @@ class Report:
 
 
 def append(reports: list[Report]) -> None:
-    """Stores the leading events of each that go on from its turn's open row, and takes them out of the report."""
-    # A post that was sent again can meet its first copy here. Only one of them takes this path.
-    by_work = {id: r for r in reversed(reports) if r.events[0].type in STREAMED and (id := as_uuid(r.work_id))}
-    conversations, messages, turns, openings = [], [], [], []
-    for work, machine, turn, last_seq, conversation, seq, message, kind, position, length, data in _open_rows(by_work):
-        report = by_work[UUID(str(work))]
-        events = _new_text_in(report, TYPES[kind], last_seq)
-        text, *later = texts = _split_at_breaks(events)
-        if not events or machine != report.machine.pk or length + sum(map(len, texts)) > timeline.ROW_LIMIT:
+    """Stores each report's leading events that continue an open message, and takes them out of it.
+
+    What stays in a report is left to the ordinary path, which also waits for locks.
+    """
+    by_work = _beginning_with_text(reports)
+    if not by_work:
+        return
+    additions = []
+    last_seqs = []
+    turns = RUNNING_TURNS.format(work_ids=sql.placeholders(len(by_work)))
+    for message, columns in timeline.lock_open_texts(turns, *by_work):
+        turn = RunningTurn(*columns)
+        report = by_work[sql.uuid_of(turn.work_id)]
+        events = _new_text_in(report, EVENT_TYPES[message.kind], turn.last_seq)
+        texts = _split_at_breaks(events)
+        if not events or turn.machine_id != report.machine.pk or not message.has_room_for(texts):
             continue
         del report.events[: len(events)]
-        status = Status.DONE if later else Status.STREAMING
-        conversations.append((conversation, seq + 1))
-        messages.append((message, seq + 1, text, status))
-        turns += [] if events[-1].seq is None else [(turn, events[-1].seq)]
-        openings += [(UUID(str(conversation)), UUID(str(turn)), kind, later)] if later else []
-        ids = str(UUID(str(conversation))), str(UUID(str(message)))
-        change = timeline.Change(*ids, seq + 1, position, kind, status, text, length, json.loads(data))
-        CHANGES.publish(change.conversation_id, vars(change))
-    _update("chat_conversation", "seq = new.column2", conversations)
-    _update("chat_message", "seq = new.column2, text = text || new.column3, status = new.column4", messages)
-    _update("agents_turn", "last_seq = new.column2", turns)
-    for opening in openings:
-        _add_rows(*opening)
+        additions.append((message, texts))
+        if events[-1].seq is not None:
+            last_seqs.append((turn.id, events[-1].seq))
+    timeline.append_texts(additions)
+    sql.update_many("agents_turn", "last_seq = new.column2", last_seqs)
+
+
+def _beginning_with_text(reports: list[Report]) -> dict[UUID, Report]:
+    by_work: dict[UUID, Report] = {}
+    for report in reports:
+        work_id = as_uuid(report.work_id)
+        if work_id and report.events[0].type in STREAMED:
+            # A post that was sent again can meet its first copy here. Only the first takes this path.
+            by_work.setdefault(work_id, report)
+    return by_work
 
 
 def _new_text_in(report: Report, type: str, last_seq: int | None) -> list[Event]:
@@ -74,7 +84,8 @@ def _new_text_in(report: Report, type: str, last_seq: int | None) -> list[Event]
     if not numbers:
         return events
     in_order = len(numbers) == len(events) and numbers == sorted(set(numbers))
-    return events if in_order and (last_seq is None or numbers[0] > last_seq) else []
+    is_new = last_seq is None or numbers[0] > last_seq
+    return events if in_order and is_new else []
 
 
 def _split_at_breaks(events: list[Event]) -> list[str]:
@@ -83,29 +94,5 @@ def _split_at_breaks(events: list[Event]) -> list[str]:
         if event.type == "break":
             texts.append("")
         else:
-            texts[-1] += timeline.storable(event.content)
+            texts[-1] += event.content
     return texts
-
-
-def _add_rows(conversation_id: UUID, turn_id: UUID, kind: str, texts: list[str]) -> None:
-    """Each text but the last was followed by a break."""
-    for number, text in enumerate(texts, 1):
-        if text:
-            status = Status.DONE if texts[number:] else Status.STREAMING
-            timeline.add(conversation_id, kind, text, status=status, turn_id=turn_id)
-
-
-def _open_rows(work_ids: Collection[UUID]) -> list[tuple[Any, ...]]:
-    if not work_ids:
-        return []
-    # A row that someone else holds is left to the ordinary path, which waits for it.
-    locks = sql.locking("a, t, c, m SKIP LOCKED")
-    return sql.rows(OPEN_ROWS.format(", ".join(["%s"] * len(work_ids))) + locks, *work_ids)
-
-
-def _update(table: str, assignments: str, rows: list[Any]) -> None:
-    """Each row begins with its id. Both databases call the values column1, column2 and so on."""
-    if rows:
-        values = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(rows))
-        query = f"UPDATE {table} SET {assignments} FROM (VALUES {values}) AS new WHERE id = new.column1"
-        sql.rows(query, *(value for row in rows for value in row))

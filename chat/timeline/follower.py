@@ -22,7 +22,9 @@ Deliver = Callable[[Change, str], Awaitable[None]]
 
 class Follower:
     def __init__(self, conversation_id: UUID, after: int, deliver: Deliver) -> None:
-        self.conversation_id, self.cursor, self._deliver = conversation_id, after, deliver
+        self.conversation_id = conversation_id
+        self.cursor = after
+        self._deliver = deliver
         self._published: list[Change] = []
         self._behind = False
         self._texts: dict[str, str] = {}
@@ -31,7 +33,8 @@ class Follower:
 
     def hear(self, payload: Payload | None) -> None:
         if payload is None or len(self._published) >= BACKLOG:
-            self._published, self._behind = [], True
+            self._published = []
+            self._behind = True
         else:
             self._published.append(Change(**payload))
         self._alarm.ring()
@@ -41,8 +44,9 @@ class Follower:
             await self._alarm.sleep_about(CHECK_SECONDS)
             began = time.thread_time()
             await self.step()
-            # The more it costs to draw, the more is let gather first.
-            if (took := time.thread_time() - began) > 0.002:
+            # The more it costs to draw, the longer we let changes gather.
+            took = time.thread_time() - began
+            if took > 0.002:
                 await asyncio.sleep(min(LONGEST_REST, 4 * took))
 
     async def step(self) -> None:
@@ -66,9 +70,9 @@ class Follower:
             if change.seq == expected:
                 expected += 1
                 # Changes that piled up while we were busy go out as one.
-                last = changes[-1] if changes else None
-                if last and last.message_id == change.message_id and change.offset == last.offset + len(last.text) > 0:
-                    change = replace(change, offset=last.offset, text=changes.pop().text + change.text)
+                if changes and _continues(changes[-1], change):
+                    last = changes.pop()
+                    change = replace(change, offset=last.offset, text=last.text + change.text)
                 changes.append(change)
         for change in changes:
             if change.offset and change.message_id not in self._texts:
@@ -85,13 +89,20 @@ class Follower:
                 return
 
     async def _send(self, change: Change) -> None:
-        text = self._texts.pop(change.message_id, "")[: change.offset] + change.text
+        before = self._texts.pop(change.message_id, "")
+        text = before[: change.offset] + change.text
         if change.status == Status.STREAMING:
             self._texts[change.message_id] = text
         await self._deliver(change, text)
         self.cursor = change.seq
 
 
+def _continues(last: Change, change: Change) -> bool:
+    end = last.offset + len(last.text)
+    return change.message_id == last.message_id and end > 0 and change.offset == end
+
+
 def changes_after(conversation_id: UUID, seq: int) -> list[Change]:
     query = "SELECT * FROM chat_message WHERE conversation_id = %s AND seq > %s ORDER BY seq LIMIT %s"
-    return [Change.of(message) for message in sql.select(Message, query, conversation_id, seq, PAGE)]
+    messages = sql.select(Message, query, conversation_id, seq, PAGE)
+    return [Change.of(message) for message in messages]

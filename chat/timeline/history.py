@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from chat.models import Conversation, Kind, Message, Status
 from chat.rendering.markdown import as_plain_text
@@ -33,25 +34,31 @@ def page_of(conversation: Conversation, *, before: int | None = None, around: in
         rows = rows.filter(position__lt=before)
     found = list(rows[: PAGE + 1])
     messages = [Change.of(message) for message in reversed(found[:PAGE])]
-    return Page(conversation, messages, len(found) > PAGE, around is not None and before is not None)
+    has_newer = around is not None and before is not None
+    return Page(conversation, messages, has_older=len(found) > PAGE, has_newer=has_newer)
 
 
 def search(user: User, query: str) -> list[tuple[Message, str, str, str]]:
     """The newest messages with every word, each with the text before, of and after its first match."""
-    if not (words := query.replace("\0", "").split()[:10]):
+    words = query.replace("\0", "").split()[:10]
+    if not words:
         return []
-    rows = Message.objects.filter(conversation__owner=user, conversation__hidden=False).select_related("conversation")
+    rows = Message.objects.filter(conversation__owner=user, conversation__hidden=False)
     for word in words:
         # SQLite folds the case of ASCII alone in LIKE.
-        rows = rows.filter(text__icontains=word) if word.isascii() else rows.filter(text__iregex=re.escape(word))
-    return [(message, *_excerpt(message, words[0])) for message in rows.order_by("-created_at")[:RESULTS]]
+        has_word = Q(text__icontains=word) if word.isascii() else Q(text__iregex=re.escape(word))
+        rows = rows.filter(has_word)
+    newest = rows.select_related("conversation").order_by("-created_at")[:RESULTS]
+    return [(message, *_excerpt(message, words[0])) for message in newest]
 
 
 def _excerpt(message: Message, word: str) -> tuple[str, str, str]:
     """As the message is shown, unless the word is only in its markup, such as a link's address."""
-    is_prose = message.kind in (Kind.ASSISTANT, Kind.THOUGHT, Kind.NOTICE) and len(message.text) <= LONGEST_RENDERED
-    for text in (as_plain_text(message.text) if is_prose else "", message.text):
-        if match := re.search(re.escape(word), text, re.I):
+    is_prose = message.kind in (Kind.ASSISTANT, Kind.THOUGHT, Kind.NOTICE)
+    shown = as_plain_text(message.text) if is_prose and len(message.text) <= LONGEST_RENDERED else ""
+    for text in (shown, message.text):
+        match = re.search(re.escape(word), text, re.I)
+        if match:
             start, end = match.span()
             return text[max(0, start - 60) : start], match[0], text[end : end + 140]
     return "", "", message.text[:140]
@@ -69,11 +76,13 @@ def _blocks(message: Message, speaker: str) -> Iterator[str]:
     data = message.data
     match message.kind:
         case Kind.USER | Kind.ASSISTANT:
-            yield f"## {'You' if message.kind == Kind.USER else speaker}\n\n{message.text}"
+            author = "You" if message.kind == Kind.USER else speaker
+            yield f"## {author}\n\n{message.text}"
         case Kind.PLAN:
-            yield "\n".join(f"- [{'x' if s['status'] == 'completed' else ' '}] {s['content']}" for s in data["entries"])
+            yield "\n".join(_checklist_item(step) for step in data["entries"])
         case Kind.TOOL | Kind.PERMISSION:
-            yield f"**{message.kind.title()}** ({data.get('answer') or message.status}): {message.text}"
+            outcome = data.get("answer") or message.status
+            yield f"**{message.kind.title()}** ({outcome}): {message.text}"
             yield from (_fenced(diff["patch"], "diff") for diff in data.get("diffs", []))
             yield from (_fenced(data[part]) for part in ("command", "output") if data.get(part))
         case _:
@@ -81,6 +90,12 @@ def _blocks(message: Message, speaker: str) -> Iterator[str]:
             yield "\n".join(f"> {line}" for line in text.splitlines())
 
 
+def _checklist_item(step: dict[str, str]) -> str:
+    mark = "x" if step["status"] == "completed" else " "
+    return f"- [{mark}] {step['content']}"
+
+
 def _fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return f"{fence}{language}\n{text}\n{fence}"

@@ -1,4 +1,4 @@
-"""The only way to write a conversation. Each change takes the conversation's next `seq` and is then announced."""
+"""Writing one message at a time, and finding a turn's messages."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -34,10 +34,22 @@ class Change:
 
     @classmethod
     def of(cls, message: Message, offset: int = 0) -> "Change":
-        m = message
         return cls(
-            str(m.conversation_id), str(m.id), m.seq, m.position, m.kind, m.status, m.text[offset:], offset, m.data
+            conversation_id=str(message.conversation_id),
+            message_id=str(message.id),
+            seq=message.seq,
+            position=message.position,
+            kind=message.kind,
+            status=message.status,
+            text=message.text[offset:],
+            offset=offset,
+            data=message.data,
         )
+
+
+def announce(change: Change) -> None:
+    """It leaves after the commit."""
+    CHANGES.publish(change.conversation_id, vars(change))
 
 
 @transaction.atomic(savepoint=False)
@@ -65,7 +77,7 @@ def add(
         unheard=unheard,
         unsent=unheard,
     )
-    CHANGES.publish(conversation_id, vars(Change.of(message)))
+    announce(Change.of(message))
     return message
 
 
@@ -80,12 +92,15 @@ def update(
 ) -> Message:
     """`message` must have been read in this transaction. `data` is merged in; a None removes its key."""
     offset = len(message.text) if message.status == Status.STREAMING and text is None else 0
-    message.text = (message.text if text is None else storable(text)) + storable(append)
+    if text is not None:
+        message.text = storable(text)
+    message.text += storable(append)
     message.status = status or message.status
-    message.data = {key: value for key, value in (message.data | storable(data or {})).items() if value is not None}
+    merged = message.data | storable(data or {})
+    message.data = {key: value for key, value in merged.items() if value is not None}
     message.seq = _next_seq(message.conversation_id)
     sql.save(message, "text", "status", "data", "seq")
-    CHANGES.publish(message.conversation_id, vars(Change.of(message, offset)))
+    announce(Change.of(message, offset))
     return message
 
 
@@ -106,17 +121,20 @@ def open_text(turn_id: UUID) -> Message | None:
 
 
 def unfinished(turn_id: UUID) -> list[Message]:
-    query = "SELECT * FROM chat_message WHERE turn_id = %s AND status IN ('pending', 'streaming') ORDER BY position"
+    query = """SELECT * FROM chat_message
+        WHERE turn_id = %s AND status IN ('pending', 'streaming') ORDER BY position"""
     return sql.select(Message, query, turn_id)
 
 
 def last_row(turn_id: UUID, kind: str = "%") -> Message | None:
-    query = "SELECT * FROM chat_message WHERE turn_id = %s AND kind LIKE %s ORDER BY position DESC LIMIT 1"
+    query = """SELECT * FROM chat_message
+        WHERE turn_id = %s AND kind LIKE %s ORDER BY position DESC LIMIT 1"""
     return sql.one(Message, query, turn_id, kind)
 
 
 def close_text(turn_id: UUID, status: str = Status.DONE) -> None:
-    if current := open_text(turn_id):
+    current = open_text(turn_id)
+    if current:
         update(current, status=status)
 
 
@@ -134,7 +152,15 @@ def _next_seq(conversation_id: UUID) -> int:
 
 
 def _next_position(conversation_id: UUID, kind: str) -> int:
-    answered = "" if kind == Kind.USER else "AND NOT (kind = 'user' AND status IN ('pending', 'cancelled'))"
-    query = f"SELECT position FROM chat_message WHERE conversation_id = %s {answered} ORDER BY position DESC LIMIT 1"
-    [(last,)] = sql.rows(query, conversation_id) or [(0,)]
-    return (last // BLOCK + 1) * BLOCK if kind == Kind.USER else last + 1
+    if kind == Kind.USER:
+        last_block = _last_position(conversation_id) // BLOCK
+        return (last_block + 1) * BLOCK
+    not_queued = "AND NOT (kind = 'user' AND status IN ('pending', 'cancelled'))"
+    return _last_position(conversation_id, not_queued) + 1
+
+
+def _last_position(conversation_id: UUID, condition: str = "") -> int:
+    query = f"""SELECT position FROM chat_message
+        WHERE conversation_id = %s {condition} ORDER BY position DESC LIMIT 1"""
+    found = sql.rows(query, conversation_id)
+    return found[0][0] if found else 0

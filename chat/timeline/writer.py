@@ -42,7 +42,8 @@ async def write_in_bulk(function: Callable[[list[Item]], list[T]], item: Item, *
     """
     done: Future[T] = Future()
     done.set_running_or_notify_cancel()  # a caller that gives up does not take its write back
-    _queue(light and "sqlite" not in settings.DATABASES["default"]["ENGINE"]).put(Job(function, item, done))
+    has_own_writer = light and "sqlite" not in settings.DATABASES["default"]["ENGINE"]
+    _queue(has_own_writer).put(Job(function, item, done))
     return await asyncio.wrap_future(done)
 
 
@@ -68,10 +69,12 @@ def _run(jobs: SimpleQueue[Job]) -> None:
         began = time.monotonic()
         settlements = _commit(batch)
         took = time.monotonic() - began
-        rest = _rest_after(took) if batch[1:] else min(took, BATCH_SECONDS)
-        # A stream sends its next text when it hears of the last. Told early, it would send what is stale by the next
-        # batch, and keep the newer text for the one after.
-        time.sleep(held := rest * 0.75 if batch[1:] else 0)
+        is_shared = len(batch) > 1
+        rest = _rest_after(took) if is_shared else min(took, BATCH_SECONDS)
+        # A stream sends its next text when it hears of the last. Told early, it would send what is
+        # stale by the next batch, and keep the newer text for the one after.
+        held = rest * 0.75 if is_shared else 0
+        time.sleep(held)
         _settle(settlements)
         time.sleep(rest - held)
 
@@ -90,13 +93,17 @@ def _commit(batch: list[Job]) -> list[Settlement]:
     groups = defaultdict(list)
     for job in batch:
         groups[job.function].append(job)
+    alone = len(batch) == 1
+    settlements = []
     try:
         close_old_connections()
         with together(), transaction.atomic():
-            if batch[1:] and connection.vendor == "postgresql":
-                # A batch gathers locks in no fixed order. It gives way before a deadlock can fail someone's request.
+            if not alone and connection.vendor == "postgresql":
+                # A batch gathers locks in no fixed order. It gives way before a deadlock can fail
+                # someone's request.
                 connection.cursor().execute("SET LOCAL lock_timeout = '200ms'")
-            settlements = [settle for jobs in groups.values() for settle in _attempt(jobs, alone=not batch[1:])]
+            for jobs in groups.values():
+                settlements += _attempt(jobs, alone=alone)
     except Exception as error:
         return [partial(job.done.set_exception, error) for job in batch]
     return settlements
@@ -107,9 +114,10 @@ def _attempt(jobs: list[Job], *, alone: bool) -> list[Settlement]:
     try:
         with transaction.atomic():
             results = jobs[0].function([job.item for job in jobs])
-            return [partial(job.done.set_result, result) for job, result in zip(jobs, results, strict=True)]
+            pairs = zip(jobs, results, strict=True)
+            return [partial(job.done.set_result, result) for job, result in pairs]
     except Exception as error:
-        if jobs[1:] or (isinstance(error, OperationalError) and not alone):
+        if len(jobs) > 1 or (isinstance(error, OperationalError) and not alone):
             return [partial(_retry, job) for job in jobs]
         return [partial(jobs[0].done.set_exception, error)]
 

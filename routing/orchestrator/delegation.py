@@ -5,7 +5,6 @@ from agents.actions.waiting import wait_for_turn
 from agents.models import Agent, Turn
 from chat import timeline
 from chat.errors import Refused
-from chat.models import Message
 from chat.runtime.background import in_thread
 from chat.timeline.writer import write
 from routing.context import Situation
@@ -80,7 +79,4 @@ def _which_project(text: str, situation: Situation) -> Outcome:
 
 
 def _mark_answered(turn: Turn) -> None:
-    notices = Message.objects.filter(pk=notice_id(turn))
-    notices.update(unheard=False)
-    for notice in notices:
-        timeline.update(notice, data={"answered": True})
+    timeline.retire_notice(notice_id(turn), {"answered": True})

@@ -17,6 +17,7 @@ from django.db import close_old_connections
 from django.urls import reverse
 from django.utils import timezone
 
+from chat import timeline
 from chat.models import Message, Preferences
 from chat.runtime import presence
 from chat.speech.reading import speakable
@@ -46,7 +47,7 @@ def send_due() -> None:
         wanted = notice.unheard and notice.created_at > now - GIVE_UP
         if wanted and presence.is_watching(notice.conversation.owner_id):
             continue  # it goes out if they leave without having seen it
-        claimed = Message.objects.filter(pk=notice.pk, unsent=True).update(unsent=False)
+        claimed = timeline.mark_sent(notice)
         if claimed and wanted:
             _send(notice)
 
