@@ -14,13 +14,15 @@ def agents_of(user: User) -> QuerySet[Agent]:
 
 
 def open_agents(user: User) -> QuerySet[Agent]:
-    return agents_of(user).exclude(state=Agent.State.CLOSED).select_related("machine").order_by("created_at")
+    agents = agents_of(user).exclude(state=Agent.State.CLOSED)
+    return agents.select_related("machine").order_by("created_at")
 
 
 def neediest_first(user: User) -> list[Agent]:
     """Those that need a person come first; the rest keep their places, so that the strip does not shuffle."""
     needy = (Agent.State.WAITING, Agent.State.FAILED, Agent.State.INTERRUPTED)
-    return sorted(open_agents(user), key=lambda a: needy.index(a.state) if a.state in needy else len(needy))
+    ranks: dict[str, int] = {state: rank for rank, state in enumerate(needy)}
+    return sorted(open_agents(user), key=lambda agent: ranks.get(agent.state, len(needy)))
 
 
 def open_requests(user: User) -> QuerySet[Permission]:
@@ -30,7 +32,8 @@ def open_requests(user: User) -> QuerySet[Permission]:
 
 def agent_for(user: User, name_or_id: object) -> Agent:
     mine = agents_of(user).select_related("machine", "role")
-    if id := as_uuid(name_or_id):
+    id = as_uuid(name_or_id)
+    if id:
         found = mine.filter(pk=id).first()
     else:
         name = str(name_or_id).strip().casefold()
@@ -72,8 +75,13 @@ def may_manage(user: User, machine: Machine) -> bool:
 
 def all_machines_of(user: User) -> list[Machine]:
     """Those that the user is allowed on, the default first and the revoked last."""
+
+    def rank(machine: Machine) -> tuple[bool, bool, bool, str]:
+        is_default = machine.name == settings.MACHINE
+        return is_revoked(machine), not is_default, not machine.online, machine.name
+
     allowed = Machine.objects.filter(Q(open_to_all=True) | Q(users=user)).distinct()
-    return sorted(allowed, key=lambda one: (is_revoked(one), one.name != settings.MACHINE, not one.online, one.name))
+    return sorted(allowed, key=rank)
 
 
 def machines_of(user: User) -> list[Machine]:
@@ -88,18 +96,22 @@ def default_machine(user: User) -> Machine:
 
 def machine_for(user: User, name: str, *, exact: bool = False) -> Machine:
     """Revoked or not. Unless `exact`, a name in another case will do, if it fits only one."""
-    machines, name = all_machines_of(user), name.strip()
+    machines = all_machines_of(user)
+    name = name.strip()
     found = [machine for machine in machines if machine.name == name]
     if not (found or exact):
         found = [machine for machine in machines if machine.name.casefold() == name.casefold()]
     if not found:
-        raise NotFound(f"There is no machine “{name[:60]}”. Machines: {', '.join(map(str, machines)) or 'none'}.")
+        names = ", ".join(machine.name for machine in machines)
+        raise NotFound(f"There is no machine “{name[:60]}”. Machines: {names or 'none'}.")
     if len(found) > 1:
         raise Conflict(f"“{name}” could be {' or '.join(map(str, found))}. Give the name exactly.")
     return found[0]
 
 
 def role_named(name: str = "") -> Role:
-    if role := Role.objects.filter(name=name.strip().lower() or "general").first():
-        return role
-    raise NotFound(f"There is no role “{name}”. Roles: {', '.join(Role.objects.values_list('name', flat=True))}.")
+    role = Role.objects.filter(name=name.strip().lower() or "general").first()
+    if not role:
+        names = ", ".join(Role.objects.values_list("name", flat=True))
+        raise NotFound(f"There is no role “{name}”. Roles: {names}.")
+    return role

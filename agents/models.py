@@ -24,16 +24,18 @@ class Machine(models.Model):
     users = models.ManyToManyField(User, blank=True, related_name="machines", help_text="Who may run work on it.")
     open_to_all = models.BooleanField(default=False)
 
-    _parsed: tuple[object, Capabilities] = (None, Capabilities())
+    _offers = Capabilities()
+    _offers_source: object = None
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def offers(self) -> Capabilities:
-        if self._parsed[0] is not self.capabilities:
-            self._parsed = self.capabilities, Capabilities.model_validate(self.capabilities)
-        return self._parsed[1]
+        if self._offers_source is not self.capabilities:
+            self._offers = Capabilities.model_validate(self.capabilities)
+            self._offers_source = self.capabilities
+        return self._offers
 
     def provider(self, name: str) -> ProviderInfo:
         unknown = ProviderInfo(name=name, label=name, found=False, asking_modes=[])
@@ -41,9 +43,10 @@ class Machine(models.Model):
 
 
 def validate_policy(policy: object) -> None:
-    if not isinstance(policy, dict) or any(
-        k not in TOOL_KINDS or v not in ("allow", "ask", "deny") for k, v in policy.items()
-    ):
+    is_valid = isinstance(policy, dict) and all(
+        kind in TOOL_KINDS and rule in ("allow", "ask", "deny") for kind, rule in policy.items()
+    )
+    if not is_valid:
         raise ValidationError(f'Map any of {", ".join(TOOL_KINDS)} to "allow", "ask" or "deny".')
 
 
@@ -270,11 +273,13 @@ class Grant(models.Model):
     def __str__(self) -> str:
         if self.match == Match.EDITS:
             return self.get_match_display()
-        return f"{self.subject} …" if self.match == Match.PREFIX else self.subject or f"{self.kind} any file"
+        if self.match == Match.PREFIX:
+            return f"{self.subject} …"
+        return self.subject or f"{self.kind} any file"
 
 
 class Errand(models.Model):
-    """Work for a machine that is not a turn: a word to an agent's driver, or a question about the machine."""
+    """Work for a machine that is not a turn: a call to an agent's driver, or to the machine."""
 
     work_id = models.UUIDField(default=uuid.uuid4, unique=True)
     machine = models.ForeignKey(Machine, models.CASCADE, related_name="errands")

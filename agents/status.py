@@ -1,4 +1,4 @@
-"""An agent's state is worked out from its rows, in this one place, and never set by hand."""
+"""An open agent's state is worked out from its rows, here. Only closing and reopening set it."""
 
 from typing import Any
 
@@ -7,9 +7,12 @@ from chat.runtime.broadcast import USERS
 from chat.timeline import sql, storable
 
 FACTS = """SELECT online,
-    EXISTS (SELECT 1 FROM agents_turn WHERE agent_id = %s AND state IN ('queued', 'steering', 'running')),
-    EXISTS (SELECT 1 FROM agents_permission JOIN agents_turn t ON t.id = turn_id WHERE agent_id = %s AND answer = ''),
-    (SELECT state FROM agents_turn WHERE agent_id = %s AND ended_at IS NOT NULL ORDER BY ended_at DESC LIMIT 1)
+    EXISTS (SELECT 1 FROM agents_turn
+        WHERE agent_id = %s AND state IN ('queued', 'steering', 'running')),
+    EXISTS (SELECT 1 FROM agents_permission JOIN agents_turn t ON t.id = turn_id
+        WHERE agent_id = %s AND answer = ''),
+    (SELECT state FROM agents_turn
+        WHERE agent_id = %s AND ended_at IS NOT NULL ORDER BY ended_at DESC LIMIT 1)
     FROM agents_machine WHERE id = %s"""
 
 
@@ -44,11 +47,13 @@ def status(agent: Agent) -> dict[str, Any]:
 
 
 def _state(agent: Agent) -> str:
-    [(online, has_work, is_asking, last)] = sql.rows(FACTS, agent.pk, agent.pk, agent.pk, agent.machine_id)
+    [facts] = sql.rows(FACTS, agent.pk, agent.pk, agent.pk, agent.machine_id)
+    online, has_work, is_asking, last = facts
     if not online:
         return Agent.State.OFFLINE
     if has_work and is_asking:
         return Agent.State.WAITING
     if has_work:
-        return Agent.State.WORKING if agent.live or not agent.machine.offers.full else Agent.State.STARTING
+        is_starting = not agent.live and agent.machine.offers.full
+        return Agent.State.STARTING if is_starting else Agent.State.WORKING
     return last if last in (Turn.State.FAILED, Turn.State.INTERRUPTED) else Agent.State.IDLE

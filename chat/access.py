@@ -29,7 +29,8 @@ def conversations_of(user: User) -> QuerySet[Conversation]:
 
 
 def latest_conversation(user: User) -> Conversation:
-    if latest := conversations_of(user).first():
+    latest = conversations_of(user).first()
+    if latest:
         return latest
     with transaction.atomic():
         User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two first requests must share one
@@ -38,13 +39,15 @@ def latest_conversation(user: User) -> Conversation:
 
 def conversation_for(user: User, conversation_id: object, *, or_agents: bool = False) -> Conversation:
     allowed = Conversation.objects.filter(owner=user) if or_agents else conversations_of(user)
-    if conversation := allowed.filter(pk__in=[as_uuid(conversation_id)]).first():
-        return conversation
-    raise NotFound("There is no such conversation.")
+    conversation = allowed.filter(pk__in=[as_uuid(conversation_id)]).first()
+    if not conversation:
+        raise NotFound("There is no such conversation.")
+    return conversation
 
 
 def message_for(user: User, message_id: object) -> Message:
     mine = Message.objects.filter(conversation__owner=user).select_related("conversation")
-    if message := mine.filter(pk__in=[as_uuid(message_id)]).first():
-        return message
-    raise NotFound("There is no such message.")
+    message = mine.filter(pk__in=[as_uuid(message_id)]).first()
+    if not message:
+        raise NotFound("There is no such message.")
+    return message

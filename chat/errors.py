@@ -6,7 +6,8 @@ class Refused(Exception):
 
     def __init__(self, message: str, *, code: str = "refused", status: int = 400) -> None:
         super().__init__(message)
-        self.code, self.status = code, status
+        self.code = code
+        self.status = status
 
     def as_json(self) -> dict[str, str]:
         return {"code": self.code, "message": str(self)}
@@ -29,6 +30,9 @@ class TooLarge(Refused):
 
 def unexpected(error: BaseException | None) -> Refused:
     """What to tell the user about an error that is not theirs. They may safely send the same again."""
+    # These are the words of SQLite, PostgreSQL and the system, which share no error code.
     if re.search(r"disk is full|disk I/O error|No space left", str(error)):
-        return Refused("The server's disk is full or failing, so that was not stored.", code="disk_full", status=507)
-    return Refused("Something went wrong, so try again. The cause is in logs/web.log.", code="internal", status=500)
+        message = "The server's disk is full or failing, so that was not stored."
+        return Refused(message, code="disk_full", status=507)
+    message = "Something went wrong, so try again. The cause is in logs/web.log."
+    return Refused(message, code="internal", status=500)

@@ -1,6 +1,7 @@
 """Reviewing an agent's changes, landing them, and noticing when two agents touch one file."""
 
 import re
+from enum import StrEnum
 from typing import Any
 
 from django.db import transaction
@@ -13,12 +14,25 @@ from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
 from chat.errors import Conflict
-from chat.models import Kind, Status
+from chat.models import Kind, Message, Status
 
 TEST_COMMAND = re.compile(r"(?<![a-z])(?:py|vi|unit|phpunit|c)?tests?(?![a-z])|\b(?:jest|mocha|rspec|tox|nox|check)\b")
 LOOKS_ONLY = re.compile(r"\s*(?:cat|ls|rg|grep|sed|head|tail|find|git|apply_patch)\b")
-ENDINGS: dict[str, str] = {Status.DONE: "passed", Status.FAILED: "failed", Status.CANCELLED: "was stopped"}
 MOST_NAMED = 5
+
+
+class TestResult(StrEnum):
+    """Each value follows “Its last test”."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    STOPPED = "was stopped"
+    RUNNING = "has not ended"
+    UNKNOWN = "ended, but Gemini does not say how"
+
+    @property
+    def is_success(self) -> bool:
+        return self is TestResult.PASSED
 
 
 def changes_of(agent: Agent, *, patches: bool = False) -> Changes:
@@ -26,18 +40,25 @@ def changes_of(agent: Agent, *, patches: bool = False) -> Changes:
 
 
 def last_test(agent: Agent) -> dict[str, str] | None:
-    calls = agent.conversation.messages.filter(kind=Kind.TOOL, data__kind="execute").order_by("-position")
-    refused = agent.conversation.messages.filter(kind=Kind.PERMISSION, data__allowed=False)
+    messages = agent.conversation.messages
+    calls = messages.filter(kind=Kind.TOOL, data__kind="execute").order_by("-position")
+    refused = messages.filter(kind=Kind.PERMISSION, data__allowed=False)
     never_run = set(refused.values_list("data__call__id", flat=True))
     for call in calls[:200]:
         command = call.data["command"]
-        if TEST_COMMAND.search(command) and not LOOKS_ONLY.match(command) and call.data["id"] not in never_run:
-            ending = ENDINGS.get(call.status, "has not ended")
-            # Some agents report a command as completed whatever its exit code, and Gemini keeps the code to itself.
-            if ending == "passed" and agent.provider == "gemini":
-                ending = "ended, but Gemini does not say how"
-            return {"command": command, "ending": "failed" if call.data.get("exitCode") else ending}
+        is_test = TEST_COMMAND.search(command) and not LOOKS_ONLY.match(command)
+        if is_test and call.data["id"] not in never_run:
+            return {"command": command, "ending": _result_of(agent, call)}
     return None
+
+
+def _result_of(agent: Agent, call: Message) -> TestResult:
+    # Some agents report a command as completed whatever its exit code.
+    if call.data.get("exitCode") or call.status == Status.FAILED:
+        return TestResult.FAILED
+    if call.status == Status.DONE:
+        return TestResult.UNKNOWN if agent.provider == "gemini" else TestResult.PASSED
+    return TestResult.STOPPED if call.status == Status.CANCELLED else TestResult.RUNNING
 
 
 def check_can_land(agent: Agent) -> None:
@@ -50,14 +71,22 @@ def check_can_land(agent: Agent) -> None:
 def land(agent: Agent, how: str, expected: str = "") -> dict[str, Any]:
     """`how` is merge or pull_request. With `expected`, the files must still be the tree that was read back."""
     check_can_land(agent)
-    first = agent.turns.filter(message__isnull=False).order_by("created_at").first()
-    task = " ".join((first.task if first else "").split()) or f"Changes by {agent.name}"
-    message = task[0].upper() + task[1:] if len(task) <= 72 else f"{task[0].upper()}{task[1:69]}…\n\n{task[:2000]}"
+    message = _commit_message(agent)
     landing = errands.LANDINGS.get(how)  # any other name is the machine's to refuse
     result = ask_about(agent, landing(message=message, expected=expected) if landing else how)
     if result.get("merged"):
         _forget_changes(agent, f"Merged into {agent.checkout['target']}.")
     return result
+
+
+def _commit_message(agent: Agent) -> str:
+    first = agent.turns.filter(message__isnull=False).order_by("created_at").first()
+    words = first.task.split() if first else []
+    task = " ".join(words) or f"Changes by {agent.name}"
+    initial = task[0].upper()
+    if len(task) <= 72:
+        return initial + task[1:]
+    return f"{initial}{task[1:69]}…\n\n{task[:2000]}"
 
 
 def discard(agent: Agent) -> None:
@@ -84,17 +113,22 @@ def note_changed(agent: Agent, paths: list[str]) -> None:
     for other, shared in overlaps(agent):
         if new.intersection(shared) and not agent.closed:
             files = ", ".join(f"`{path.replace('`', '')}`" for path in shared[:MOST_NAMED])
-            more = f" and {len(shared) - MOST_NAMED} more" if shared[MOST_NAMED:] else ""
+            more = f" and {len(shared) - MOST_NAMED} more" if len(shared) > MOST_NAMED else ""
             text = f"{agent.name} and {other.name} have both changed {files}{more}."
             post_notice(agent.parent, text, event="overlap", agentId=str(agent.id), agentName=agent.name)
 
 
 def overlaps(agent: Agent) -> list[tuple[Agent, list[str]]]:
-    # Two that work in place see the same files, and git cannot tell whose change is whose.
-    others = [
-        other for other in neighbours(agent) if other.owner_id == agent.owner_id and (agent.branch or other.branch)
-    ]
-    return [(other, shared) for other in others if (shared := sorted(set(agent.changed) & set(other.changed)))]
+    found = []
+    for other in neighbours(agent):
+        # Two that work in place see the same files, and git cannot tell whose change is whose.
+        both_in_place = not (agent.branch or other.branch)
+        if other.owner_id != agent.owner_id or both_in_place:
+            continue
+        shared = sorted(set(agent.changed) & set(other.changed))
+        if shared:
+            found.append((other, shared))
+    return found
 
 
 @transaction.atomic

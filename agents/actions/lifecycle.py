@@ -21,11 +21,13 @@ def stop_agent(agent: Agent) -> bool:
     """Ends the running turn, or else the one about to run. Later messages stay queued. False if there was none."""
     agent = locked(agent.pk)
     turns = agent.turns.order_by("-urgent", "created_at")
-    running, queued = (turns.filter(state=state).first() for state in (Turn.State.RUNNING, Turn.State.QUEUED))
+    running = turns.filter(state=Turn.State.RUNNING).first()
+    queued = turns.filter(state=Turn.State.QUEUED).first()
+    if running:
+        stop_turn(agent, running)
     # A turn with no message only starts the agent; it is the message behind it that the user means.
-    for turn in (running, queued) if not (running and running.message) else (running,):
-        if turn:
-            stop_turn(agent, turn)
+    if queued and not (running and running.message):
+        stop_turn(agent, queued)
     refresh(agent)
     return bool(running or queued)
 
@@ -75,12 +77,12 @@ def configure_agent(agent: Agent, *, mode: str = "", model: str = "") -> None:
     """A person's action: the mode may be one that does not ask."""
     agent = locked(agent.pk)
     if mode:
-        check_mode(
-            agent.provider_info, agent.role, mode, offered=[m.id for m in agent.offers.modes], read_only=agent.read_only
-        )
+        offered = [option.id for option in agent.offers.modes]
+        check_mode(agent.provider_info, agent.role, mode, offered=offered, read_only=agent.read_only)
     if model and model not in [option.id for option in agent.offers.models]:
         raise Refused(f"{agent.name} does not offer the model “{model}”.")
-    agent.mode, agent.model = mode or agent.mode, model or agent.model
+    agent.mode = mode or agent.mode
+    agent.model = model or agent.model
     if agent.live or agent.busy:
         rpc.tell(agent, errands.Configure(), Context(mode=agent.mode, model=agent.model))
     refresh(agent)

@@ -16,7 +16,8 @@ from chat.models import Kind
 @transaction.atomic
 def remove_machine(machine: Machine) -> None:
     """Its name is free afterwards, and whatever machine takes it inherits no agent and no grant."""
-    current = Machine.objects.select_for_update(no_key=True).filter(pk=machine.pk, name=machine.name).first()
+    machines = Machine.objects.select_for_update(no_key=True)
+    current = machines.filter(pk=machine.pk, name=machine.name).first()
     if not current:
         return
     if not is_revoked(current):

@@ -1,9 +1,8 @@
 """An agent's requests: answered by policy or a grant where one applies, and otherwise only by a person."""
 
-import math
 import os
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID, uuid5
 
 from django.db import transaction
@@ -14,11 +13,12 @@ from agents.access import locked, open_requests
 from agents.llm_agent import is_for_our_tool
 from agents.models import Agent, Permission, Turn
 from agents.policy import grants
+from agents.policy.answers import checked_answers
 from agents.policy.descriptions import wish
 from agents.policy.footprints import footprint_in
 from agents.policy.risks import trespass, why_care
 from agents.policy.rules import rules_for
-from agents.runner.protocol import Question, Request, errands
+from agents.runner.protocol import Option, Request, errands
 from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
@@ -26,6 +26,14 @@ from chat.errors import Conflict, NotFound, Refused
 from chat.models import Kind, Message, Status
 
 CHOICES = ("allow_once", "allow_always", "reject_once")
+
+
+class Ruling(NamedTuple):
+    """An answer that needs no person."""
+
+    choice: str
+    by: str  # shown on the card and kept in the record
+    tells_user: bool = False
 
 
 def open_request(agent: Agent, turn: Turn, request: Request) -> None:
@@ -39,21 +47,25 @@ def open_request(agent: Agent, turn: Turn, request: Request) -> None:
     )
     permission = Permission.objects.create(message=message, turn=turn, request_id=request.id)
     about: dict[str, Any] = {"agentId": str(agent.id), "agentName": agent.name}
-    if ruling := _ruling(agent, turn, request):
-        _settle(agent, permission, *ruling)
-        if ruling[1] == "nobody there":
+    ruling = _ruling(agent, turn, request)
+    if ruling:
+        _settle(agent, permission, ruling.choice, ruling.by)
+        if ruling.tells_user:
             text = f"{agent.name} wanted to {data['wish']} in unattended work. That was refused."
             post_notice(turn.asked_in or agent.parent, text, event="failed", **about)
+        refresh(agent)
     else:
         text = f"{agent.name} wants to {data['wish']}."
         about["permissionId"] = str(message.id)
-        post_notice(turn.asked_in or agent.parent, text, id=waiting_notice_id(permission), event="waiting", **about)
-    refresh(agent, activity=None if ruling else "Wants to " + data["wish"].replace("`", ""))
+        notice_id = waiting_notice_id(permission)
+        post_notice(turn.asked_in or agent.parent, text, id=notice_id, event="waiting", **about)
+        refresh(agent, activity="Wants to " + data["wish"].replace("`", ""))
 
 
 def _described(agent: Agent, request: Request) -> dict[str, Any]:
     footprint = footprint_in(request, agent.workplace)
-    why, rules = why_care(request, agent.workplace), rules_for(request, agent.workplace)
+    why = why_care(request, agent.workplace)
+    rules = rules_for(request, agent.workplace)
     return {
         "wish": wish(request.call, agent, footprint),
         "folder": os.path.normpath(PurePath(agent.workplace, footprint.folder)),
@@ -66,7 +78,8 @@ def _described(agent: Agent, request: Request) -> dict[str, Any]:
 
 def request_of(message: Message) -> Request:
     data = message.data
-    return Request.model_validate(data | {"call": data["call"] | {key: data[key] for key in ("command", "diffs")}})
+    call = data["call"] | {"command": data["command"], "diffs": data["diffs"]}
+    return Request.model_validate(data | {"call": call})
 
 
 @transaction.atomic
@@ -84,22 +97,25 @@ def answer_request(
         raise NotFound("That message is not a request for permission.")
     agent = locked(message.conversation_id)
     permission = Permission.objects.select_related("message", "turn").get(message=message)
+    if permission.answer == "withdrawn":
+        raise Conflict("That request was withdrawn.")
     if permission.answer:
-        raise Conflict(
-            "That request was withdrawn." if permission.answer == "withdrawn" else "That request was already answered."
-        )
+        raise Conflict("That request was already answered.")
     request = request_of(permission.message)
-    offered = [option.id for option in request.choices] + ["reject_once"] if request.choices else CHOICES
+    own_choices = [option.id for option in request.choices]
+    offered = (*own_choices, "reject_once") if own_choices else CHOICES
     if choice not in offered:
         raise Refused(f"The choice must be one of: {', '.join(offered)}.", code="bad_choice")
     always = choice == "allow_always" and not request.choices
     if (rule and not always) or (reason and _allows(request, choice)):
-        raise Refused("A rule goes only with allow_always, and a reason only with a rejection.", code="bad_choice")
+        problem = "A rule goes only with allow_always, and a reason only with a rejection."
+        raise Refused(problem, code="bad_choice")
     granted = grants.grant(agent, request, rule) if always else None
     if always and not granted:
         choice = "allow_once"
-    answers = _checked(request.questions, values or {}) if choice != "reject_once" else {}
-    _settle(agent, permission, choice, by, answers, rule=granted.label if granted else "", reason=reason)
+    answers = {} if choice == "reject_once" else checked_answers(request.questions, values or {})
+    label = granted.label if granted else ""
+    _settle(agent, permission, choice, by, answers, rule=label, reason=reason)
     refresh(agent, activity=request.call.title)
     if granted:
         allow_what_is_granted(agent)
@@ -108,7 +124,8 @@ def answer_request(
 def allow_what_is_granted(agent: Agent) -> None:
     """A new rule also answers the requests that already wait in its project."""
     for permission in open_requests(agent.owner).filter(turn__agent__directory=agent.directory):
-        asker, request = locked(permission.turn.agent_id), request_of(permission.message)
+        asker = locked(permission.turn.agent_id)
+        request = request_of(permission.message)
         if grants.is_granted(asker, request):
             _settle(asker, permission, "allow_once", "standing grant")
             refresh(asker, activity=request.call.title)
@@ -119,26 +136,36 @@ def withdraw_request(permission: Permission) -> None:
     timeline.update(permission.message, status=Status.CANCELLED)
 
 
-def _ruling(agent: Agent, turn: Turn, request: Request) -> tuple[str, str] | None:
+def _ruling(agent: Agent, turn: Turn, request: Request) -> Ruling | None:
     footprint = footprint_in(request, agent.workplace)
     kinds = set(footprint.kinds)
     rules = {agent.role.rule_for(kind) for kind in kinds}
     if agent.hidden:
-        return "allow_once" if is_for_our_tool(request) else "reject_once", "orchestrator"
+        choice = "allow_once" if is_for_our_tool(request) else "reject_once"
+        return Ruling(choice, by="orchestrator")
     if agent.read_only and kinds - {"read", "search"}:
-        return "reject_once", "read-only agent"
+        return Ruling("reject_once", by="read-only agent")
     if "deny" in rules or ("switch_mode" in kinds and agent.role.denies_anything):
-        return "reject_once", f"role {agent.role}"
+        return Ruling("reject_once", by=f"role {agent.role}")
     if rules == {"allow"} and not request.choices and not trespass(footprint):
-        return "allow_once", f"role {agent.role}"
+        return Ruling("allow_once", by=f"role {agent.role}")
     if grants.is_granted(agent, request):
-        return "allow_once", "standing grant"
-    return ("reject_once", "nobody there") if turn.unattended else None
+        return Ruling("allow_once", by="standing grant")
+    if turn.unattended:
+        return Ruling("reject_once", by="nobody there", tells_user=True)
+    return None
+
+
+def _option(request: Request, choice: str) -> Option | None:
+    return next((option for option in request.choices if option.id == choice), None)
 
 
 def _allows(request: Request, choice: str) -> bool:
-    option = next((option for option in request.choices if option.id == choice), None)
-    return option.description.startswith("allow") if option else choice != "reject_once"
+    option = _option(request, choice)
+    if option:
+        # The description of a request's own choice is its ACP kind, such as `allow_once`.
+        return option.description.startswith("allow")
+    return choice != "reject_once"
 
 
 def _settle(
@@ -152,13 +179,13 @@ def _settle(
     reason: str = "",
 ) -> None:
     request = request_of(permission.message)
-    option = next((option for option in request.choices if option.id == choice), None)
+    option = _option(request, choice)
     allowed = _allows(request, choice)
     _record(permission, choice, by)
     shown = {
         "answer": choice,
         "allowed": allowed,
-        "chosen": option and option.label,
+        "chosen": option.label if option else None,
         "decidedBy": by,
         "given": values or None,
         "rule": rule or None,
@@ -166,7 +193,8 @@ def _settle(
     }
     timeline.update(permission.message, status=Status.DONE, data=shown)
     turn = permission.turn
-    if span := turn.tool_spans.get(request.call.id):
+    span = turn.tool_spans.get(request.call.id)
+    if span:
         span[0] = timezone.now().timestamp()  # the wait for a person is not the tool's time
         turn.save(update_fields=["tool_spans"])
     answer = errands.Answer(
@@ -181,40 +209,12 @@ def _settle(
 
 
 def _record(permission: Permission, answer: str, by: str) -> None:
-    permission.answer, permission.decided_by, permission.decided_at = answer, by, timezone.now()
+    permission.answer = answer
+    permission.decided_by = by
+    permission.decided_at = timezone.now()
     permission.save()
-    notices = Message.objects.filter(pk=waiting_notice_id(permission))
-    notices.update(unheard=False)
-    for notice in notices:
-        timeline.update(notice, data={"settled": True})
+    timeline.retire_notice(waiting_notice_id(permission), {"settled": True})
 
 
 def waiting_notice_id(permission: Permission) -> UUID:
     return uuid5(permission.message_id, "waiting")
-
-
-def _checked(questions: list[Question], values: dict[str, Any]) -> dict[str, Any]:
-    answers = {}
-    for question in questions:
-        if (value := values.get(question.name)) not in (None, "", []):
-            answers[question.name] = _value(question, value)
-        elif question.required:
-            raise Refused(f"“{question.label}” needs an answer.", code="bad_choice")
-    return answers
-
-
-def _value(question: Question, value: Any) -> Any:
-    picked = value if question.type == "array" and isinstance(value, list) else [value]
-    if question.options and any(one not in [option.id for option in question.options] for one in picked):
-        raise Refused(f"“{question.label}” does not offer that answer.", code="bad_choice")
-    if question.type in ("number", "integer"):
-        try:
-            if math.isfinite(number := float(value)) and (question.type == "number" or number.is_integer()):
-                return number if question.type == "number" else int(number)
-        except (TypeError, ValueError, OverflowError):
-            pass
-        raise Refused(
-            f"“{question.label}” needs a {'number' if question.type == 'number' else 'whole number'}.",
-            code="bad_choice",
-        )
-    return {"array": picked, "boolean": value in (True, "true")}.get(question.type, str(value))

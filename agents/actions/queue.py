@@ -35,12 +35,12 @@ def message_agent(
     """With `steer`, the message joins a running turn if the agent can take it there."""
     agent = accepting(agent)
     # The role comes with the first task. A slash command must stay at the start of its prompt.
-    briefed = agent.provider == "shell" or agent.hidden or text[:1] == "/"
-    if not briefed and not agent.turns.filter(message__isnull=False).exclude(state=Turn.State.WITHDRAWN).exists():
+    takes_no_briefing = agent.provider == "shell" or agent.hidden or text.startswith("/")
+    earlier_tasks = agent.turns.filter(message__isnull=False).exclude(state=Turn.State.WITHDRAWN)
+    if not takes_no_briefing and not earlier_tasks.exists():
         preamble = f"{agent.role.briefing}\n\n{preamble}".strip()
-    message = post_user_message(
-        agent.id, text, client_id=client_id, images=images, data={"context": preamble} if preamble else {}
-    )
+    data = {"context": preamble} if preamble else {}
+    message = post_user_message(agent.id, text, client_id=client_id, images=images, data=data)
     turn = queue_turn(agent, message, preamble=preamble, **turn_fields)
     if steer and agent.turns.filter(state__in=Turn.WAITING).count() == 1:
         _steer_natively(agent, turn)
@@ -56,7 +56,8 @@ def accepting(agent: Agent) -> Agent:
     if not (agent.machine.open_to_all or agent.machine.users.filter(pk=agent.owner_id).exists()):
         raise Refused(f"You are no longer allowed on {agent.machine}.", code="forbidden", status=403)
     if agent.turns.filter(state__in=Turn.WAITING).count() >= limits.QUEUED_TURNS:
-        raise Refused(f"{agent.name} already has {limits.QUEUED_TURNS} messages waiting.", code="too_many", status=429)
+        problem = f"{agent.name} already has {limits.QUEUED_TURNS} messages waiting."
+        raise Refused(problem, code="too_many", status=429)
     return agent
 
 
@@ -108,7 +109,8 @@ def send_now(message: Message) -> None:
 
 
 def jump_the_queue(agent: Agent) -> None:
-    if running := agent.turns.filter(state=Turn.State.RUNNING, message__isnull=False).first():
+    running = _running_task(agent)
+    if running:
         stop_turn(agent, running)
     _changed(agent)
 
@@ -118,7 +120,8 @@ def try_again(error: Message) -> None:
     """Retry or Continue, from the row that reported a failure or an interruption."""
     agent = accepting(error.conversation.agent)
     error.refresh_from_db()
-    if error.kind != Kind.ERROR or not (action := error.data.get("action")):
+    action = error.data.get("action")
+    if error.kind != Kind.ERROR or not action:
         raise Conflict("That was already tried again.")
     timeline.update(error, data={"action": None})
     turn = agent.turns.get(pk=str(error.turn_id))
@@ -127,7 +130,8 @@ def try_again(error: Message) -> None:
     elif action == "continue" and agent.provider != "shell":
         # The agent may never have received the task, or may have lost the end of its session.
         preamble = f"{INTERRUPTED}\n\n{work_for(agent, turn).prompt}"
-        message_agent(agent, "Check what is already done, then continue.", preamble=preamble, asked_in=turn.asked_in)
+        text = "Check what is already done, then continue."
+        message_agent(agent, text, preamble=preamble, asked_in=turn.asked_in)
     else:
         images = [bytes(image.content) for image in images_of(turn)]
         message_agent(agent, turn.task, images=images, preamble=turn.preamble, asked_in=turn.asked_in)
@@ -136,7 +140,8 @@ def try_again(error: Message) -> None:
 def steered(agent: Agent, turn: Turn, *, into: Turn | None) -> None:
     """The machine's answer to `_steer_natively`."""
     assert turn.message
-    turn.state, turn.joined = (Turn.State.JOINED, into) if into else (Turn.State.QUEUED, None)
+    turn.state = Turn.State.JOINED if into else Turn.State.QUEUED
+    turn.joined = into
     turn.save()
     if into:
         timeline.close_text(into.id)
@@ -146,8 +151,12 @@ def steered(agent: Agent, turn: Turn, *, into: Turn | None) -> None:
     _changed(agent)
 
 
+def _running_task(agent: Agent) -> Turn | None:
+    return agent.turns.filter(state=Turn.State.RUNNING, message__isnull=False).first()
+
+
 def _steer_natively(agent: Agent, turn: Turn) -> bool:
-    running = agent.turns.filter(state=Turn.State.RUNNING, message__isnull=False).first()
+    running = _running_task(agent)
     if not (running and agent.state == Agent.State.WORKING and agent.offers.can_steer):
         return False
     turn.state = Turn.State.STEERING
@@ -160,7 +169,8 @@ def _steer_natively(agent: Agent, turn: Turn) -> bool:
 
 def _queued(message: Message) -> tuple[Agent, Turn]:
     agent = locked(message.conversation_id)
-    if turn := agent.turns.filter(message=message, state=Turn.State.QUEUED).first():
+    turn = agent.turns.filter(message=message, state=Turn.State.QUEUED).first()
+    if turn:
         return agent, turn
     raise Conflict(f"That message is no longer in {agent.name}'s queue.")
 

@@ -80,41 +80,49 @@ def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
 
 def check_order(user: User, order: Order) -> Checked:
     """Asks the machine, so it cannot be called inside a transaction."""
-    machine, role = placement.machine_with(user, order.directory, order.machine), role_named(order.role)
-    lane, planned = lane_named(order.lane) if order.lane else role.lane, bool(order.plan) or holds_a_plan(order.task)
-    bindings = [Binding(order.provider.strip())] if order.provider.strip() else resolve(lane, machine, planned=planned)
-    provider_name = bindings[0].provider
-    if provider_name == "shell" and order.in_words and not order.provider:
+    machine = placement.machine_with(user, order.directory, order.machine)
+    role = role_named(order.role)
+    first, *backups = _bindings(order, machine, role)
+    if first.provider == "shell" and order.in_words and not order.provider:
         raise Refused(how_to_install(machine), code="no_agent")
     if order.task:
         check_text(order.task)
-    provider, site = placement.inspect(machine, provider_name, order.directory)
+    provider, site = placement.inspect(machine, first.provider, order.directory)
+    mode = order.mode or provider.mode
     if order.mode or order.read_only or role.denies_anything:
-        check_mode(provider, role, order.mode or provider.mode, read_only=order.read_only)
+        check_mode(provider, role, mode, read_only=order.read_only)
     if not order.by_person and not provider.asks(order.mode):
-        message = (
-            f"Only a person can start an agent in “{order.mode or provider.mode}”, which does not ask. Use New Agent."
-        )
+        message = f"Only a person can start an agent in “{mode}”, which does not ask. Use New Agent."
         raise Refused(message, status=403)
     # A backup is taken with nobody looking, so it must be one that asks and that understands a task.
-    backups = [one for one in bindings[1:] if one.provider != "shell" and machine.provider(one.provider).asks("")]
-    return Checked(order, machine, role, provider, [bindings[0], *backups], site)
+    backups = [one for one in backups if one.provider != "shell" and machine.provider(one.provider).asks("")]
+    return Checked(order, machine, role, provider, [first, *backups], site)
+
+
+def _bindings(order: Order, machine: Machine, role: Role) -> list[Binding]:
+    lane = lane_named(order.lane) if order.lane else role.lane
+    if order.provider.strip():
+        return [Binding(order.provider.strip())]
+    return resolve(lane, machine, planned=bool(order.plan) or holds_a_plan(order.task))
 
 
 @transaction.atomic
 def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
-    order, provider = checked.order, checked.provider
-    mode = order.mode or provider.mode
+    order = checked.order
+    provider = checked.provider
+    subject = "shell" if provider.name == "shell" else order.task
     traits = {
         "parent": parent,
         "machine": checked.machine,
         "role": checked.role,
         "directory": checked.site.directory,
         "read_only": order.read_only,
-        "task_key": task_key(order.task_key or ("shell" if provider.name == "shell" else order.task)),
+        "task_key": task_key(order.task_key or subject),
     }
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two spawns that race must find each other
-    if not order.fresh and (agent := _reusable(user, traits, checked)):
+    # Two spawns that race must find each other.
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    agent = None if order.fresh else _reusable(user, traits, checked)
+    if agent:
         outcome: Literal["steered", "resumed"] = "steered" if agent.busy else "resumed"
         return Spawned(agent, _give_task(agent, order, parent), outcome)
     name = checked_name(user, order.name) if order.name else free_name(user)
@@ -127,7 +135,7 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
         provider=provider.name,
         model=checked.bindings[0].model,
         backups=checked.bindings[1:],
-        mode=mode,
+        mode=order.mode or provider.mode,
         session_id=order.session_id,
         **traits,
     )
@@ -139,13 +147,17 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
     if checked.machine.offers.full and (order.session_id or not order.task):
         queue_turn(agent, None, imports_history=bool(order.session_id))
     turn = _give_task(agent, order, parent)
-    refresh(agent := locked(agent.pk))
+    agent = locked(agent.pk)
+    refresh(agent)
     return Spawned(agent, turn, "created")
 
 
 def task_key(task: str) -> str:
     key = "-".join(word for word in re.findall(r"\w+", task.casefold()) if word not in FILLER)
-    return key if len(key) <= 80 else f"{key[:71]}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+    if len(key) <= 80:
+        return key
+    digest = hashlib.sha256(key.encode()).hexdigest()
+    return f"{key[:71]}-{digest[:8]}"
 
 
 def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent | None:
@@ -153,31 +165,33 @@ def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent 
     # With neither a task nor a key, nothing says that this is the same work: “start an agent” means a new one.
     if not (order.task or order.task_key):
         return None
-    for agent in open_agents(user).filter(**traits).order_by("-addressed_at"):
-        if (agent.provider, agent.model) not in checked.bindings or (
-            agent.writes and order.worktree not in (None, bool(agent.branch))
-        ):
-            continue
-        mode = order.mode or agent.provider_info.mode
-        same_mode = agent.mode == mode or (not mode and not agent.provider_info.modes and agent.asks)
-        if same_mode and (not order.name or agent.name.casefold() == order.name.strip().casefold()):
-            return agent
-    return None
+    candidates = open_agents(user).filter(**traits).order_by("-addressed_at")
+    return next((agent for agent in candidates if _fits(agent, checked)), None)
+
+
+def _fits(agent: Agent, checked: Checked) -> bool:
+    order = checked.order
+    if (agent.provider, agent.model) not in checked.bindings:
+        return False
+    if agent.writes and order.worktree not in (None, bool(agent.branch)):
+        return False
+    if order.name and agent.name.casefold() != order.name.strip().casefold():
+        return False
+    mode = order.mode or agent.provider_info.mode
+    any_asking_mode_will_do = not mode and not agent.provider_info.modes
+    return agent.mode == mode or (any_asking_mode_will_do and agent.asks)
 
 
 def _give_task(agent: Agent, order: Order, parent: Conversation) -> Turn | None:
     if not order.task:
         return None
-    preamble = (
-        "\n\n".join(filter(None, (order.context, order.plan and f"The plan:\n{order.plan}")))
-        if agent.provider != "shell"
-        else ""
-    )
+    plan = f"The plan:\n{order.plan}" if order.plan else ""
+    preamble = "\n\n".join(part for part in (order.context, plan) if part)
     return message_agent(
         agent,
         order.task,
         steer=not (order.unattended or order.own_turn),
-        preamble=preamble,
+        preamble="" if agent.provider == "shell" else preamble,
         asked_in=parent,
         unattended=order.unattended,
     )

@@ -1,5 +1,6 @@
 """How a turn ends. Whatever the cause, its rows are closed and whoever asked is told."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -21,21 +22,24 @@ EXCERPT = 600
 def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
     if ending.outcome == "failed" and _falls_back(agent, turn, ending):
         return
-    turn.state, turn.ended_at = ending.outcome, timezone.now()
+    turn.state = ending.outcome
+    turn.ended_at = timezone.now()
     for permission in turn.permissions.filter(answer=""):
         withdraw_request(permission)
     for row in timeline.unfinished(turn.id):
-        timeline.update(
-            row, status=Status.DONE if ending.outcome == "done" and row.kind != Kind.TOOL else Status.CANCELLED
-        )
-    turn.reply = reply.text if (reply := timeline.last_row(turn.id, Kind.ASSISTANT)) else ""
+        is_complete = ending.outcome == "done" and row.kind != Kind.TOOL
+        timeline.update(row, status=Status.DONE if is_complete else Status.CANCELLED)
+    reply = timeline.last_row(turn.id, Kind.ASSISTANT)
+    turn.reply = reply.text if reply else ""
     sql.save(turn, "state", "ended_at", "reply")
     if ending.outcome in ("failed", "interrupted"):
         action = "retry" if ending.outcome == "failed" else "continue"
         data = {"detail": ending.detail, "remedy": ending.remedy, "action": action}
         timeline.add(agent.id, Kind.ERROR, ending.message, status=Status.FAILED, data=data, turn_id=turn.id)
-    if turn.message_id and turn.started_at and (last := timeline.last_row(turn.id) or turn.message):
-        timeline.update(last, data={"stats": _stats(turn)})
+    if turn.message_id and turn.started_at:
+        last = timeline.last_row(turn.id) or turn.message
+        if last:
+            timeline.update(last, data={"stats": _stats(turn)})
     _notify(agent, turn, ending)
     refresh(agent, activity="")
     if agent.busy:
@@ -60,24 +64,35 @@ def notice_id(turn: Turn) -> UUID:
 
 def excerpt(text: str) -> str:
     text = text.strip()
-    return text if len(text) <= EXCERPT else text[:EXCERPT].rsplit(maxsplit=1)[0] + "…"
+    if len(text) <= EXCERPT:
+        return text
+    whole_words = text[:EXCERPT].rsplit(maxsplit=1)[0]
+    return f"{whole_words}…"
 
 
 def report(agent: Agent, turn: Turn) -> str:
     """How an ended turn went, in a sentence or two."""
     if turn.state == Turn.State.DONE:
-        return f"{agent.name} finished: {excerpt(turn.reply)}" if turn.reply.strip() else f"{agent.name} finished."
+        reply = excerpt(turn.reply)
+        return f"{agent.name} finished: {reply}" if reply else f"{agent.name} finished."
+    outcome = "failed" if turn.state == Turn.State.FAILED else f"was {turn.state}"
     error = timeline.last_row(turn.id, Kind.ERROR)
-    cause = f" {error.text} {error.data.get('remedy', '')}".rstrip() if error else ""
-    return f"{agent.name} {'failed' if turn.state == Turn.State.FAILED else f'was {turn.state}'}.{cause}"
+    if not error:
+        return f"{agent.name} {outcome}."
+    remedy = error.data.get("remedy", "")
+    return f"{agent.name} {outcome}. {error.text} {remedy}".rstrip()
 
 
 def _falls_back(agent: Agent, turn: Turn, ending: Ending) -> bool:
     """A provider that has done nothing yet can be swapped for its lane's backup, with no risk of work done twice."""
     if not agent.backups or agent.turns.filter(first_output_at__isnull=False).exists():
         return False
-    failed, ((agent.provider, agent.model), *agent.backups) = agent.provider_info, agent.backups
-    agent.mode, agent.session_id, agent.session = agent.provider_info.mode, "", {}
+    failed = agent.provider_info
+    agent.provider, agent.model = agent.backups[0]
+    agent.backups = agent.backups[1:]
+    agent.mode = agent.provider_info.mode
+    agent.session_id = ""
+    agent.session = {}
     text = f"{failed.label} could not start, so {agent.provider_info.label} takes over. {ending.message}"
     timeline.add(agent.id, Kind.NOTICE, text)
     Turn.objects.filter(pk=turn.pk).update(state=Turn.State.QUEUED, work_id=None)
@@ -88,7 +103,8 @@ def _falls_back(agent: Agent, turn: Turn, ending: Ending) -> bool:
 
 
 def _notify(agent: Agent, turn: Turn, ending: Ending) -> None:
-    if agent.hidden or ending.outcome == "stopped" or not (turn.message_id or ending.outcome == "failed"):
+    is_news = turn.message_id or ending.outcome == "failed"
+    if agent.hidden or ending.outcome == "stopped" or not is_news:
         return
     post_notice(
         turn.asked_in or agent.parent,
@@ -112,8 +128,12 @@ def _stats(turn: Turn) -> dict[str, Any]:
     first = turn.first_output_at
     return {
         "outcome": turn.state,
-        "totalMs": round((turn.ended_at - turn.started_at).total_seconds() * 1000),
-        "firstOutputMs": round((first - turn.started_at).total_seconds() * 1000) if first else None,
+        "totalMs": _ms(turn.ended_at - turn.started_at),
+        "firstOutputMs": _ms(first - turn.started_at) if first else None,
         "toolMs": round(tool_seconds * 1000),
         "toolCalls": len(turn.tool_spans),
     }
+
+
+def _ms(duration: timedelta) -> int:
+    return round(duration.total_seconds() * 1000)

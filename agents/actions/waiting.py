@@ -36,12 +36,16 @@ async def wait_for_turn(turn: Turn, seconds: float) -> Turn:
 
 
 async def _until(agent: Agent, settled: Callable[[], bool], seconds: float) -> None:
-    deadline, alarm = time.monotonic() + seconds, Alarm()
+    deadline = time.monotonic() + seconds
+    alarm = Alarm()
 
     def hear(news: Payload | None) -> None:
         if not news or news.get("agentId") == str(agent.id):
             alarm.ring()
 
     with USERS.listening(agent.owner_id, hear):
-        while not await in_thread(settled) and (left := deadline - time.monotonic()) > 0:
+        while not await in_thread(settled):
+            left = deadline - time.monotonic()
+            if left <= 0:
+                return
             await alarm.sleep(min(left, 1))

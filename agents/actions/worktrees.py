@@ -21,20 +21,26 @@ def settle(agent: Agent, site: Site, wanted: bool | None) -> None:
         raise Refused(f"{agent.project} {cause}, so it cannot have a worktree.")
     if not site.repository:
         return
-    agent.repository, checkout = site.repository, Checkout(id=str(agent.id), repository=site.repository)
+    agent.repository = site.repository
+    checkout = Checkout(id=str(agent.id), repository=site.repository)
     # A session from a terminal can be continued only in the folder where it began.
-    if wanted or (wanted is None and site.branch and not agent.session_id and neighbours(agent)):
+    can_move = site.branch and not agent.session_id
+    if wanted or (wanted is None and can_move and neighbours(agent)):
         label = f"{slugify(agent.name) or 'agent'}-{agent.id.hex[:6]}"
         top = PurePath(agent.machine.offers.worktrees, label, PurePath(site.repository).name)
-        checkout.worktree, checkout.branch, checkout.target = str(top), f"voicedev/{label}", site.branch
+        checkout.worktree = str(top)
+        checkout.branch = f"voicedev/{label}"
+        checkout.target = site.branch
         agent.workplace = str(top / PurePath(site.directory).relative_to(site.repository))
     agent.checkout = checkout.dump()
 
 
 def neighbours(agent: Agent) -> list[Agent]:
     """The other open agents that may write in the same repository."""
-    same = Agent.objects.filter(machine=agent.machine, repository=agent.repository).exclude(state=Agent.State.CLOSED)
-    return list(same.exclude(pk=agent.pk)) if agent.repository else []
+    if not agent.repository:
+        return []
+    same = Agent.objects.filter(machine=agent.machine, repository=agent.repository)
+    return list(same.exclude(state=Agent.State.CLOSED).exclude(pk=agent.pk))
 
 
 def ask_about(agent: Agent, type: errands.CheckoutErrand | str, **arguments: Any) -> dict[str, Any]:

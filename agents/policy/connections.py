@@ -17,7 +17,9 @@ CUES = {
 
 def shortfall(task: str, role: Role, machine: Machine) -> str:
     """A sentence about the first one that the agent will not have, or nothing."""
-    for name in (name for name, cue in CUES.items() if re.search(rf"\b(?:{cue})\b", task, re.IGNORECASE)):
+    for name, cue in CUES.items():
+        if not re.search(rf"\b(?:{cue})\b", task, re.IGNORECASE):
+            continue
         if name not in machine.offers.connections:
             return f" That may need the {name} connection, which is not set up."
         if not role.may_use(name):

@@ -13,11 +13,13 @@ def wish(call: ToolCall, agent: Agent, footprint: Footprint | None = None) -> st
     if call.kind == "question":
         return f"ask {as_code(call.title)}"
     if call.command:
-        folder = (footprint or footprint_of(call, agent.workplace, on_disk=False)).folder
-        return f"run {as_code(call.command)}" + ("" if folder == "." else f" in {as_code(folder)}")
+        footprint = footprint or footprint_of(call, agent.workplace, on_disk=False)
+        place = "" if footprint.folder == "." else f" in {as_code(footprint.folder)}"
+        return f"run {as_code(call.command)}{place}"
     if call.paths and call.kind in ("read", "edit", "move", "delete"):
         return file_work(call, agent.workplace, as_code)
-    return f"{'get your decision on' if call.kind == 'switch_mode' else 'use'} {as_code(call.title or call.kind)}"
+    verb = "get your decision on" if call.kind == "switch_mode" else "use"
+    return f"{verb} {as_code(call.title or call.kind)}"
 
 
 def file_work(call: ToolCall, project: str, spell: Callable[[str], str]) -> str:
@@ -31,10 +33,13 @@ def file_work(call: ToolCall, project: str, spell: Callable[[str], str]) -> str:
         "delete": [name(path) for path in call.deletes],
         "move": [f"{name(source)} to {name(target)}" for source, target in call.moves.items()],
     }
-    work.setdefault("edit" if told else call.kind, []).extend(name(path) for path in call.paths if path not in told)
-    return " and ".join(
-        f"{verb} {', '.join(names[:MOST_FILES])}"
-        + (f" and {len(names) - MOST_FILES} more" if names[MOST_FILES:] else "")
-        for verb, names in work.items()
-        if names
-    )
+    others = [name(path) for path in call.paths if path not in told]
+    verb_for_others = "edit" if told else call.kind
+    work.setdefault(verb_for_others, []).extend(others)
+    return " and ".join(f"{verb} {_first_few(names)}" for verb, names in work.items() if names)
+
+
+def _first_few(names: list[str]) -> str:
+    listed = ", ".join(names[:MOST_FILES])
+    more = len(names) - MOST_FILES
+    return f"{listed} and {more} more" if more > 0 else listed

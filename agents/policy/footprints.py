@@ -25,4 +25,6 @@ def footprint_in(request: Request, project: str) -> Footprint:
 
 def shortened(command: str, project: str) -> str:
     """For reading out: agents spell the project's whole path again and again."""
-    return re.sub(rf"(?<![^\s\"'=]){re.escape(project)}(?![^\s\"'/])", ".", command) if project else command
+    if not project:
+        return command
+    return re.sub(rf"(?<![^\s\"'=]){re.escape(project)}(?![^\s\"'/])", ".", command)

@@ -15,9 +15,11 @@ FILE_KINDS = ("read", "search", "edit")
 def grant(agent: Agent, request: Request, rule_id: str = "") -> Rule | None:
     """With no rule named it is the exact one for the project, and None for a command or tool that needs care."""
     rules = {rule.id: rule for rule in rules_for(request, agent.workplace)}
-    if rule := rules.get(rule_id or f"{Match.EXACT}-project"):
+    rule = rules.get(rule_id or f"{Match.EXACT}-project")
+    if rule:
+        only_for = agent if rule.reach == "agent" else None
         for subject in rule.subjects:
-            _store(agent, rule.match, rule.kind, subject, only_for=agent if rule.reach == "agent" else None)
+            _store(agent, rule.match, rule.kind, subject, only_for=only_for)
         return rule
     if rule_id and rules:
         raise Refused(f"The rule must be one of: {', '.join(rules)}.", code="bad_choice")
@@ -45,9 +47,11 @@ def scope(agent: Agent, request: Request) -> dict[str, Any] | None:
     if request.choices or call.kind == "question" or not request.inside_project:
         return None
     is_about_files = call.paths and not call.command and call.kind in (*FILE_KINDS, "move", "delete")
-    if not (rules_for(request, agent.workplace) if is_about_files else subject_of(call)):
+    subject = "" if is_about_files else subject_of(call)
+    can_be_named = rules_for(request, agent.workplace) if is_about_files else subject
+    if not can_be_named:
         return None
-    return _project(agent) | {"kind": call.kind, "subject": "" if is_about_files else subject_of(call)}
+    return _project(agent) | {"kind": call.kind, "subject": subject}
 
 
 def _store(agent: Agent, match: str, kind: str, subject: str, *, only_for: Agent | None) -> None:

@@ -16,9 +16,11 @@ class Binding(NamedTuple):
 
 
 def lane_named(name: str) -> Lane:
-    if lane := Lane.objects.filter(name=name.strip().lower()).first():
-        return lane
-    raise NotFound(f"There is no lane “{name}”. Lanes: {', '.join(Lane.objects.values_list('name', flat=True))}.")
+    lane = Lane.objects.filter(name=name.strip().lower()).first()
+    if not lane:
+        names = ", ".join(Lane.objects.values_list("name", flat=True))
+        raise NotFound(f"There is no lane “{name}”. Lanes: {names}.")
+    return lane
 
 
 def holds_a_plan(task: str) -> bool:
@@ -28,10 +30,13 @@ def holds_a_plan(task: str) -> bool:
 def resolve(lane: Lane, machine: Machine, *, planned: bool) -> list[Binding]:
     """Never empty. The default provider counts even if it is missing, as its agent then says how to install it."""
     bindings = []
-    for entry in filter(None, (lane.executor if planned else "", lane.primary, lane.backup)):
+    executor = lane.executor if planned else ""
+    for entry in filter(None, (executor, lane.primary, lane.backup)):
         provider, _, model = (part.strip() for part in entry.partition(":"))
-        if provider == "default" or machine.provider(provider).found:
-            bindings.append(Binding(default_provider(machine) if provider == "default" else provider, model))
+        if provider == "default":
+            bindings.append(Binding(default_provider(machine), model))
+        elif machine.provider(provider).found:
+            bindings.append(Binding(provider, model))
     if not bindings:
         message = f"The lane “{lane}” names no provider that {machine} has. Change it in the admin."
         raise Refused(message, code="bad_lane", status=409)

@@ -27,22 +27,18 @@ def machine_with(user: User, directory: str, named: str = "") -> Machine:
     if not machines:
         message = "You are not allowed on any machine that takes work. Add one on the Machines page."
         raise Refused(message, code="no_machine", status=403)
-    last = (
-        agents_of(user).filter(directory=directory).order_by("-addressed_at").values_list("machine", flat=True).first()
-    )
-    having = [machine for machine in machines if machine.pk == last] or [
-        one for one in machines if _project(one, directory, exact=True)
-    ]
+    agents_there = agents_of(user).filter(directory=directory).order_by("-addressed_at")
+    last_used = agents_there.values_list("machine", flat=True).first()
+    having = [machine for machine in machines if machine.pk == last_used]
+    if not having:
+        having = [machine for machine in machines if _project(machine, directory, exact=True)]
     return min(having, key=lambda machine: not machine.online, default=machines[0])
 
 
 def inspect(machine: Machine, provider: str, directory: str) -> Place:
     """Asks the machine if it can be asked. Otherwise what it last declared must do, and it checks when it starts."""
-    directory = (
-        directory
-        if directory in machine.offers.projects
-        else (machine.dials_in and _project(machine, directory)) or directory
-    )
+    if machine.dials_in and directory not in machine.offers.projects:
+        directory = _project(machine, directory) or directory
     if not machine.dials_in or (machine.online and machine.offers.full):
         answer = rpc.ask(machine, errands.Check(), provider=provider, directory=directory)
         return Place(ProviderInfo.model_validate(answer["provider"]), Site.model_validate(answer["site"]))
@@ -56,9 +52,10 @@ def inspect(machine: Machine, provider: str, directory: str) -> Place:
 
 def _project(machine: Machine, directory: str, *, exact: bool = False) -> str:
     """The machine's project at this path or of this name. Unless `exact`, another machine's path counts as a name."""
-    known_elsewhere = not exact and any(
-        directory in other.offers.projects for other in Machine.objects.exclude(pk=machine.pk)
-    )
-    name = (PurePath(directory).name if known_elsewhere else directory).strip().casefold()
+    name = directory
+    others = Machine.objects.exclude(pk=machine.pk)
+    if not exact and any(directory in other.offers.projects for other in others):
+        name = PurePath(directory).name
+    name = name.strip().casefold()
     found = [path for path in machine.offers.projects if path == directory or PurePath(path).name.casefold() == name]
     return found[0] if len(found) == 1 else ""

@@ -24,9 +24,14 @@ def known_projects(user: User, machines: list[Machine]) -> dict[str, Machine]:
         .annotate(last=Max("addressed_at"))
     )
     recent = [(folder, by_id[id]) for folder, id, _ in used.order_by("-last")[:RECENT]]
+    scanned = [(folder, machine) for machine in machines for folder in machine.offers.projects]
     owners: dict[str, Machine] = {}
-    everything = [*recent, *((folder, machine) for machine in machines for folder in machine.offers.projects)]
-    return {folder: one for folder, one in everything if owners.setdefault(PurePath(folder).name, one) == one}
+    projects = {}
+    for folder, machine in recent + scanned:
+        owner = owners.setdefault(PurePath(folder).name, machine)
+        if owner == machine:
+            projects[folder] = machine
+    return projects
 
 
 def rescan(machine: Machine) -> None:

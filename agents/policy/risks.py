@@ -14,15 +14,16 @@ MOST_FILES = 3
 
 # Hidden files that hold no secrets, and so may be read.
 OPEN_TO_READ = (
-    *(".gitignore", ".gitattributes", ".github", ".gitlab-ci.yml", ".dockerignore", ".editorconfig", ".*-version"),
-    *(".eslint*", ".prettier*", ".babelrc", ".nvmrc", ".flake8", ".pre-commit-config.yaml", ".rubocop.yml"),
-    *(".golangci.y*ml", ".venv", ".bin", ".env.example", ".env.sample", ".env.template"),
-)
+    ".gitignore", ".gitattributes", ".github", ".gitlab-ci.yml", ".dockerignore", ".editorconfig",
+    ".*-version", ".eslint*", ".prettier*", ".babelrc", ".nvmrc", ".flake8",
+    ".pre-commit-config.yaml", ".rubocop.yml", ".golangci.y*ml", ".venv", ".bin",
+    ".env.example", ".env.sample", ".env.template",
+)  # fmt: skip
 SECRETS = (
-    *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.env", "*.tfvars", "*.tfstate", "id_rsa*"),
-    *("id_ed25519*", "credentials", "credentials.json", "credentials.y*ml*", "secrets", "secrets.json", "secrets.y*ml"),
-    *("secrets.toml", "*service?account*.json"),
-)
+    "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.env", "*.tfvars", "*.tfstate",
+    "id_rsa*", "id_ed25519*", "credentials", "credentials.json", "credentials.y*ml*",
+    "secrets", "secrets.json", "secrets.y*ml", "secrets.toml", "*service?account*.json",
+)  # fmt: skip
 # Not hidden, and as good as a command: OpenCode's settings, and what makes git take a folder for a repository.
 SETTINGS = ("opencode.json", "opencode.jsonc", "head")
 KINDS = {"fetch": "uses the network", "switch_mode": "needs a decision", "question": "needs an answer"}
@@ -37,7 +38,7 @@ def why_care(request: Request, folder: str) -> str:
     reason = verdict(footprint_in(request, folder))
     if not reason and too_long(request, folder):
         reason = "is too long to read out"
-    return reason and f"It {reason}."
+    return f"It {reason}." if reason else ""
 
 
 def verdict(footprint: Footprint) -> str:
@@ -51,7 +52,8 @@ def trespass(footprint: Footprint) -> str:
         return "works in a folder outside the project"
     for verb, names in (("changes", footprint.writes), ("removes", footprint.removes)):
         for name in names:
-            if fault := _fault(name, changed=True):
+            fault = _fault(name, changed=True)
+            if fault:
                 return f"{verb} {_named(footprint, name)}, which {fault}"
     return ""
 
@@ -62,9 +64,11 @@ def _concerns(footprint: Footprint) -> Iterator[str]:
     if footprint.removes or {"move", "delete"} & {*footprint.kinds}:
         yield "deletes files" if "delete" in footprint.kinds else "moves files"
     for name in (*footprint.reads, footprint.folder):
-        if fault := _fault(name, changed=False):
+        fault = _fault(name, changed=False)
+        if fault:
             yield f"reads {_named(footprint, name)}, which {fault}"
-    is_about_files = {*footprint.kinds} <= {"read", "search", "edit"} and (footprint.reads or footprint.writes)
+    has_file_kinds = set(footprint.kinds) <= {"read", "search", "edit"}
+    is_about_files = has_file_kinds and (footprint.reads or footprint.writes)
     if not (footprint.parts or is_about_files):
         yield KINDS.get(footprint.kinds[0], "uses a tool whose effects cannot be checked")
 
@@ -101,12 +105,17 @@ def as_code(text: str) -> str:
 
 def too_long(request: Request, folder: str = "") -> bool:
     command = shortened(request.call.command, folder)
-    return len(command) > LONGEST_READ or "\n" in command.strip() or len(request.call.paths) > MOST_FILES
+    is_long_command = len(command) > LONGEST_READ or "\n" in command.strip()
+    return is_long_command or len(request.call.paths) > MOST_FILES
 
 
 def paths_in(folder: str, paths: list[str]) -> list[str]:
     """Relative to the folder, where they are inside it."""
-    return [str(path.relative_to(folder) if path.is_relative_to(folder) else path) for path in map(PurePath, paths)]
+    return [str(_relative(PurePath(path), folder)) for path in paths]
+
+
+def _relative(path: PurePath, folder: str) -> PurePath:
+    return path.relative_to(folder) if path.is_relative_to(folder) else path
 
 
 def any_hidden(folder: str, paths: list[str]) -> bool:

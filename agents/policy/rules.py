@@ -40,14 +40,16 @@ class Rule:
 
 def rules_for(request: Request, project: str) -> list[Rule]:
     """The narrowest first. Nothing if only a person can answer such a request, each time."""
-    footprint, call = footprint_in(request, project), request.call
+    footprint = footprint_in(request, project)
+    call = request.call
     if request.choices or verdict(footprint):
         return []
     exact = "This exact command" if call.command else f"Any {call.kind} inside the project"
     rules = [Rule(Match.EXACT, exact, call.kind, (call.command,))]
     prefixes = tuple(dict.fromkeys(part.prefix for part in footprint.parts if part.effect != "none"))
     if prefixes and all(prefixes):
-        rules.append(Rule(Match.PREFIX, " and ".join(f"{prefix} …" for prefix in prefixes), "execute", prefixes))
+        what = " and ".join(f"{prefix} …" for prefix in prefixes)
+        rules.append(Rule(Match.PREFIX, what, "execute", prefixes))
     if all(part.effect != "works" for part in footprint.parts):
         rules.append(Rule(Match.EDITS, str(Match.EDITS.label)))
     return [replace(rule, reach=reach) for rule in rules for reach in ("agent", "project")]
@@ -55,7 +57,8 @@ def rules_for(request: Request, project: str) -> list[Rule]:
 
 def covers(held: Set[tuple[str, str, str]], request: Request, project: str) -> bool:
     """`held` has the match, kind and subject of each grant."""
-    footprint, call = footprint_in(request, project), request.call
+    footprint = footprint_in(request, project)
+    call = request.call
     if request.choices or call.kind == "question":
         return False
     if verdict(footprint):
@@ -67,15 +70,21 @@ def covers(held: Set[tuple[str, str, str]], request: Request, project: str) -> b
     working = [part for part in footprint.parts if part.effect != "none"]
     if not working:
         return edits
-    return all((Match.PREFIX, "execute", part.prefix) in held or (edits and part.effect != "works") for part in working)
+    if edits:
+        working = [part for part in working if part.effect == "works"]
+    return all((Match.PREFIX, "execute", part.prefix) in held for part in working)
 
 
 def subject_of(call: ToolCall) -> str:
     """The whole command, or a tool with all its input. Empty if that is not known in full."""
-    subject = call.command or (call.input and f"{call.title} {call.input}")
-    return "" if call.is_clipped else subject
+    if call.is_clipped:
+        return ""
+    if call.command:
+        return call.command
+    return f"{call.title} {call.input}" if call.input else ""
 
 
 def _stays_put(footprint: Footprint) -> bool:
     """An earlier grant may name what needs care. Its user saw no folder, and so meant the project's own."""
-    return footprint.folder == "." and not trespass(footprint) and not any(map(is_outside, footprint.reads))
+    reads_outside = any(is_outside(path) for path in footprint.reads)
+    return footprint.folder == "." and not trespass(footprint) and not reads_outside

@@ -25,22 +25,28 @@ class Line(NamedTuple):
 def lines_of(patch: str, path: str) -> list[Line]:
     rows = patch.replace("\r", "").split("\n") if patch else []
     code = iter(_highlighted([row[1:] for row in rows if row[:1] in KINDS], path))
-    lines, old, new = [], 0, 0
+    lines = []
+    old = new = 0
     for row in rows:
-        if hunk := HUNK.match(row):
+        hunk = HUNK.match(row)
+        kind = KINDS.get(row[:1])
+        if hunk:
             old, new = int(hunk[1]), int(hunk[2])
             lines.append(Line("hunk", None, escape(row)))
-        elif kind := KINDS.get(row[:1]):
+        elif kind:
             lines.append(Line(kind, old if kind == "removed" else new, next(code)))
-            old, new = old + (kind != "added"), new + (kind != "removed")
+            if kind != "added":
+                old += 1
+            if kind != "removed":
+                new += 1
     return lines
 
 
 def _highlighted(code: list[str], path: str) -> list[SafeString]:
     with suppress(ClassNotFound):
-        html = pygments.highlight("\n".join(code) + "\n", get_lexer_for_filename(path, stripnl=False), FORMATTER).split(
-            "\n"
-        )[:-1]
+        lexer = get_lexer_for_filename(path, stripnl=False)
+        whole = pygments.highlight("\n".join(code) + "\n", lexer, FORMATTER)
+        html = whole.split("\n")[:-1]
         if len(html) == len(code):
             return [mark_safe(line) for line in html]  # Pygments has escaped it
     return [escape(line) for line in code]

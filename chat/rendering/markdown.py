@@ -1,4 +1,4 @@
-"""Untrusted Markdown and diffs as safe HTML."""
+"""Untrusted Markdown as safe HTML."""
 
 import html
 from functools import lru_cache
@@ -41,12 +41,14 @@ def _parser(**options: Any) -> MarkdownIt:
     return MarkdownIt("js-default", {"breaks": True, **options}).disable("image")
 
 
-COLOURED, PLAIN = _parser(highlight=_highlight), _parser()
+COLOURED = _parser(highlight=_highlight)
+PLAIN = _parser()
 BLOCKS = _parser().disable("inline")
 
 
 def render(text: str, *, highlight: bool = True) -> SafeString:
-    return mark_safe(CLEANER.clean((COLOURED if highlight else PLAIN).render(text)))
+    parser = COLOURED if highlight else PLAIN
+    return mark_safe(CLEANER.clean(parser.render(text)))
 
 
 def as_plain_text(text: str) -> str:
@@ -56,5 +58,6 @@ def as_plain_text(text: str) -> str:
 def settled_length(text: str) -> int:
     """How much of a streaming text is in blocks that more text can no longer change."""
     lines = text.replace("\r", " ").split("\n")[:-1]
-    starts = [token.map[0] for token in BLOCKS.parse("\n".join(lines)) if token.level == 0 and token.map]
+    tokens = BLOCKS.parse("\n".join(lines))
+    starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
     return sum(len(line) + 1 for line in lines[: starts[-1]]) if starts else 0

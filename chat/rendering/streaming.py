@@ -19,11 +19,13 @@ class Drawing:
         settled = self._settled.pop(change.message_id, None)
         growing = change.status == Status.STREAMING and change.kind in (Kind.ASSISTANT, Kind.THOUGHT)
         if growing and settled is not None and change.offset:
-            now = self._settled[change.message_id] = settled + markdown.settled_length(text[settled:])
+            now = settled + markdown.settled_length(text[settled:])
+            self._settled[change.message_id] = now
             return {
                 "htmlSettled": markdown.render(text[settled:now]),
                 "htmlOpen": markdown.render(text[now:], highlight=False),
             }
         if growing:
             self._settled[change.message_id] = markdown.settled_length(text)
-        return {"html": render_to_string("chat/message.html", {"message": replace(change, text=text, offset=0)})}
+        whole = replace(change, text=text, offset=0)
+        return {"html": render_to_string("chat/message.html", {"message": whole})}

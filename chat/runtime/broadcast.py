@@ -54,7 +54,8 @@ def together() -> Iterator[None]:
 
 
 def _send(channel: str, items: list[str]) -> None:
-    if (packets := _gathered.get()) is not None:
+    packets = _gathered.get()
+    if packets is not None:
         packets[channel] += items
         return
     with suppress(redis.RedisError, OSError):
@@ -76,7 +77,8 @@ class Channel:
     @contextmanager
     def listening(self, key: object, listener: Listener) -> Iterator[None]:
         """Calls the listener on the running event loop."""
-        name, ticket = str(key), object()
+        name = str(key)
+        ticket = object()
         with self._lock:
             self._listeners.setdefault(name, {})[ticket] = asyncio.get_running_loop(), listener
             if not self._thread:
@@ -96,8 +98,11 @@ class Channel:
                 with broker().pubsub() as subscription:
                     subscription.subscribe(self._name)
                     while True:
-                        if message := subscription.get_message(timeout=30):
-                            self._deliver(json.loads(message["data"]) if message["type"] == "message" else None)
+                        message = subscription.get_message(timeout=30)
+                        if message and message["type"] == "message":
+                            self._deliver(json.loads(message["data"]))
+                        elif message:  # newly subscribed, so something may have been missed
+                            self._deliver(None)
             except (redis.RedisError, OSError) as error:
                 logger.debug("Lost the broker: %s", error)
                 time.sleep(0.25)

@@ -32,7 +32,8 @@ class Speech:
 
     def load(self) -> None:
         if self.state in ("", "failed"):
-            self.state, self.step = "loading", "Loading the speech models"
+            self.state = "loading"
+            self.step = "Loading the speech models"
             threading.Thread(target=self._load, name="speech", daemon=True).start()
 
     def report(self, step: str) -> None:
@@ -54,11 +55,14 @@ class Speech:
             fetch_models(settings.SPEECH, self.report)
             load_synthesiser(settings.SPEECH)
         except Exception as error:
-            logger.error("Speech did not load: %s", error, exc_info=not isinstance(error, SpeechError))
-            self.problem = str(error) if isinstance(error, SpeechError) else f"The models did not load: {error}"
-            self.state, self.step = "failed", ""
+            is_explained = isinstance(error, SpeechError)
+            logger.error("Speech did not load: %s", error, exc_info=not is_explained)
+            self.problem = str(error) if is_explained else f"The models did not load: {error}"
+            self.state = "failed"
+            self.step = ""
         else:
-            self.state, self.step, self.problem = "ready", "", ""
+            self.state = "ready"
+            self.step = self.problem = ""
             gc.collect()
             gc.freeze()  # or each full collection would walk every module again, and hold up a call
 

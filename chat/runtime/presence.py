@@ -11,7 +11,7 @@ LASTS_SECONDS = 25
 
 
 def report(user_id: int, socket: str, *, watching: bool) -> None:
-    key = f"voicedev.watching.{user_id}"
+    key = _key(user_id)
     with suppress(RedisError, OSError):
         if watching:
             broker().zadd(key, {socket: time.time()})
@@ -22,5 +22,9 @@ def report(user_id: int, socket: str, *, watching: bool) -> None:
 
 def is_watching(user_id: int) -> bool:
     with suppress(RedisError, OSError):
-        return bool(broker().zcount(f"voicedev.watching.{user_id}", time.time() - LASTS_SECONDS, "+inf"))
+        return bool(broker().zcount(_key(user_id), time.time() - LASTS_SECONDS, "+inf"))
     return False
+
+
+def _key(user_id: int) -> str:
+    return f"voicedev.watching.{user_id}"

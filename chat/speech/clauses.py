@@ -12,6 +12,18 @@ class Clause:
     end: int
 
 
+@dataclass(frozen=True)
+class Cuts:
+    """How many words a clause needs before it may end at each kind of place."""
+
+    at_comma: int
+    at_joint: int
+    anywhere: int
+
+
+FIRST_CLAUSE = Cuts(at_comma=1, at_joint=4, anywhere=10)
+LATER_CLAUSES = Cuts(at_comma=8, at_joint=20, anywhere=40)
+
 FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`\n]*(?:\n|\Z))|~{3,})")
 # Inline code and links count as part of one word. One that is still open runs to the end of its line.
 WORD = re.compile(r"[^\S\n]*((?:(`+)[^\n]*?(?:\2|$)|\[[^\]\n]*(?:\]\([^)\n]*\)?|\]|$)|\S)+|\n)", re.MULTILINE)
@@ -53,11 +65,12 @@ class Clauses:
         return [Clause(spoken, self._offset)]
 
     def _next_cut(self) -> int | None:
-        if self._starts_line and (fence := FENCE.match(self._pending)):
+        fence = FENCE.match(self._pending) if self._starts_line else None
+        if fence:
             closing = re.search(rf"\n[ \t>]*{fence[1]}{fence[1][0]}*[ \t\r]*\n", self._pending)
             return closing.end() if closing else None
         # The first clause is short because nothing is heard until it has been synthesised.
-        at_comma, at_joint, anywhere = (1, 4, 10) if self._is_first else (8, 20, 40)
+        cuts = FIRST_CLAUSE if self._is_first else LATER_CLAUSES
         for count, match in enumerate(WORD.finditer(self._pending), 1):
             word = match[1]
             if word == "\n":
@@ -66,9 +79,10 @@ class Clauses:
                 return None
             if count == 1 and self._starts_line and LIST_MARKER.fullmatch(word):
                 continue
-            if count > at_joint and word in JOINING_WORDS:
+            if count > cuts.at_joint and word in JOINING_WORDS:
                 return match.start()
             ends_sentence = SENTENCE_END.search(word) and not ABBREVIATION.fullmatch(word)
-            if ends_sentence or (count >= at_comma and PHRASE_END.search(word)) or count >= anywhere:
+            ends_phrase = count >= cuts.at_comma and PHRASE_END.search(word)
+            if ends_sentence or ends_phrase or count >= cuts.anywhere:
                 return match.end()
         return None

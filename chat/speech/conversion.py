@@ -26,7 +26,8 @@ def convert_whisper(source: Path, target: Path) -> None:
     _fill_stack(spec.decoder, weights, "decoder")
     _fill_linear(spec.encoder.conv1, weights, "encoder.conv1")
     _fill_linear(spec.encoder.conv2, weights, "encoder.conv2")
-    spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights["decoder.embed_tokens.weight"]
+    embeddings = weights["decoder.embed_tokens.weight"]
+    spec.decoder.embeddings.weight = spec.decoder.projection.weight = embeddings
     spec.register_vocabulary(_vocabulary(source, shape["vocab_size"]))
     spec.config.suppress_ids = generation.get("suppress_tokens", [])
     spec.config.suppress_ids_begin = generation.get("begin_suppress_tokens", [])
@@ -57,7 +58,8 @@ def _read_weights(source: Path) -> Weights:
 
 def _vocabulary(source: Path, size: int) -> list[str]:
     tokenizer = _read_json(source / "tokenizer.json")
-    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    ids = tokenizer["model"]["vocab"] | added
     # Older tokenizers leave out the timestamp tokens that end the vocabulary.
     return sorted(ids, key=ids.get) + [f"<|{step * 0.02:.2f}|>" for step in range(size - len(ids))]
 
@@ -84,10 +86,13 @@ def _fill_attention(attention: Any, weights: Weights, name: str, fused: list[str
 def _fill_linear(linear: Any, weights: Weights, *names: str) -> None:
     linear.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
     # The key projection has no bias.
-    linear.bias = np.concatenate(
-        [weights.get(f"{name}.bias", np.zeros(len(weights[f"{name}.weight"]), np.float32)) for name in names]
-    )
+    biases = []
+    for name in names:
+        zeros = np.zeros(len(weights[f"{name}.weight"]), np.float32)
+        biases.append(weights.get(f"{name}.bias", zeros))
+    linear.bias = np.concatenate(biases)
 
 
 def _fill_norm(norm: Any, weights: Weights, name: str) -> None:
-    norm.gamma, norm.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    norm.gamma = weights[f"{name}.weight"]
+    norm.beta = weights[f"{name}.bias"]

@@ -28,7 +28,10 @@ WEAK_SIGNATURES = {"audio/aac", "audio/mpeg"}
 
 
 def sniff(data: bytes) -> str | None:
-    return next((kind for kind, (signature, _) in CONTAINERS.items() if re.match(signature, data, re.DOTALL)), None)
+    for media_type, (signature, _) in CONTAINERS.items():
+        if re.match(signature, data, re.DOTALL):
+            return media_type
+    return None
 
 
 def decode(data: bytes, media_type: str) -> Samples:
@@ -37,7 +40,8 @@ def decode(data: bytes, media_type: str) -> Samples:
     if is_raw and (container is None or container in WEAK_SIGNATURES):
         samples = _decode_pcm(data, _rate_of(media_type))
     elif container:
-        samples = _decode_container(data, CONTAINERS[container][1])
+        _, demuxer = CONTAINERS[container]
+        samples = _decode_container(data, demuxer)
     else:
         raise SpeechError("That is not audio in a known format. Send WebM, MP4, Ogg, WAV, FLAC, MP3 or raw PCM.")
     if not len(samples):

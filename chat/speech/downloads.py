@@ -40,7 +40,8 @@ def fetch_models(config: SpeechConfig, progress: Progress) -> None:
 def whisper_folder(config: SpeechConfig) -> Path:
     """The CTranslate2 model, whether or not it is there yet."""
     name = config.whisper
-    if folder := _own_whisper(config):
+    folder = _own_whisper(config)
+    if folder:
         if (folder / "model.bin").is_file():
             return folder
         # Weights that are replaced in place must be converted again.
@@ -107,7 +108,8 @@ def fetch_voice(config: SpeechConfig, progress: Progress) -> None:
 
 def _own_whisper(config: SpeechConfig) -> Path | None:
     folder = Path(config.whisper).expanduser()
-    return folder if config.whisper and not WHISPER_SIZE.fullmatch(config.whisper) and folder.is_dir() else None
+    may_be_path = config.whisper and not WHISPER_SIZE.fullmatch(config.whisper)
+    return folder if may_be_path and folder.is_dir() else None
 
 
 def _whisper_ready(config: SpeechConfig) -> bool:
@@ -127,8 +129,9 @@ def _download(repository: str, patterns: list[str], folder: Path) -> Path:
     needed = ["config.json", "tokenizer.json", "model*"]
     if (folder / "model.bin").exists():
         needed.append("vocabulary.*")
-    if missing := [pattern for pattern in needed if not any(folder.glob(pattern))]:
-        raise FileNotFoundError(f"{missing[0]} is missing")
+    for pattern in needed:
+        if not any(folder.glob(pattern)):
+            raise FileNotFoundError(f"{pattern} is missing")
     return folder
 
 
@@ -145,7 +148,8 @@ def _install(target: Path, label: str, build: Callable[[Path], Path]) -> None:
             built.rename(target)
             shutil.rmtree(scratch, ignore_errors=True)
     except Exception as error:
-        reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        first_line, _, _ = str(error).strip().partition("\n")
+        reason = first_line.rstrip(".") or type(error).__name__
         raise SpeechError(
             f"Could not get {label} ({reason}). Check the name, the connection to huggingface.co "
             f"and the free space in {target.parent}, then start again."
@@ -153,4 +157,6 @@ def _install(target: Path, label: str, build: Callable[[Path], Path]) -> None:
 
 
 def _is_whole(folder: Path) -> bool:
-    return (folder / "model.bin").is_file() or (any(folder.glob("*.onnx")) and any(folder.glob("*.onnx.json")))
+    is_whisper = (folder / "model.bin").is_file()
+    is_voice = any(folder.glob("*.onnx")) and any(folder.glob("*.onnx.json"))
+    return is_whisper or is_voice

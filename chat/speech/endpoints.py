@@ -31,7 +31,8 @@ class TranscriptionEndpoint:
     def transcribe(self, samples: Samples, hints: Sequence[str], *, quick: bool) -> str:
         options: dict[str, Any]
         if self._model.startswith(TRANSCRIPTION_MODEL):
-            options = {"keywords": list(hints), "languages": self._language and [self._language]}
+            languages = [self._language] if self._language else []
+            options = {"keywords": list(hints), "languages": languages}
         else:
             options = {"prompt": ", ".join(hints), "language": self._language}
         with _explained("transcription", self._client.api_key):
@@ -71,8 +72,9 @@ def _plain_wav(data: bytes) -> tuple[bytes, int] | None:
         with wave.open(io.BytesIO(data)) as file:
             # A streamed WAV's header does not know the length.
             pcm = file.readframes(len(data))
-            is_plain = pcm and file.getframerate() and (file.getnchannels(), file.getsampwidth()) == (1, 2)
-            return (pcm, file.getframerate()) if is_plain else None
+            rate = file.getframerate()
+            is_16_bit_mono = file.getnchannels() == 1 and file.getsampwidth() == 2
+            return (pcm, rate) if pcm and rate and is_16_bit_mono else None
     except (wave.Error, EOFError):
         return None
 
@@ -107,9 +109,8 @@ def _explained(service: str, key: str) -> Iterator[None]:
     except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
         raise SpeechError(f"The {service} service refused the key. Check it in the settings.") from error
     except openai.APIStatusError as error:
-        advice = (
-            "Try again shortly" if error.status_code == 429 or error.status_code >= 500 else "Check its URL and model"
-        )
+        is_temporary = error.status_code == 429 or error.status_code >= 500
+        advice = "Try again shortly" if is_temporary else "Check its URL and model"
         reason = reason_of(error, key)
         said = f" It said: {reason}." if reason else ""
         raise SpeechError(f"The {service} service answered with error {error.status_code}. {advice}.{said}") from error

@@ -33,4 +33,5 @@ def failing_as(summary: str) -> Iterator[None]:
     except SpeechError:
         raise
     except Exception as error:
-        raise SpeechError(f"{summary}: {str(error).strip().rstrip('.') or type(error).__name__}.") from error
+        reason = str(error).strip().rstrip(".") or type(error).__name__
+        raise SpeechError(f"{summary}: {reason}.") from error

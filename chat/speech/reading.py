@@ -35,14 +35,17 @@ SYMBOLS = {
 
 
 def speakable(markdown: str) -> str:
-    blocks = [block for block in _blocks(MARKDOWN.parse(TABLE_RULE.sub("", markdown))) if re.search(r"\w", block)]
+    tokens = MARKDOWN.parse(TABLE_RULE.sub("", markdown))
+    blocks = [block for block in _blocks(tokens) if re.search(r"\w", block)]
     # Headings and list items have no full stop, and would run into what follows.
-    return " ".join([block if block[-1] in ".!?:;," else f"{block}." for block in blocks[:-1]] + blocks[-1:])
+    punctuated = [block if block[-1] in ".!?:;," else f"{block}." for block in blocks[:-1]]
+    return " ".join(punctuated + blocks[-1:])
 
 
 def speakable_command(command: str) -> str:
     """Every character is heard. Commas stand for spaces, which tell `rm /tmp` from `rm / tmp`."""
-    return ", ".join(_shell_word(word) for word in re.findall(r"[^ \t\n]+|\n", command.strip(" \t\n")))
+    words = re.findall(r"[^ \t\n]+|\n", command.strip(" \t\n"))
+    return ", ".join(_shell_word(word) for word in words)
 
 
 def _blocks(tokens: Sequence[Token]) -> Iterator[str]:
@@ -71,11 +74,14 @@ def _inline_code(code: str) -> str:
 
 
 def _shorten(text: str) -> str:
-    return IDENTIFIER.sub("an ID", PATH.sub(_last_part, URL.sub("a link", text)))
+    text = URL.sub("a link", text)
+    text = PATH.sub(_last_part, text)
+    return IDENTIFIER.sub("an ID", text)
 
 
 def _last_part(match: re.Match[str]) -> str:
-    parts = re.split(r"[/\\]", re.sub(r"(:\d+)+$", "", match[0]).rstrip("/"))
+    without_line_number = re.sub(r"(:\d+)+$", "", match[0])
+    parts = re.split(r"[/\\]", without_line_number.rstrip("/"))
     if all(re.fullmatch(r"[\d.]+", part) for part in parts):
         return match[0]
     is_prose = len(parts) == 2 and parts[0].isalnum() and parts[1].isalnum()
@@ -98,9 +104,11 @@ def _is_picture(char: str) -> bool:
 
 
 def _shell_word(word: str) -> str:
-    if flags := re.fullmatch(r"-([A-Za-z]{1,5})", word):
-        return " ".join(["dash", *(f"capital {flag}" if flag.isupper() else flag for flag in flags[1])])
-    return " ".join(_shell_part(part) for part in re.findall(r"[A-Za-z]+|[0-9]+|.", word, re.DOTALL))
+    if re.fullmatch(r"-[A-Za-z]{1,5}", word):
+        flags = [f"capital {flag}" if flag.isupper() else flag for flag in word[1:]]
+        return " ".join(["dash", *flags])
+    parts = re.findall(r"[A-Za-z]+|[0-9]+|.", word, re.DOTALL)
+    return " ".join(_shell_part(part) for part in parts)
 
 
 def _shell_part(part: str) -> str:

@@ -27,7 +27,8 @@ def _tone(container: str, codec: str) -> bytes:
 
     samples = 0.5 * np.sin(2 * np.pi * 440 * np.arange(RATE, dtype=np.float32) / RATE)
     frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
-    frame.sample_rate, frame.pts = RATE, 0
+    frame.sample_rate = RATE
+    frame.pts = 0
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=container) as file:
         stream = file.add_stream(codec, rate=48_000, layout="mono")

@@ -37,16 +37,16 @@ class Piper:
         options = onnxruntime.SessionOptions()
         # Idle threads that spin would take the cores from Whisper.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._voice = PiperVoice(
-            session=onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"]),
-            config=PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_text(encoding="utf-8"))),
-        )
+        session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+        config = json.loads(Path(f"{file}.json").read_text(encoding="utf-8"))
+        self._voice = PiperVoice(session=session, config=PiperConfig.from_dict(config))
         self.synthesise("Ready.")
 
     def synthesise(self, text: str) -> tuple[bytes, int]:
         rate = self._voice.config.sample_rate
         # Piper reads what is between double brackets as phonemes, and stops at a null character.
-        sentences = [chunk.audio_float_array for chunk in self._voice.synthesize(re.sub(r"[\[\]\0]", " ", text))]
+        text = re.sub(r"[\[\]\0]", " ", text)
+        sentences = [chunk.audio_float_array for chunk in self._voice.synthesize(text)]
         if not sentences:
             return b"", rate
         samples = np.concatenate(sentences)

@@ -34,7 +34,8 @@ class Transcriber:
         with failing_as("Transcription failed"):
             # Given silence or noise, Whisper says "Thank you" or reads back its prompt. It only gets speech.
             pieces = speech_pieces(samples, self._engine.longest_seconds)
-            texts = [SOUND.sub("", self._engine.transcribe(piece, hints, quick=quick)).strip() for piece in pieces]
+            transcripts = [self._engine.transcribe(piece, hints, quick=quick) for piece in pieces]
+        texts = [SOUND.sub("", transcript).strip() for transcript in transcripts]
         return " ".join(text for text in texts if _has_words(text))
 
 

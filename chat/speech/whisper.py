@@ -1,6 +1,7 @@
 """Whisper on this machine, called directly so that a short clip gets a short encoder window."""
 
 import os
+import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -53,16 +54,19 @@ class Whisper:
         self._generate(encoded, [], seconds=0, beams=1)
 
     def transcribe(self, samples: Samples, hints: Sequence[str], *, quick: bool) -> str:
-        text, seconds = self._attempt(samples, hints, quick), len(samples) / RATE
+        text = self._attempt(samples, hints, quick)
+        seconds = len(samples) / RATE
         if seconds < TWO_SENTENCES or len(text.encode()) >= seconds * FEWEST_BYTES_A_SECOND:
             return text
         # So few words suggest a skipped sentence. In a part of its own, it has nothing to resemble.
-        parts = (self._attempt(part, hints, quick) for part in speech_pieces(samples, int(seconds * 0.75)))
-        return max(text, " ".join(parts), key=len)
+        parts = speech_pieces(samples, int(seconds * 0.75))
+        in_parts = " ".join(self._attempt(part, hints, quick) for part in parts)
+        return max(text, in_parts, key=len)
 
     def _attempt(self, samples: Samples, hints: Sequence[str], quick: bool) -> str:
         seconds = len(samples) / RATE
-        encoded = self._encode(samples, max(self._window, seconds + 2) if quick else FULL_WINDOW)
+        window = max(self._window, seconds + 2) if quick else FULL_WINDOW
+        encoded = self._encode(samples, window)
         text, looped = self._generate(encoded, self._prompt(hints), seconds, beams=1 if quick else 3)
         if looped:
             # The short window and the prompt are what usually set a loop off.
@@ -76,8 +80,10 @@ class Whisper:
         return self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
 
     def _prompt(self, hints: Sequence[str]) -> list[int]:
-        names = self._tokens(", ".join(hints).replace("<|", "") + ".")[:MOST_NAME_TOKENS] if hints else []
-        words = (self._tokens(COMMANDS) if self._language == "en" else []) + names
+        words = self._tokens(COMMANDS) if self._language == "en" else []
+        if hints:
+            names = ", ".join(hints).replace("<|", "")
+            words += self._tokens(f"{names}.")[:MOST_NAME_TOKENS]
         return [self._token("<|startofprev|>"), *words] if words else []
 
     def _encode(self, samples: Samples, window: float) -> Any:
@@ -87,19 +93,27 @@ class Whisper:
         # Every frame of silence has the same features, so one is computed and then repeated.
         features = self._extractor(np.pad(samples, (0, RATE // 10)))[:, :length]
         features = np.pad(features, ((0, 0), (0, length - features.shape[1])), mode="edge")
-        return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features[None])))
+        batch = np.ascontiguousarray(features[None])
+        return self._model.encode(ctranslate2.StorageView.from_array(batch))
 
     def _task(self, encoded: Any) -> list[int]:
         names = ["<|startoftranscript|>"]
         if self._model.is_multilingual:
-            language = f"<|{self._language}|>" if self._language else self._model.detect_language(encoded)[0][0][0]
-            names += [language, "<|transcribe|>"]
+            names += [self._language_token(encoded), "<|transcribe|>"]
         return [self._token(name) for name in [*names, "<|notimestamps|>"]]
+
+    def _language_token(self, encoded: Any) -> str:
+        if self._language:
+            return f"<|{self._language}|>"
+        [guesses] = self._model.detect_language(encoded)
+        likeliest, _ = guesses[0]
+        return likeliest
 
     def _generate(self, encoded: Any, prompt: list[int], seconds: float, beams: int) -> tuple[str, bool]:
         """The text, and whether the model got stuck in a loop."""
         prompt = prompt + self._task(encoded)
-        budget = min(MOST_TOKENS // 2, 12 + int(seconds * (8 if self._language == "en" else 16)))
+        tokens_a_second = 8 if self._language == "en" else 16
+        budget = min(MOST_TOKENS // 2, 12 + int(seconds * tokens_a_second))
         # CTranslate2 writes at most half of max_length, and counts the prompt towards the whole.
         limit = min(MOST_TOKENS, budget + max(budget, len(prompt)))
         [result] = self._model.generate(
@@ -107,14 +121,19 @@ class Whisper:
         )
         if result.no_speech_prob > NO_SPEECH:
             return "", False
-        ids, first_special = result.sequences_ids[0], self._token("<|endoftext|>")
+        ids = result.sequences_ids[0]
+        first_special = self._token("<|endoftext|>")
         text = self._tokenizer.decode([token for token in ids if token < first_special]).strip()
         return text, len(ids) >= budget - 1 or _is_repetitive(text)
 
 
 def _is_repetitive(text: str) -> bool:
-    sentences = [sentence.strip().lower() for sentence in text.replace("?", ".").split(".") if " " in sentence.strip()]
-    return len(set(sentences)) < len(sentences) or len(text.encode()) > 2.4 * len(zlib.compress(text.encode()))
+    pieces = [piece.strip().lower() for piece in re.split(r"[.?]", text)]
+    sentences = [piece for piece in pieces if " " in piece]
+    if len(set(sentences)) < len(sentences):
+        return True
+    data = text.encode()
+    return len(data) > 2.4 * len(zlib.compress(data))
 
 
 def _threads() -> int:

@@ -20,7 +20,8 @@ def prose(message: Change) -> SafeString:
     if message.status != Status.STREAMING:
         return markdown.render(message.text)
     cut = markdown.settled_length(message.text)
-    settled, rest = markdown.render(message.text[:cut]), markdown.render(message.text[cut:], highlight=False)
+    settled = markdown.render(message.text[:cut])
+    rest = markdown.render(message.text[cut:], highlight=False)
     return format_html("<div data-settled>{}</div><div data-open>{}</div>", settled, rest)
 
 
@@ -35,12 +36,17 @@ def diff(patch: str) -> SafeString:
 def duration(ms: int) -> str:
     if ms < 1000:
         return f"{ms:.0f} ms"
-    return f"{ms / 1000:.1f} s" if ms < 60_000 else f"{ms // 60_000} min {ms % 60_000 // 1000} s"
+    if ms < 60_000:
+        return f"{ms / 1000:.1f} s"
+    minutes, seconds = divmod(ms // 1000, 60)
+    return f"{minutes} min {seconds} s"
 
 
 @register.filter
 def ago(moment: datetime) -> str:
-    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{timesince(moment, depth=1)} ago"
+    if timezone.now() - moment < timedelta(minutes=1):
+        return "just now"
+    return f"{timesince(moment, depth=1)} ago"
 
 
 @register.filter

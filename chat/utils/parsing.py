@@ -20,19 +20,28 @@ def json_of(text: str | bytes) -> Any:
         raise Refused("That is not valid JSON.", code="bad_json") from error
     level = [value]
     for _ in range(limits.NESTING):
-        level = [
-            item
-            for box in level
-            if isinstance(box, dict | list)
-            for item in (box.values() if isinstance(box, dict) else box)
-        ]
+        level = _items_inside(level)
         if not level:
             return storable(value)
     raise Refused(f"The JSON is nested more than {limits.NESTING} deep.", code="bad_json")
 
 
+def _items_inside(values: list[Any]) -> list[Any]:
+    items: list[Any] = []
+    for value in values:
+        if isinstance(value, dict):
+            items += value.values()
+        elif isinstance(value, list):
+            items += value
+    return items
+
+
 def problems(error: ValidationError) -> str:
-    return "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:3]) + "."
+    found = []
+    for problem in error.errors()[:3]:
+        place = ".".join(map(str, problem["loc"]))
+        found.append(f"{place}: {problem['msg']}")
+    return "; ".join(found) + "."
 
 
 def _no_constant(name: str) -> None:

@@ -21,7 +21,8 @@ def reason_of(error: Any, key: str) -> str:
 
 def reason_in(body: object, key: str = "") -> str:
     """One line of plain text with no full stop, which never holds the key. It may be empty."""
-    reason = " ".join(": ".join(dict.fromkeys(_sentences(body))).split())
+    distinct = dict.fromkeys(_sentences(body))
+    reason = " ".join(": ".join(distinct).split())
     if len(key) > 4:  # local servers take any key, and one such as "x" is in every other word
         reason = reason.replace(key, "…")
     return reason.rstrip(".") if len(reason) <= LONGEST else f"{reason[:LONGEST]}…"
@@ -38,8 +39,10 @@ def _sentences(body: object) -> list[str]:
     if not isinstance(body, str):
         return []
     with suppress(ValueError, RecursionError):  # a gateway quotes the error behind it as text
-        if isinstance(quoted := json.loads(body), dict | list):
+        quoted = json.loads(body)
+        if isinstance(quoted, dict | list):
             return _sentences(quoted)
     if body.lstrip().startswith("<"):
-        body = html.unescape(nh3.clean(body, tags=set(), clean_content_tags={"head", "title", "script", "style"}))
+        unseen = {"head", "title", "script", "style"}
+        body = html.unescape(nh3.clean(body, tags=set(), clean_content_tags=unseen))
     return [body.strip()] if body.strip() else []

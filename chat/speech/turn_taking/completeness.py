@@ -32,7 +32,8 @@ DICTATION = re.compile(
 
 def is_unfinished(text: str) -> bool:
     words = _words(text)
-    return bool(words) and (words[-1] in DANGLING or text.rstrip().endswith(("...", "…", ",", "-", "—", ":")))
+    trails_off = text.rstrip().endswith(("...", "…", ",", "-", "—", ":"))
+    return bool(words) and (words[-1] in DANGLING or trails_off)
 
 
 def is_dictation(text: str) -> bool:

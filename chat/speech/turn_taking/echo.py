@@ -15,10 +15,12 @@ EVERY_NUMBER = {} if version("text2num").startswith("2.") else {"threshold": 0}
 
 
 def is_echo(heard: str, recently_spoken: str) -> bool:
-    words, spoken = _words(heard), _words(recently_spoken)
+    words = _words(heard)
+    spoken = _words(recently_spoken)
     if not words or not spoken:
         return False
-    text, source = " ".join(words), " ".join(spoken)
+    text = " ".join(words)
+    source = " ".join(spoken)
     if len(words) <= SHORT:
         return f" {text} " in f" {source} "
     if INTERRUPTIONS.intersection(words).difference(spoken):
@@ -29,4 +31,6 @@ def is_echo(heard: str, recently_spoken: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", alpha2digit(re.sub(r"['’]", "", text.casefold()), "en", **EVERY_NUMBER))
+    without_apostrophes = re.sub(r"['’]", "", text.casefold())
+    with_digits = alpha2digit(without_apostrophes, "en", **EVERY_NUMBER)
+    return re.findall(r"[^\W_]+", with_digits)

@@ -140,7 +140,10 @@ class Listener:
     async def caught_up(self) -> None:
         """Wait until all the audio so far has had its effect."""
         while self._job or self._backlog:
-            await (asyncio.wait([self._job]) if self._job and not self._job.done() else asyncio.sleep(0))
+            if self._job and not self._job.done():
+                await asyncio.wait([self._job])
+            else:
+                await asyncio.sleep(0)
             if self._closed:
                 return
 
@@ -149,7 +152,8 @@ class Listener:
         stream = np.concatenate([self._remainder, samples], dtype=np.float32)
         whole = len(stream) - len(stream) % FRAME
         for end in range(FRAME, whole + 1, FRAME):
-            self._backlog.append(_Frame(stream[end - FRAME : end].copy(), now - (len(stream) - end) / RATE))
+            seconds_ago = (len(stream) - end) / RATE
+            self._backlog.append(_Frame(stream[end - FRAME : end].copy(), now - seconds_ago))
         self._remainder = stream[whole:].copy()
 
     def _expect_audio(self, seconds: float) -> None:
@@ -188,10 +192,12 @@ class Listener:
         utterance.frames.append(frame)
         utterance.length += 1
         utterance.ending = utterance.length >= LONGEST_TURN
-        if frame.probability < (SPEECH if utterance.silence else STILL_SPEECH):
+        threshold = SPEECH if utterance.silence else STILL_SPEECH
+        if frame.probability < threshold:
             utterance.silence += 1
             return
-        heard, utterance.text = utterance.text, None
+        heard = utterance.text
+        utterance.text = None
         utterance.voiced += 1
         utterance.silence = 0
         utterance.ended_at = frame.at
@@ -263,7 +269,8 @@ class Listener:
     async def _transcribe(self, utterance: _Utterance) -> None:
         if not utterance.ending and utterance.silence < TRANSCRIBE_AFTER:
             return
-        voiced, began = utterance.voiced, time.monotonic()
+        voiced = utterance.voiced
+        began = time.monotonic()
         text = await self._text_of(utterance, utterance.frames)
         if utterance is not self._utterance or utterance.voiced != voiced:
             return

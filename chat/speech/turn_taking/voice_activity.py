@@ -64,15 +64,18 @@ def speech_pieces(samples: Samples, longest_seconds: int) -> Iterator[Samples]:
     probabilities = _probabilities(samples)
     longest = longest_seconds * RATE // FRAME
     voiced = np.flatnonzero(probabilities >= SPEECH)
-    for run in np.split(voiced, np.flatnonzero(np.diff(voiced) > LONG_GAP) + 1):
+    after_gaps = np.flatnonzero(np.diff(voiced) > LONG_GAP) + 1
+    for run in np.split(voiced, after_gaps):
         if len(run) < SHORTEST_WORD:
             continue
-        start, end = max(0, run[0] - MARGIN), min(len(probabilities), run[-1] + MARGIN)
+        start = max(0, run[0] - MARGIN)
+        end = min(len(probabilities), run[-1] + MARGIN)
         while start < end:
             cut = end
             if end - start > longest:
                 earliest = start + longest // 2
-                cut = earliest + quietest(probabilities[earliest : min(start + longest, end - 2 * MARGIN)])
+                latest = min(start + longest, end - 2 * MARGIN)
+                cut = earliest + quietest(probabilities[earliest:latest])
             yield samples[start * FRAME : cut * FRAME]
             start = cut
 
@@ -87,4 +90,5 @@ def _probabilities(samples: Samples) -> NDArray[np.float32]:
     padded = np.pad(samples, (0, FRAME - len(samples) % FRAME))
     step = BATCH * FRAME
     # A fresh state for each batch keeps a long recording from drifting.
-    return np.concatenate([VoiceActivity().probabilities(padded[at : at + step]) for at in range(0, len(padded), step)])
+    batches = [padded[at : at + step] for at in range(0, len(padded), step)]
+    return np.concatenate([VoiceActivity().probabilities(batch) for batch in batches])
