@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOINCREMENT, work_id TEXT, event TEXT);
+INSERT INTO "events" VALUES(26,'0a120a48-4b35-4e1f-84cf-4c93cbfd370e','{"workId": "0a120a48-4b35-4e1f-84cf-4c93cbfd370e", "type": "text", "content": "After.", "seq": null}');
+INSERT INTO "events" VALUES(27,'0a120a48-4b35-4e1f-84cf-4c93cbfd370e','{"workId": "0a120a48-4b35-4e1f-84cf-4c93cbfd370e", "type": "tool_call", "content": {"id": "Build", "title": "Build", "status": "completed", "kind": "other", "isMcp": false, "command": "", "input": "", "output": "ok", "exitCode": null, "paths": [], "diffs": []}, "seq": null}');
+INSERT INTO "events" VALUES(28,'0a120a48-4b35-4e1f-84cf-4c93cbfd370e','{"workId": "0a120a48-4b35-4e1f-84cf-4c93cbfd370e", "type": "text", "content": "All done.", "seq": null}');
+INSERT INTO "events" VALUES(29,'0a120a48-4b35-4e1f-84cf-4c93cbfd370e','{"workId": "0a120a48-4b35-4e1f-84cf-4c93cbfd370e", "type": "changed", "content": [], "seq": null}');
+INSERT INTO "events" VALUES(30,'0a120a48-4b35-4e1f-84cf-4c93cbfd370e','{"workId": "0a120a48-4b35-4e1f-84cf-4c93cbfd370e", "type": "done", "content": {"outcome": "done", "message": "", "detail": "", "remedy": "", "reply": ""}, "seq": null}');
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',30);
+COMMIT;
