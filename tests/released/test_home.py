@@ -18,7 +18,7 @@ import httpx
 import pytest
 
 from tests.support.client import User, script
-from tests.support.stack import SCRIPTED, git
+from tests.support.install import SCRIPTED, git
 from tests.support.waiting import until
 
 HOME = Path(__file__).with_name("home")
@@ -29,9 +29,12 @@ DATABASE = "voicedev.sqlite3"
 TIMESTAMP = re.compile(r"(?<=')\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 PAGES = ("/", "/memory", "/inbox", "/settings", "/insights", "/devices", "/machines", "/agents/new")
 
+pytestmark = pytest.mark.real
+
 
 @pytest.fixture
 def stack(own_stack):
+    """Not yet started, and with no database."""
     own_stack.env.pop("VOICEDEV_DATABASE_URL", None)
     for file in own_stack.home.glob(f"{DATABASE}*"):
         file.unlink()
