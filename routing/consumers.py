@@ -31,6 +31,10 @@ CHECK_SECONDS = 5.0
 SIGNED_OUT = 4401
 
 
+def _is_partial_note(frame: frames.Frame) -> bool:
+    return isinstance(frame, frames.UserAudioNote | frames.SendAgentAudio) and not frame.is_last
+
+
 class Consumer(AsyncWebsocketConsumer):
     async def dispatch(self, message: Payload) -> None:
         # The default first visits the one thread that all sockets share, which audio cannot afford.
@@ -38,7 +42,9 @@ class Consumer(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         self.user: User = self.scope["user"]
-        self.tasks, self.notes, self.pace = Tasks(), NoteChunks(), frames.Pace()
+        self.tasks = Tasks()
+        self.notes = NoteChunks()
+        self.pace = frames.Pace()
         self.origin = Origin(socket=uuid4().hex)
         self.subscribed: UUID | None = None
         self.call: Call | None = None
@@ -69,17 +75,19 @@ class Consumer(AsyncWebsocketConsumer):
             if self.can_have_effect(type):
                 await self.check_signed_in()
             await getattr(self, f"on_{type}")(frame)
-            is_partial_note = isinstance(frame, frames.UserAudioNote | frames.SendAgentAudio) and not frame.is_last
-            if frame.id and not is_partial_note:
+            if frame.id and not _is_partial_note(frame):
                 await self.send_frame({"type": "ack", "id": frame.id})
+        except Refused as error:
+            await self._refuse(fields, error)
         except Exception as error:
-            if not isinstance(error, Refused):
-                logger.exception("A frame failed")
-                error = unexpected(error)
-            if fields.get("type") in ("user_audio_note", "send_agent_audio"):
-                self.notes.refused(fields, error)
-            known = {"id": fields["id"][:200]} if isinstance(fields.get("id"), str) else {}
-            await self.send_frame({"type": "error", **known, **error.as_json()})
+            logger.exception("A frame failed")
+            await self._refuse(fields, unexpected(error))
+
+    async def _refuse(self, fields: Payload, error: Refused) -> None:
+        if fields.get("type") in ("user_audio_note", "send_agent_audio"):
+            self.notes.refused(fields, error)
+        known = {"id": fields["id"][:200]} if isinstance(fields.get("id"), str) else {}
+        await self.send_frame({"type": "error", **known, **error.as_json()})
 
     def can_have_effect(self, type: str) -> bool:
         """A call's audio cannot afford a query for each chunk. The call checks before it stores any words."""
@@ -102,23 +110,28 @@ class Consumer(AsyncWebsocketConsumer):
         conversation = await self.orchestrator(frame.conversation_id)
         origin = self.origin.model_copy(update={"reply_to": frame.reply_to, "age": frame.age})
         stored = await in_thread(inbound.text_for_orchestrator, conversation, frame, origin)
-        if stored and stored[0].out_of_turn:
-            REPLIES.spawn(answer(*stored))
+        if stored:
+            exchange, plan = stored
+            if exchange.out_of_turn:
+                REPLIES.spawn(answer(exchange, plan))
 
     async def on_user_audio_note(self, frame: frames.UserAudioNote) -> None:
-        if whole := self.notes.add(frame, "orchestrator"):
+        whole = self.notes.add(frame, "orchestrator")
+        if whole:
             origin = self.origin.model_copy(update={"age": whole.age})
-            await in_thread(inbound.note, await self.orchestrator(whole.conversation_id), whole, origin)
+            conversation = await self.orchestrator(whole.conversation_id)
+            await in_thread(inbound.note, conversation, whole, origin)
 
     async def on_send_agent_message(self, frame: frames.SendAgentMessage) -> None:
-        await self.follow_from(await in_thread(inbound.text_for_agent, self.user, frame), frame.agent_id)
+        message = await in_thread(inbound.text_for_agent, self.user, frame)
+        await self.follow_from(message, frame.agent_id)
 
     async def on_send_agent_audio(self, frame: frames.SendAgentAudio) -> None:
-        if whole := self.notes.add(frame, frame.agent_id):
+        whole = self.notes.add(frame, frame.agent_id)
+        if whole:
             conversation = await in_thread(self.conversation_of, frame.agent_id)
-            await self.follow_from(
-                await in_thread(inbound.note, conversation, whole, Origin(about=whole.about)), frame.agent_id
-            )
+            message = await in_thread(inbound.note, conversation, whole, Origin(about=whole.about))
+            await self.follow_from(message, frame.agent_id)
 
     async def on_realtime_audio_chunk(self, frame: frames.RealtimeAudioChunk) -> None:
         if not self.call:
@@ -130,7 +143,8 @@ class Consumer(AsyncWebsocketConsumer):
             self.call.speaker.played(frame.message_id, frame.ms)
 
     async def on_call_end(self, frame: frames.Frame | None = None) -> None:
-        if call := self.call:
+        call = self.call
+        if call:
             self.call = None
             await call.end()
 
@@ -141,8 +155,11 @@ class Consumer(AsyncWebsocketConsumer):
             conversation = await in_thread(conversation_for, self.user, frame.conversation_id, or_agents=True)
         else:
             conversation = await in_thread(latest_conversation, self.user)
-        self.origin.focus = str(conversation.id) if conversation.is_agents else ""
-        self.subscribed = self.subscribed if conversation.is_agents else conversation.id
+        if conversation.is_agents:
+            self.origin.focus = str(conversation.id)
+        else:
+            self.origin.focus = ""
+            self.subscribed = conversation.id
         if frame.renders is not None:
             self.origin.inline_ui = "inline_ui" in frame.renders
         if frame.time_zone:
@@ -168,7 +185,8 @@ class Consumer(AsyncWebsocketConsumer):
 
     async def orchestrator(self, conversation_id: str = "") -> Conversation:
         """The conversation that a frame means, which this socket then follows."""
-        if wanted := conversation_id or self.subscribed:
+        wanted = conversation_id or self.subscribed
+        if wanted:
             conversation = await in_thread(conversation_for, self.user, wanted)
         else:
             conversation = await in_thread(latest_conversation, self.user)
@@ -181,10 +199,12 @@ class Consumer(AsyncWebsocketConsumer):
         return agent_for(self.user, agent).conversation
 
     async def follow_from(self, message: Message | None, agent: str) -> None:
-        if not (message and self.following.follows(message.conversation_id)):
-            conversation = await in_thread(self.conversation_of, agent)
-            if not self.following.follows(conversation.id):
-                await self.following.follow(conversation, message.seq - 1 if message else conversation.seq)
+        if message and self.following.follows(message.conversation_id):
+            return
+        conversation = await in_thread(self.conversation_of, agent)
+        if not self.following.follows(conversation.id):
+            after = message.seq - 1 if message else conversation.seq
+            await self.following.follow(conversation, after)
 
     async def watch_user(self) -> None:
         def hear(news: Payload | None) -> None:
@@ -192,15 +212,18 @@ class Consumer(AsyncWebsocketConsumer):
                 self.alarm.ring()
             elif news["type"] == "agent_status":
                 self.tasks.spawn(self.following.report(news))
-            elif news["type"] == "workspace_changed" or (
-                news["type"] == "navigate" and news["socket"] in ("", self.origin.socket)
-            ):
+            elif self._is_for_this_page(news):
                 self.tasks.spawn(self.send_frame(news))
 
         with USERS.listening(self.user.pk, hear):
             while await self.still_welcome():
                 await self.alarm.sleep_about(CHECK_SECONDS)
         await self.close(SIGNED_OUT)
+
+    def _is_for_this_page(self, news: Payload) -> bool:
+        if news["type"] == "navigate":
+            return news["socket"] in ("", self.origin.socket)
+        return news["type"] == "workspace_changed"
 
     async def still_welcome(self) -> bool:
         try:

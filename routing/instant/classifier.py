@@ -11,7 +11,9 @@ from routing.instant.matching.words import Utterance
 from routing.instant.understanding import is_small_talk
 
 MAX_LENGTH = 20_000
-PHRASE, WORD = 1.5, 1.0
+# What a keyword adds to its role's score.
+PHRASE = 1.5
+WORD = 1.0
 
 _CUES = {name: files.phrases(text) for name, text in files.read("data/cues.yaml").items()}
 _FENCED = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|`[^`\n]*`", re.DOTALL)
@@ -47,7 +49,8 @@ def classify(text: str, keywords: Mapping[str, Sequence[str]]) -> Classification
         # Keyed by stem, so that listing both "test" and "tests" does not count one word twice.
         found = {_term(term): term for term in terms if _term(term) in stems}
         if found:
-            scores[role] = (sum(PHRASE if len(term.split()) > 1 else WORD for term in found.values()), found)
+            score = sum(PHRASE if len(term.split()) > 1 else WORD for term in found.values())
+            scores[role] = (score, found)
     if not scores:
         return Classification("general", "ambiguous", "no keyword matched")
     role = max(scores, key=lambda name: scores[name][0])
@@ -62,17 +65,25 @@ def classify(text: str, keywords: Mapping[str, Sequence[str]]) -> Classification
 
 def complexity(text: str) -> Literal["low", "medium", "high"]:
     prose = _prose(text)
-    steps = sum(clause[0] in files.WORDS["work"] for clause in _clauses(prose))
-    file_work = "file_system" in needed_capabilities(text)
-    size = steps + file_work + 2 * _mentions(_stems(prose), "sweeping") + (len(prose.split()) > 60)
-    size += len(_FILE.findall(prose)) > 2
-    return "high" if size >= 4 else "medium" if size >= 2 else "low"
+    size = sum(clause[0] in files.WORDS["work"] for clause in _clauses(prose))
+    if "file_system" in needed_capabilities(text):
+        size += 1
+    if _mentions(_stems(prose), "sweeping"):
+        size += 2
+    if len(prose.split()) > 60:
+        size += 1
+    if len(_FILE.findall(prose)) > 2:
+        size += 1
+    if size >= 4:
+        return "high"
+    return "medium" if size >= 2 else "low"
 
 
 def needed_capabilities(text: str) -> frozenset[str]:
     prose = _prose(text)
     stems = _stems(_URL.sub(" ", prose))
-    needs = {name for name in ("file_system", "shell", "web", "page", "coordination") if _mentions(stems, name)}
+    capabilities = ("file_system", "shell", "web", "page", "coordination")
+    needs = {name for name in capabilities if _mentions(stems, name)}
     if _FILE.search(_URL.sub(" ", prose)):
         needs.add("file_system")
     if _URL.search(prose):
@@ -86,7 +97,7 @@ def is_question(text: str) -> bool:
     clauses = _clauses(prose)
     if len(text) > MAX_LENGTH or not clauses or _mentions(_stems(prose), "suggesting"):
         return False
-    sentences = [words for part in re.split(r"[.!?;]\s|\n", prose) if (words := _opened(part))]
+    sentences = _openings(re.split(r"[.!?;]\s|\n", prose))
     return all(map(_asks, sentences)) and not any(_may_order(clause) for clause in clauses[1:])
 
 
@@ -119,8 +130,12 @@ def _opened(text: str) -> list[str]:
     return words
 
 
+def _openings(parts: list[str]) -> list[list[str]]:
+    return [words for words in map(_opened, parts) if words]
+
+
 def _clauses(prose: str) -> list[list[str]]:
-    return [words for part in _CLAUSE.split(prose) if (words := _opened(part))]
+    return _openings(_CLAUSE.split(prose))
 
 
 def _stem(word: str) -> str:
@@ -129,7 +144,8 @@ def _stem(word: str) -> str:
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-1]
     for ending in ("ment", "ation", "ating", "ated", "ate", "ing", "ed"):
-        if word.endswith(ending) and len(word) - len(ending) >= (3 if ending in ("ing", "ed") else 5):
+        shortest_stem = 3 if ending in ("ing", "ed") else 5
+        if word.endswith(ending) and len(word) - len(ending) >= shortest_stem:
             word = word.removesuffix(ending)
             break
     word = word.removesuffix("e") if len(word) > 3 else word

@@ -20,7 +20,8 @@ def _key(name: str) -> str:
 
 
 def _places() -> dict[str, Place]:
-    regions, unclear = files.phrases(_DATA["regions"]), files.phrases(_DATA["unclear"])
+    regions = files.phrases(_DATA["regions"])
+    unclear = files.phrases(_DATA["unclear"])
     zones = available_timezones()
     places = {}
     for zone in sorted(zones):
@@ -32,7 +33,8 @@ def _places() -> dict[str, Place]:
             places |= {_key(name): Place(zone, phrase.format(name)) for name in files.phrases(names)}
     for zone, names in _DATA["zones"].items():
         places |= {_key(name): Place(zone, files.phrases(names)[0]) for name in files.phrases(names)}
-    places |= {_key(short): places[_key(name)] for short, name in _DATA["short"].items() if _key(name) in places}
+    full_names = {_key(short): _key(name) for short, name in _DATA["short"].items()}
+    places |= {short: places[name] for short, name in full_names.items() if name in places}
     places |= {key.removeprefix("the"): place for key, place in places.items() if " the " in place.phrase}
     return {key: place for key, place in places.items() if place.zone in zones}
 
@@ -43,15 +45,19 @@ _ZONE_WORDS = ("time", "zone", "standard", "daylight")
 
 
 def find_place(words: list[str]) -> Place | None:
-    words = words[words[:1] == ["the"] :]
+    if words[:1] == ["the"]:
+        words = words[1:]
     while words and words[-1] in _ZONE_WORDS:
         words = words[:-1]
-    if place := _PLACES.get("".join(words)):
+    place = _PLACES.get("".join(words))
+    if place:
         return place
     # "Paris, France" is Paris, and "Paris, Texas" is not: the two parts have to share a zone.
     for cut in range(1, len(words)):
-        city, around = _PLACES.get("".join(words[:cut])), "".join(words[cut:])
-        if city and city.zone.startswith(_PLACES[around].zone if around in _PLACES else _WIDE.get(around, ())):
+        city = _PLACES.get("".join(words[:cut]))
+        around = "".join(words[cut:])
+        zones = _PLACES[around].zone if around in _PLACES else _WIDE.get(around, ())
+        if city and city.zone.startswith(zones):
             return city
     return None
 
@@ -60,16 +66,23 @@ def tell_time(now: datetime, place: str = "") -> str:
     """A sentence with the time. Raises ValueError for an unknown place."""
     if not place.strip():
         return time_in(now, None)
-    words = Utterance(place, limit=12).words
-    found = find_place(words) or ("/" in place and find_place(Utterance(place.rpartition("/")[2], limit=12).words))
+    found = find_place(Utterance(place, limit=12).words)
+    if not found and "/" in place:
+        city = place.rpartition("/")[2]
+        found = find_place(Utterance(city, limit=12).words)
     if not found:
         raise ValueError(f"I don't know the time zone of {place.strip()[:60]}. Try a large city near it.")
     return time_in(now, found)
 
 
+def now_in(now: datetime, place: Place | None) -> datetime:
+    return now.astimezone(ZoneInfo(place.zone)) if place else now
+
+
 def time_in(now: datetime, place: Place | None) -> str:
-    there = now.astimezone(ZoneInfo(place.zone)) if place else now
-    time = f"{there.hour % 12 or 12}:{there.minute:02} {'AM' if there.hour < 12 else 'PM'}"
+    there = now_in(now, place)
+    half = "AM" if there.hour < 12 else "PM"
+    time = f"{there.hour % 12 or 12}:{there.minute:02} {half}"
     day = f" on {there:%A}" if there.date() != now.date() else ""
     return f"It's {time}{day} {place.phrase}." if place else f"It's {time}."
 

@@ -25,7 +25,8 @@ def explicit_command(text: str) -> str | None:
         return None
     # The dot of "git add ." follows a space, and a sentence's full stop does not.
     text = re.sub(r"""(?<=[\w`"'”])[.,?!]$""", "", text)
-    if quoted := _QUOTED.fullmatch(text):
+    quoted = _QUOTED.fullmatch(text)
+    if quoted:
         if quoted[1]:
             return quoted[1].strip() or None
         text = quoted[0][1:-1].strip()
@@ -46,7 +47,7 @@ def _mended(text: str) -> str:
         if len(words) >= size and (heard in _MISHEARD or heard in _PROGRAMS):
             words[:size] = _MISHEARD.get(heard, heard).split()
             break
-    if words[1:] and words[1].lower() in _SUBCOMMANDS.get(words[0], ()):
+    if len(words) > 1 and words[1].lower() in _SUBCOMMANDS.get(words[0], ()):
         words[1] = words[1].lower()
     # "Get" is git only before one of its subcommands.
     if words[0] == "git" and not text.lower().startswith("git") and not _SUBCOMMANDS["git"] & set(words[1:2]):
@@ -72,4 +73,5 @@ def _is_command(words: list[str]) -> bool:
     if not _PLAIN.fullmatch(arguments[0]) or arguments[0] in _SUBCOMMANDS.get(program, ()):
         return len(plain) <= 4
     # "rm old files" and "which tests fail" are English.
-    return program in _TAKE_WORDS and len(plain) <= (2 if program in _TAKE_TWO else 1)
+    most_words = 2 if program in _TAKE_TWO else 1
+    return program in _TAKE_WORDS and len(plain) <= most_words

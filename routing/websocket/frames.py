@@ -119,13 +119,16 @@ FRAMES: dict[str, type[Frame]] = {
 def load(text: str | None) -> dict[str, Any]:
     if text and len(text) > limits.FRAME_BYTES:
         raise TooLarge(f"The frame is larger than {limits.FRAME_BYTES // 2**20} MB.")
-    if text and isinstance(fields := json_of(text), dict):
-        return {name: value for name, value in fields.items() if value is not None}
-    raise Refused("A frame must be a JSON object, sent as text.", code="bad_json")
+    fields = json_of(text) if text else None
+    if not isinstance(fields, dict):
+        raise Refused("A frame must be a JSON object, sent as text.", code="bad_json")
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def parse(fields: dict[str, Any]) -> tuple[str, Frame]:
-    type = "realtime_audio_chunk" if fields.get("type") == "audio_chunk" else str(fields.get("type"))
+    type = str(fields.get("type"))
+    if type == "audio_chunk":
+        type = "realtime_audio_chunk"
     if type not in FRAMES:
         raise Refused(f"There is no frame type “{type[:60]}”. There are: {', '.join(FRAMES)}.", code="unknown_type")
     try:
@@ -143,7 +146,6 @@ class Pace:
     def spend(self) -> None:
         now = time.monotonic()
         if self._spent_until > now + 10:
-            raise Refused(
-                f"More than {limits.FRAMES_A_SECOND} frames a second. Send that again shortly.", code="too_fast"
-            )
+            message = f"More than {limits.FRAMES_A_SECOND} frames a second. Send that again shortly."
+            raise Refused(message, code="too_fast")
         self._spent_until = max(self._spent_until, now) + 1 / limits.FRAMES_A_SECOND

@@ -39,7 +39,8 @@ def text_for_agent(user: User, frame: frames.SendAgentMessage) -> Message | None
     if not is_new(user, frame.id):
         return None
     text = f"{frame.about}\n\n{frame.text}" if frame.about else frame.text
-    return message_agent(agent_for(user, frame.agent_id), text, client_id=frame.id, images=frame.images).message
+    agent = agent_for(user, frame.agent_id)
+    return message_agent(agent, text, client_id=frame.id, images=frame.images).message
 
 
 @transaction.atomic
@@ -53,7 +54,8 @@ def note(conversation: Conversation, whole: frames.Chunk, origin: Origin) -> Mes
 def answer(user: User, frame: frames.AnswerPermission) -> None:
     if not is_new(user, frame.id):
         return
-    message, reason = message_for(user, frame.message_id), (frame.reason or "").strip()
+    message = message_for(user, frame.message_id)
+    reason = (frame.reason or "").strip()
     if reason and not frame.rule:
         reject_with_reason(message, reason, choice=frame.choice)
     else:

@@ -31,7 +31,10 @@ DRAWN_IN_THREAD = 2000
 
 class Following:
     def __init__(self, user: User, send: Send, tasks: Tasks, *, html: bool) -> None:
-        self._user, self._send, self._tasks, self._html = user, send, tasks, html
+        self._user = user
+        self._send = send
+        self._tasks = tasks
+        self._html = html
         self._followers: dict[UUID, asyncio.Task[None]] = {}
         self._began = timezone.now()
         self._versions: dict[str, int] = {}
@@ -46,9 +49,10 @@ class Following:
 
         async def deliver(change: Change, text: str) -> None:
             frame = frame_of(change, conversation.is_agents)
-            if self._html:
-                is_long = len(text) > DRAWN_IN_THREAD
-                frame |= await asyncio.to_thread(drawing.draw, change, text) if is_long else drawing.draw(change, text)
+            if self._html and len(text) > DRAWN_IN_THREAD:
+                frame |= await asyncio.to_thread(drawing.draw, change, text)
+            elif self._html:
+                frame |= drawing.draw(change, text)
             await self._send(frame)
 
         follower = Follower(conversation.id, min(after, conversation.seq), deliver)
@@ -59,9 +63,8 @@ class Following:
                 try:
                     await _despite_errors(follower.catch_up)
                     if announce:
-                        await self._send(
-                            {"type": "caught_up", "conversationId": str(conversation.id), "seq": follower.cursor}
-                        )
+                        where = {"conversationId": str(conversation.id), "seq": follower.cursor}
+                        await self._send({"type": "caught_up", **where})
                 finally:
                     caught_up.set()
                 await _despite_errors(follower.run)
@@ -70,8 +73,8 @@ class Following:
         await caught_up.wait()
 
     def leave(self, conversation_id: UUID | None) -> None:
-        if conversation_id and (task := self._followers.pop(conversation_id, None)):
-            task.cancel()
+        if conversation_id in self._followers:
+            self._followers.pop(conversation_id).cancel()
 
     async def report(self, state: Payload) -> None:
         """Broadcasts can cross, so only a newer version is passed on."""
@@ -86,7 +89,8 @@ class Following:
     def _unreported(self, known: dict[str, int]) -> list[Payload]:
         agents = agents_of(self._user)
         relevant = agents.filter(~Q(state=Agent.State.CLOSED) | Q(changed_at__gt=self._began))
-        newer = [id for id, version in relevant.values_list("id", "version") if version > known.get(str(id), -1)]
+        versions = relevant.values_list("id", "version")
+        newer = [id for id, version in versions if version > known.get(str(id), -1)]
         return [status(agent) for agent in agents.filter(pk__in=newer)] if newer else []
 
 
@@ -100,10 +104,14 @@ async def _despite_errors(read: Callable[[], Coroutine[Any, Any, None]]) -> None
 
 
 def frame_of(change: Change, is_agents: bool) -> Payload:
-    own = "assistant_chunk" if change.kind == Kind.ASSISTANT else "activity_log"
+    if is_agents:
+        heading = {"type": "agent_update", "agentId": change.conversation_id}
+    elif change.kind == Kind.ASSISTANT:
+        heading = {"type": "assistant_chunk"}
+    else:
+        heading = {"type": "activity_log"}
     return {
-        "type": "agent_update" if is_agents else own,
-        **({"agentId": change.conversation_id} if is_agents else {}),
+        **heading,
         "conversationId": change.conversation_id,
         "seq": change.seq,
         "messageId": change.message_id,

@@ -29,16 +29,15 @@ class NoteChunks:
             # With no id to tell by, the end of a longer note that comes twice is not a note of its own.
             if not chunk.id and chunk == self._last_ending:
                 return None
-            if sum(not note.problem for note in self._open.values()) >= limits.OPEN_NOTES and not chunk.is_last:
+            unfinished = sum(not note.problem for note in self._open.values())
+            if unfinished >= limits.OPEN_NOTES and not chunk.is_last:
                 message = f"{limits.OPEN_NOTES} notes are unfinished on this socket. End one with isLast first."
                 raise Refused(message, code="too_many", status=429)
         note = self._open.setdefault(key, _Note(chunk.format))
         had_audio = bool(note.audio)
         if len(note.audio) + len(chunk.audio) > limits.NOTE_BYTES:
-            note.problem, note.audio = (
-                TooLarge(f"The note is larger than {limits.NOTE_BYTES // 2**20} MB."),
-                bytearray(),
-            )
+            note.problem = TooLarge(f"The note is larger than {limits.NOTE_BYTES // 2**20} MB.")
+            note.audio = bytearray()
         if not note.problem:
             note.audio += chunk.audio
         if not chunk.is_last:
@@ -51,7 +50,9 @@ class NoteChunks:
 
     def refused(self, fields: dict[str, Any], problem: Refused) -> None:
         """A note with a hole in it is refused as a whole, at its last chunk."""
-        key = (str(fields.get("agentId", "orchestrator"))[:200], str(fields.get("id", ""))[:200])
+        destination = str(fields.get("agentId", "orchestrator"))
+        note_id = str(fields.get("id", ""))
+        key = (destination[:200], note_id[:200])
         if fields.get("isLast"):
             self._open.pop(key, None)
         elif key in self._open or len(self._open) < 100 * limits.OPEN_NOTES:

@@ -36,10 +36,11 @@ def receive_note(
     conversation: Conversation, audio: bytes, media_type: str, origin: Origin, client_id: str | None
 ) -> Message:
     agent = queue.accepting(conversation.agent) if conversation.is_agents else None
-    data = {"voice": str(audio_id := uuid4()), "origin": origin.model_dump(), "transcribing": True}
-    message = timeline.add(
-        conversation.id, Kind.USER, status=Status.PENDING, data=data | ({"clientId": client_id} if client_id else {})
-    )
+    audio_id = uuid4()
+    data = {"voice": str(audio_id), "origin": origin.model_dump(), "transcribing": True}
+    if client_id:
+        data["clientId"] = client_id
+    message = timeline.add(conversation.id, Kind.USER, status=Status.PENDING, data=data)
     attach(message, audio_id, audio, timeline.storable(media_type))
     # A download can take minutes, and typed messages must not wait behind it.
     if models_ready(settings.SPEECH):
@@ -82,7 +83,8 @@ def transcribe(message_id: UUID) -> Exchange | None:
 
 def sweep() -> None:
     now = timezone.now()
-    for note in VoiceNote.objects.filter(created_at__lt=now - LOST_AFTER).select_related("message__conversation"):
+    waiting = VoiceNote.objects.filter(created_at__lt=now - LOST_AFTER)
+    for note in waiting.select_related("message__conversation"):
         if not note.holder:
             enqueue("transcribe_note", note.pk)
         elif has_died(note.holder) or note.created_at < now - DEADLINE:
@@ -97,22 +99,24 @@ def _request(message: Message) -> None:
 
 def _settle(message: Message) -> bool:
     """False if the note was settled or withdrawn meanwhile."""
-    ours = VoiceNote.objects.filter(pk=message.pk).delete()[0]
+    deleted, _ = VoiceNote.objects.filter(pk=message.pk).delete()
     message.refresh_from_db(fields=["text", "status", "data"])
-    return bool(ours) and message.status == Status.PENDING
+    return bool(deleted) and message.status == Status.PENDING
 
 
 @transaction.atomic
 def _deliver(message: Message, text: str) -> Exchange | None:
     if not _settle(message):
         return None
-    conversation, origin = message.conversation, Origin(**message.data["origin"])
-    timeline.update(message, text=f"{origin.about}\n\n{text}".strip(), data={"transcribing": None, "origin": None})
+    conversation = message.conversation
+    origin = Origin(**message.data["origin"])
+    with_context = f"{origin.about}\n\n{text}".strip()
+    timeline.update(message, text=with_context, data={"transcribing": None, "origin": None})
     if conversation.is_agents:
         queue.release(message)
         return None
-    at_once = decide(text, situation_of(conversation.owner, conversation.id, origin)).runs_on_arrival
-    return exchanges.release(message, origin, at_once=at_once)
+    decision = decide(text, situation_of(conversation.owner, conversation.id, origin))
+    return exchanges.release(message, origin, at_once=decision.runs_on_arrival)
 
 
 @transaction.atomic

@@ -1,8 +1,7 @@
 import re
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
-from routing.instant.clock import time_in, written_date
+from routing.instant.clock import now_in, time_in, written_date
 from routing.instant.command import Command
 from routing.instant.matching.sentences import Match
 from routing.instant.matching.words import listed
@@ -18,28 +17,37 @@ def how_are_you(match: Match) -> Command:
     working = [agent.name for agent in match.scene.agents if agent.state == "working"]
     if not working:
         return match.answer(match.intent.reply)
-    return match.answer(f"All good. {listed(working)} {'is' if len(working) == 1 else 'are'} working.")
+    verb = "is" if len(working) == 1 else "are"
+    return match.answer(f"All good. {listed(working)} {verb} working.")
 
 
 def time(match: Match) -> Command:
-    now, place = match.scene.now, match.get("place")
+    place = match.get("place")
     if match.get("with_date"):
-        there = now.astimezone(ZoneInfo(place.zone)) if place else now
+        there = now_in(match.scene.now, place)
         return match.answer(f"{time_in(there, place)} The date is {written_date(there)}.")
-    return match.answer(time_in(now, place))
+    return match.answer(time_in(match.scene.now, place))
 
 
 def date(match: Match) -> Command | None:
-    now, place = match.scene.now, match.get("place")
-    today = (now.astimezone(ZoneInfo(place.zone)) if place else now).date()
-    distance = match.get("duration", timedelta()) * (-1 if match.get("past") else 1)
+    place = match.get("place")
+    today = now_in(match.scene.now, place).date()
+    distance = match.get("duration", timedelta())
+    if match.get("past"):
+        distance = -distance
     # "What day was it?" is about something said earlier.
     unplaced = not (distance or match.get("day")) and not {"was", "be"}.isdisjoint(match.said.words)
     if distance.seconds or (unplaced and "wondering" not in match.said.words):
         return None
     day = today + distance + timedelta(days=int(match.get("day", 0)))
-    opening = "It's" if day == today else "That will be" if day > today else "That was"
-    return match.answer(f"{opening} {written_date(day)}{f' {place.phrase}' if place else ''}.")
+    if day == today:
+        opening = "It's"
+    elif day > today:
+        opening = "That will be"
+    else:
+        opening = "That was"
+    where = f" {place.phrase}" if place else ""
+    return match.answer(f"{opening} {written_date(day)}{where}.")
 
 
 def a_sum(match: Match) -> Command | None:

@@ -49,7 +49,10 @@ class Names:
     def exact(self, said: Utterance, at: int) -> list[tuple[int, tuple[str, ...]]]:
         found = []
         for end, heard in _spans(said, at):
-            if names := self.spelled.get(heard) or self.spelled.get(self.same.get(heard, " ")):
+            names = self.spelled.get(heard)
+            if not names and heard in self.same:
+                names = self.spelled[self.same[heard]]
+            if names:
                 # Of "my-blog" and "my_blog", the one that was typed letter for letter is meant.
                 typed = said.text[said.tokens[at].start : said.tokens[end - 1].end]
                 found.append((end, (typed,) if typed in names else tuple(names)))
@@ -57,9 +60,11 @@ class Names:
 
     def near(self, said: Utterance, at: int) -> list[tuple[int, tuple[str, ...]]]:
         """The exact matches, or else the best span with every name that is close to it."""
-        if exact := self.exact(said, at):
+        exact = self.exact(said, at)
+        if exact:
             return exact
-        spans = [(scores, end) for end, heard in _spans(said, at) if (scores := self._close_to(heard))]
+        scored = [(self._close_to(heard), end) for end, heard in _spans(said, at)]
+        spans = [(scores, end) for scores, end in scored if scores]
         if not spans:
             return []
         scores, end = max(spans, key=lambda span: max(span[0].values()))
@@ -72,11 +77,13 @@ class Names:
             return {}
         close = list(self.sounds.get(metaphone(heard), ()))
         if len(heard) >= 6:
-            close += [found[0] for found in process.extract(heard, self.keys, scorer=fuzz.ratio, score_cutoff=88)]
-        scores = {spelling: JaroWinkler.similarity(heard, spelling) for spelling in close if len(spelling) >= 4}
+            alike = process.extract(heard, self.keys, scorer=fuzz.ratio, score_cutoff=88)
+            close += [spelling for spelling, _, _ in alike]
         # "app2" is another project than "app3", however alike they look.
         digits = re.findall(r"\d", heard)
-        return {one: score for one, score in scores.items() if score >= 0.8 and re.findall(r"\d", one) == digits}
+        close = [one for one in close if len(one) >= 4 and re.findall(r"\d", one) == digits]
+        scores = {one: JaroWinkler.similarity(heard, one) for one in close}
+        return {one: score for one, score in scores.items() if score >= 0.8}
 
 
 def _spans(said: Utterance, at: int) -> Iterator[tuple[int, str]]:

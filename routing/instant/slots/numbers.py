@@ -29,7 +29,8 @@ def numbers_at(words: Sequence[str], at: int) -> Iterator[tuple[int, Fraction]]:
             spoken.append(word)
         elif word in NUMBER_WORDS and (spoken != ["a"] or word in SCALES):
             spoken.append(word)
-            if (whole := _whole(spoken)) is not None:
+            whole = _whole(spoken)
+            if whole is not None:
                 yield end, Fraction(whole)
                 yield from _decimals(words, end, whole)
         else:
@@ -39,8 +40,8 @@ def numbers_at(words: Sequence[str], at: int) -> Iterator[tuple[int, Fraction]]:
 def _whole(spoken: list[str]) -> int | None:
     words = ["one" if word == "a" else word for word in spoken if word != "and"]
     if words[-1] == "dozen":
-        count = _whole(words[:-1]) if words[:-1] else None
-        return count and count * 12
+        count = _whole(words[:-1]) if len(words) > 1 else None
+        return None if count is None else count * 12
     # The library reads "zero five" as 5, and spoken digits are more likely a code than a number.
     if "zero" in words and len(words) > 1:
         return None

@@ -19,8 +19,10 @@ def project_at(said: Utterance, at: int, projects: Sequence[str]) -> Iterator[tu
     starts = [at, at + 1] if said.word(at) in ("the", "my", "our") else [at]
     if said.word(starts[-1]) in _NOUNS:
         starts.append(starts[-1] + 1)
-    exact = [found for start in starts for found in names.exact(said, start)]
-    for end, found in exact or [found for start in starts for found in names.near(said, start)]:
+    matches = [found for start in starts for found in names.exact(said, start)]
+    if not matches:
+        matches = [found for start in starts for found in names.near(said, start)]
+    for end, found in matches:
         yield end, found
         if said.word(end) in _NOUNS:
             yield end + 1, found
@@ -58,9 +60,11 @@ def _mentioned(said: Utterance, names: Names) -> set[str]:
             continue
         for end, found in names.exact(said, at)[-1:]:
             # "In the api handler" and "in the docs" are parts of any project, whatever the folders are called.
-            ends = said.pause_at(end) or said.word(end) in _FOLLOWERS or (at == 1 and said.word(end) in WORDS["work"])
+            starts_a_task = at == 1 and said.word(end) in WORDS["work"]
+            ends = said.pause_at(end) or said.word(end) in _FOLLOWERS or starts_a_task
             generic = end == at + 1 and said.word(at) in WORDS["generic_folders"]
-            if said.word(end) in _NOUNS or before in _NOUNS or (inside and ends and not (article and generic)):
+            is_called_a_project = said.word(end) in _NOUNS or before in _NOUNS
+            if is_called_a_project or (inside and ends and not (article and generic)):
                 strong.update(found)
             elif ends and not generic and lead in ("on", "at", "for", "of"):
                 weak.update(found)

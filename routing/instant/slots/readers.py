@@ -32,7 +32,8 @@ def instruction(said: Utterance, at: int, scene: Scene) -> Found:
     verb_at = at
     while said.word(verb_at) in WORDS["before_a_verb"]:
         verb_at += 1
-    first, second = said.word(verb_at), said.word(verb_at + 1)
+    first = said.word(verb_at)
+    second = said.word(verb_at + 1)
     is_advice = first in ("you", "it", "he", "she", "we") and second in WORDS["obliging"]
     is_order = (
         first in WORDS["work"] | WORDS["instructing"]
@@ -95,8 +96,10 @@ def some_words(said: Utterance, at: int, scene: Scene) -> Found:
 
 
 def topic(said: Utterance, at: int, scene: Scene) -> Found:
+    if said.word(at) in ("it", "that", "this", "them", OVERFLOW):
+        return
     for end in range(at + 1, min(at + 6, len(said)) + 1):
-        if said.word(end - 1) in WORDS["joiners"] or said.word(at) in ("it", "that", "this", "them", OVERFLOW):
+        if said.word(end - 1) in WORDS["joiners"]:
             return
         yield end, (said.written(at, end).rstrip(".,?!"),)
         if said.pause_at(end):
@@ -118,12 +121,15 @@ def provider(said: Utterance, at: int, scene: Scene) -> Found:
 
 
 def exact_provider(said: Utterance, at: int, scene: Scene) -> Found:
-    yield from (found for found in index(tuple(scene.providers)).exact(said, at) if found[1] != ("shell",))
+    for end, names in index(tuple(scene.providers)).exact(said, at):
+        if names != ("shell",):
+            yield end, names
 
 
 def place(said: Utterance, at: int, scene: Scene) -> Found:
     for end in range(at + 1, min(at + 7, len(said)) + 1):
-        if found := find_place(said.words[at:end]):
+        found = find_place(said.words[at:end])
+        if found:
             yield end, (found,)
 
 
@@ -141,10 +147,14 @@ def duration(said: Utterance, at: int, scene: Scene) -> Found:
 
 def a_sum(said: Utterance, at: int, scene: Scene) -> Found:
     end = at
-    while (word := said.word(end)) and (word in VOCABULARY or word == OVERFLOW or word.lstrip("./")[:1].isdigit()):
+    while _is_part_of_a_sum(said.word(end)):
         end += 1
     if end > at:
         yield end, ()
+
+
+def _is_part_of_a_sum(word: str) -> bool:
+    return word in VOCABULARY or word == OVERFLOW or word.lstrip("./")[:1].isdigit()
 
 
 READERS: dict[str, tuple[str, Reader]] = {

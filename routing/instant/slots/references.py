@@ -14,8 +14,9 @@ _NOUNS = ("agent", "one", "session")
 
 def by_name(said: Utterance, at: int, scene: Scene, *, near: bool = False) -> Found:
     names = index(tuple(agent.name for agent in scene.agents))
-    start = at + (said.word(at) == "agent")
-    for end, found in names.near(said, start) if near else names.exact(said, start):
+    start = at + 1 if said.word(at) == "agent" else at
+    find = names.near if near else names.exact
+    for end, found in find(said, start):
         yield end, tuple(agent for agent in scene.agents if agent.name in found)
 
 
@@ -28,7 +29,8 @@ def certain(said: Utterance, at: int, scene: Scene) -> Found:
 
 def likely(said: Utterance, at: int, scene: Scene) -> Found:
     """Also a name that only sounds right, or a project's name by itself."""
-    if sure := list(certain(said, at, scene)):
+    sure = list(certain(said, at, scene))
+    if sure:
         yield from sure
         return
     projects = index(tuple(agent.project for agent in scene.agents)).exact(said, at)
@@ -50,20 +52,23 @@ def _pronoun(said: Utterance, at: int, scene: Scene) -> Found:
 def _described(said: Utterance, at: int, scene: Scene, *, near: bool) -> Found:
     """Reads "Claude", "the Codex agent", "the shop agent" and "the agent in shop"."""
     article = said.word(at) in ("the", "my")
-    start = at + article
+    start = at + 1 if article else at
     heads: list[tuple[int, list[KnownAgent]]] = []
     providers = index(tuple(agent.provider for agent in scene.agents))
-    for end, found in providers.near(said, start) if near else providers.exact(said, start):
-        noun = said.word(end) in _NOUNS
-        if noun or not (article or "shell" in found):
-            heads.append((end + noun, [agent for agent in scene.agents if agent.provider in found]))
+    find_provider = providers.near if near else providers.exact
+    for end, found in find_provider(said, start):
+        agents = [agent for agent in scene.agents if agent.provider in found]
+        if said.word(end) in _NOUNS:
+            heads.append((end + 1, agents))
+        elif not article and "shell" not in found:
+            heads.append((end, agents))
     projects = index(tuple(agent.project for agent in scene.agents))
     for end, found in projects.exact(said, at) or projects.exact(said, start):
         if said.word(end) == "agent":
             heads.append((end + 1, [agent for agent in scene.agents if agent.project in found]))
     for end, agents in heads:
         yield end, tuple(agents)
-    if said.word(start) in _NOUNS[:2]:
+    if said.word(start) in ("agent", "one"):
         heads.append((start + 1, list(scene.agents)))
     for end, agents in heads:
         if said.word(end) in ("in", "on"):
@@ -74,5 +79,6 @@ def _in_project(said: Utterance, at: int, agents: list[KnownAgent], *, near: boo
     projects = tuple(agent.project for agent in agents)
     if near or any(index(projects).exact(said, start) for start in (at, at + 1)):
         for end, found in project_at(said, at, projects):
-            if there := tuple(agent for agent in agents if agent.project in found):
+            there = tuple(agent for agent in agents if agent.project in found)
+            if there:
                 yield end, there

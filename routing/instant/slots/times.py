@@ -22,7 +22,8 @@ class Clock(NamedTuple):
         """What it can mean, the likeliest in a working day first."""
         if self.settled:
             return [time(self.hour, self.minute)]
-        early, late = time(self.hour % 12, self.minute), time(self.hour % 12 + 12, self.minute)
+        early = time(self.hour % 12, self.minute)
+        late = time(self.hour % 12 + 12, self.minute)
         if part_of_day == "morning" or (part_of_day == "night" and early.hour < 6):
             return [early]
         if part_of_day:
@@ -36,10 +37,12 @@ def clocks_at(words: list[str], at: int) -> Iterator[tuple[int, Clock]]:
     for end, hour, minute in _hours_and_minutes(words, at):
         if hour > 23 or minute > 59:
             continue
-        end += words[end : end + 1] in (["o'clock"], ["oclock"])
+        if words[end : end + 1] in (["o'clock"], ["oclock"]):
+            end += 1
         yield end, Clock(hour, minute, hour > 12 or words[at].startswith("0"))
         if words[end : end + 1] in (["am"], ["pm"]) and 1 <= hour <= 12:
-            yield end + 1, Clock(hour % 12 + 12 * (words[end] == "pm"), minute, True)
+            offset = 12 if words[end] == "pm" else 0
+            yield end + 1, Clock(hour % 12 + offset, minute, True)
 
 
 def _hours_and_minutes(words: list[str], at: int) -> Iterator[tuple[int, int, int]]:
@@ -61,8 +64,10 @@ def _whole_numbers(words: list[str], at: int) -> Iterator[tuple[int, int]]:
 
 def durations_at(words: list[str], at: int) -> Iterator[tuple[int, timedelta]]:
     for end, seconds in _lengths(words, at):
-        more = _lengths(words, end + (words[end : end + 1] == ["and"]))
-        for last, total in [(end, seconds), *((last, seconds + extra) for last, extra in more if extra < seconds)]:
+        next_at = end + 1 if words[end : end + 1] == ["and"] else end
+        # As in "an hour and ten minutes".
+        longer = [(last, seconds + extra) for last, extra in _lengths(words, next_at) if extra < seconds]
+        for last, total in [(end, seconds), *longer]:
             if 1 <= total <= _LONGEST:
                 yield last, timedelta(seconds=round(total))
 
@@ -76,9 +81,12 @@ def _lengths(words: list[str], at: int) -> Iterator[tuple[int, Fraction]]:
     half = ["and", "a", "half"]
     for end, count in counts:
         if words[end : end + 3] == half:
-            end, count = end + 3, count + Fraction(1, 2)
-        end += words[end : end + 1] == ["-"]
-        if unit := _SECONDS.get("".join(words[end : end + 1]).removesuffix("s")):
+            end += 3
+            count += Fraction(1, 2)
+        if words[end : end + 1] == ["-"]:
+            end += 1
+        unit = _SECONDS.get(words[end].removesuffix("s")) if end < len(words) else None
+        if unit:
             yield end + 1, count * unit
             if words[end + 1 : end + 4] == half:
                 yield end + 4, (count + Fraction(1, 2)) * unit

@@ -11,6 +11,7 @@ MAX_DEPTH = 40
 MAX_DIGITS = 100
 
 _TOO_LARGE = "That number is too large for me to work out."
+_TOO_SMALL = "That number is too small for me to work out."
 _BY_ZERO = "I can't divide by zero."
 _VERBS = ("add", "sum", "product", "average", "subtract", "multiply", "divide", "how_many", "difference")
 _FUNCTIONS = ("sqrt", "cbrt", "factorial_of", "double", "triple")
@@ -34,7 +35,10 @@ def _written(value: Fraction, exact: bool) -> str:
     if exact and value.denominator == 1:
         return str(value.numerator)
     whole_digits = len(str(abs(int(value))))
-    for digits in (whole_digits + 12, max(7, whole_digits + 2) if exact else min(max(7, whole_digits + 2), 14)):
+    rounded_digits = max(7, whole_digits + 2)
+    if not exact:
+        rounded_digits = min(rounded_digits, 14)
+    for digits in (whole_digits + 12, rounded_digits):
         context = Context(prec=digits)
         rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator)).normalize(context)
         if exact and Fraction(rounded) == value:
@@ -56,7 +60,9 @@ class _Sum:
         return value
 
     def take(self, *names: str) -> str | None:
-        return str(self.rest.pop()) if self.rest and self.rest[-1] in names else None
+        if self.rest and self.rest[-1] in names:
+            return str(self.rest.pop())
+        return None
 
     def after(self, *names: str) -> Fraction:
         if not self.take(*names):
@@ -69,16 +75,19 @@ class _Sum:
         if verb == "subtract":
             return self.apply("-", self.after("from"), first)
         if verb in ("multiply", "divide"):
-            return self.apply("*" if verb == "multiply" else "/", first, self.after("by", "and"))
+            operator = "*" if verb == "multiply" else "/"
+            return self.apply(operator, first, self.after("by", "and"))
         if verb == "how_many":
             return self.apply("/", self.after("go_into"), first)
         if verb == "difference":
             return abs(self.apply("-", first, self.after("and")))
         count = 1
+        operator = "*" if verb == "product" else "+"
         # "Add 1 to 100" has two numbers, but "the sum of 1 to 100" has a hundred.
         while verb and (self.take(",", "and") or (verb == "add" and self.take("to"))):
             self.take("and")
-            first, count = self.apply("*" if verb == "product" else "+", first, self.terms()), count + 1
+            first = self.apply(operator, first, self.terms())
+            count += 1
         if verb == "average" and count == 1:
             raise NotASum
         return first / count if verb == "average" else first
@@ -106,18 +115,22 @@ class _Sum:
         if self.rest[-1:] == ["%"] and self.rest[-2:-1] in (["-"], ["+"]):
             raise NotASum
         # "Half of 8" is a product, and "3 of 8" is not.
-        if (part == "(" or (isinstance(part, Fraction) and part.denominator > 1)) and self.take("of"):
+        is_fraction = isinstance(part, Fraction) and part.denominator > 1
+        if (part == "(" or is_fraction) and self.take("of"):
             return self.apply("*", value, self.signed())
         return value
 
     def signed(self) -> Fraction:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise ValueError("That sum is nested too deeply for me.") if self.has_numbers() else NotASum()
-        if self.take("-", "negative"):
+            if not self.has_numbers():
+                raise NotASum
+            raise ValueError("That sum is nested too deeply for me.")
+        prefix = self.take("-", "negative", *_FUNCTIONS)
+        if prefix in ("-", "negative"):
             value = -self.signed()
-        elif function := self.take(*_FUNCTIONS):
-            value = self.apply(function, self.signed(), Fraction(0))
+        elif prefix:
+            value = self.apply(prefix, self.signed(), Fraction(0))
         else:
             value = self.power()
         self.depth -= 1
@@ -128,7 +141,8 @@ class _Sum:
 
     def power(self) -> Fraction:
         value = self.atom()
-        if suffix := self.take("squared", "cubed", "factorial"):
+        suffix = self.take("squared", "cubed", "factorial")
+        if suffix:
             value = self.apply(suffix, value, Fraction(0))
         if self.take("^", "to_the"):
             value = self.apply("^", value, self.signed())
@@ -140,8 +154,10 @@ class _Sum:
             value = self.terms()
             if self.take(")"):
                 return value
-        elif self.rest and isinstance(number := self.rest.pop(), Fraction):
-            return number
+        elif self.rest:
+            token = self.rest.pop()
+            if isinstance(token, Fraction):
+                return token
         raise NotASum
 
     def apply(self, operator: str, left: Fraction, right: Fraction) -> Fraction:
@@ -154,9 +170,10 @@ class _Sum:
         if abs(value) >= 10**MAX_DIGITS:
             raise ValueError(_TOO_LARGE)
         if value and abs(value) < Fraction(1, 10**MAX_DIGITS):
-            raise ValueError("That number is too small for me to work out.")
+            raise ValueError(_TOO_SMALL)
         if value.denominator > 10 ** (2 * MAX_DIGITS):
-            self.exact, value = False, Fraction(float(value))
+            self.exact = False
+            value = Fraction(float(value))
         return value
 
     def operate(self, operator: str, left: Fraction, right: Fraction) -> Fraction:
@@ -171,20 +188,24 @@ class _Sum:
                 return left / right
             case "mod" | "%":
                 return left % right
-            case "double" | "triple":
-                return left * (2 if operator == "double" else 3)
+            case "double":
+                return left * 2
+            case "triple":
+                return left * 3
             case "factorial" | "factorial_of":
                 return _factorial(left)
             case "cbrt":
-                return self.raised(abs(left), Fraction(1, 3)) * (-1 if left < 0 else 1)
+                root = self.raised(abs(left), Fraction(1, 3))
+                return -root if left < 0 else root
         exponents = {"squared": Fraction(2), "cubed": Fraction(3), "sqrt": Fraction(1, 2)}
         return self.raised(left, exponents.get(operator, right))
 
     def raised(self, base: Fraction, exponent: Fraction) -> Fraction:
         if base < 0 and exponent.denominator > 1:
             raise ValueError("That has no answer among the real numbers.")
-        if base and abs(digits := math.log10(abs(base)) * exponent) > MAX_DIGITS:
-            raise ValueError(_TOO_LARGE if digits > 0 else "That number is too small for me to work out.")
+        digits = math.log10(abs(base)) * exponent if base else 0
+        if abs(digits) > MAX_DIGITS:
+            raise ValueError(_TOO_LARGE if digits > 0 else _TOO_SMALL)
         if exponent.denominator == 1 and (abs(exponent) <= 400 or base in (-1, 0, 1)):
             return base**exponent.numerator
         if abs(exponent) > 10**6:

@@ -49,14 +49,19 @@ def tokens(expression: str) -> list[Token]:
 def _next(words: list[str], at: int, before: list[Token]) -> tuple[int, list[Token]]:
     word = words[at]
     for size in range(_LONGEST, 0, -1):
-        if (phrase := tuple(words[at : at + size])) in _OPERATORS:
+        phrase = tuple(words[at : at + size])
+        if phrase in _OPERATORS:
             return at + len(phrase), [_OPERATORS[phrase]]
     if before[-1:] == ["to_the"]:
         nth = _NTH.fullmatch(word)
-        if nth or (word in _ORDINALS and not word.startswith(("hal", "quarter"))):
-            return at + 1, [Fraction(int(nth[1]) if nth else _ORDINALS[word])]
-    if readings := list(numbers_at(words, at)):
-        return _with_fraction(words, *readings[-1])
+        if nth:
+            return at + 1, [Fraction(int(nth[1]))]
+        if word in _ORDINALS and not word.startswith(("hal", "quarter")):
+            return at + 1, [Fraction(_ORDINALS[word])]
+    readings = list(numbers_at(words, at))
+    if readings:
+        end, value = readings[-1]
+        return _with_fraction(words, end, value)
     if word == "a" and _denominator(words, at + 1):
         return _with_fraction(words, at + 1, Fraction(1))
     if word == "half":
@@ -75,12 +80,14 @@ def _denominator(words: list[str], at: int) -> int | None:
 
 
 def _with_fraction(words: list[str], at: int, value: Fraction) -> tuple[int, list[Token]]:
-    if parts := _denominator(words, at):
+    parts = _denominator(words, at)
+    if parts:
         # "Twenty fifth" is a place in a row, not twenty fifths.
         if value != 1 and not words[at].endswith("s"):
             raise NotASum
         return at + 1, [value / parts]
-    if words[at : at + 2] == ["and", "a"] and (parts := _denominator(words, at + 2)):
+    parts = _denominator(words, at + 2)
+    if words[at : at + 2] == ["and", "a"] and parts:
         # The half in "two million and a half" is half a million.
         if words[at - 1] in SCALES:
             raise NotASum
