@@ -1,11 +1,10 @@
 """Everything that routing a message depends on, read once."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -20,6 +19,7 @@ from chat.models import Mode, Preferences
 from routing.instant import KnownAgent, Scene
 from routing.llm.model import Model
 from routing.models import Exchange
+from routing.questions import NO_QUESTION, Confirmation, LapsedConfirmation, Question, QuestionField
 
 CONFIRM_WITHIN = timedelta(minutes=10)
 
@@ -56,7 +56,7 @@ class Situation:
     roles: list[Role]
     focus: Agent | None
     last_folder: str
-    question: dict[str, Any] = field(default_factory=dict)
+    question: QuestionField = QuestionField()  # noqa: RUF009 (a descriptor)
     asker: str | None = None
 
     @cached_property
@@ -66,15 +66,17 @@ class Situation:
         counts = Counter(path.name for path in paths)
         named: dict[str, str] = {}
         for path in paths:
-            named.setdefault(path.name if counts[path.name] == 1 else f"{path.parent.name} {path.name}", str(path))
+            name = path.name if counts[path.name] == 1 else f"{path.parent.name} {path.name}"
+            named.setdefault(name, str(path))
         return named
 
     @cached_property
     def scene(self) -> Scene:
         names = {folder: name for name, folder in self.projects.items()}
-        agents = [
-            KnownAgent(str(a.id), a.name, a.provider, names.get(a.directory, a.project), a.state) for a in self.agents
-        ]
+        agents = []
+        for agent in self.agents:
+            project = names.get(agent.directory, agent.project)
+            agents.append(KnownAgent(str(agent.id), agent.name, agent.provider, project, agent.state))
         return Scene(
             now=timezone.now().astimezone(self.preferences.zone),
             agents=agents,
@@ -99,26 +101,21 @@ class Situation:
         return [
             *(agent.name for agent in self.agents[:12]),
             *list(self.projects)[:12],
-            *(m.name for m in self.machines if m.dials_in),
+            *(machine.name for machine in self.machines if machine.dials_in),
         ]
 
 
 def situation_of(
     user: User, conversation_id: UUID | None = None, origin: Origin | None = None, answering: Exchange | None = None
 ) -> Situation:
-    origin, all_machines, preferences = origin or Origin(), all_machines_of(user), Preferences.of(user)
+    origin = origin or Origin()
+    all_machines = all_machines_of(user)
+    preferences = Preferences.of(user)
     machines = [machine for machine in all_machines if not is_revoked(machine)]
     agents = list(open_agents(user))
     providers = [provider.name for machine in machines for provider in machine.offers.providers]
-    earlier = Exchange.objects.filter(conversation__in=[conversation_id]).exclude(state=Exchange.State.HELD)
-    earlier = earlier.order_by("-created_at")
-    if answering:
-        earlier = earlier.filter(created_at__lt=answering.created_at)
-    recent = list(earlier.only("about", "question", "ended_at")[:10])
-    by_id = {str(agent.id): agent for agent in agents}
-    addressed = [str(agent.id) for agent in sorted(agents, key=lambda agent: agent.addressed_at, reverse=True)]
-    spoken_of = [origin.focus, *(str(one.about_id) for one in recent), *addressed]
-    latest = agents_of(user).order_by("-addressed_at").values_list("directory", flat=True).first()
+    recent = _recent_exchanges(conversation_id, before=answering)
+    written_at = answering.written_at if answering else timezone.now()
     return Situation(
         user=user,
         origin=origin,
@@ -132,11 +129,9 @@ def situation_of(
         provider=default_provider(machines[0] if machines else Machine()),
         connections=sorted({name for machine in machines for name in machine.offers.connections}),
         roles=list(Role.objects.all()),
-        focus=next((by_id[id] for id in spoken_of if id in by_id), None),
-        last_folder=by_id[origin.focus].directory if origin.focus in by_id else latest or "",
-        question=_open_question(recent[0], origin, answering.written_at if answering else timezone.now())
-        if recent
-        else {},
+        focus=_focus(agents, origin, recent),
+        last_folder=_last_folder(user, agents, origin),
+        question=_open_question(recent[0], origin, written_at) if recent else NO_QUESTION,
         asker=_asker(user, origin),
     )
 
@@ -160,20 +155,53 @@ def empty_situation() -> Situation:
     )
 
 
+def _recent_exchanges(conversation_id: UUID | None, before: Exchange | None) -> list[Exchange]:
+    """Newest first."""
+    earlier = Exchange.objects.filter(conversation__in=[conversation_id])
+    earlier = earlier.exclude(state=Exchange.State.HELD).order_by("-created_at")
+    if before:
+        earlier = earlier.filter(created_at__lt=before.created_at)
+    return list(earlier.only("about", "question", "ended_at")[:10])
+
+
+def _focus(agents: list[Agent], origin: Origin, recent: list[Exchange]) -> Agent | None:
+    """The agent on screen, else the one last spoken of, else the one last addressed."""
+    by_id = {str(agent.id): agent for agent in agents}
+    spoken_of = [str(exchange.about_id) for exchange in recent]
+    for agent_id in (origin.focus, *spoken_of):
+        if agent_id in by_id:
+            return by_id[agent_id]
+    return max(agents, key=lambda agent: agent.addressed_at, default=None)
+
+
+def _last_folder(user: User, agents: list[Agent], origin: Origin) -> str:
+    for agent in agents:
+        if str(agent.id) == origin.focus:
+            return agent.directory
+    folders = agents_of(user).order_by("-addressed_at").values_list("directory", flat=True)
+    return folders.first() or ""
+
+
 def _asker(user: User, origin: Origin) -> str | None:
-    agent = agents_of(user).filter(turns__permissions=UUID(origin.heard)).first() if origin.heard else None
+    if not origin.heard:
+        return None
+    agent = agents_of(user).filter(turns__permissions=UUID(origin.heard)).first()
     return str(agent.id) if agent else None
 
 
-def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> dict[str, Any]:
+def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> Question:
     if origin.reply_to not in ("", str(last.id)):
-        return {}
+        return NO_QUESTION
+    question = last.asked
+    if isinstance(question, Confirmation) and not _can_confirm(last, origin, written_at):
+        return LapsedConfirmation(lapsed=True)
+    return question
+
+
+def _can_confirm(last: Exchange, origin: Origin, written_at: datetime) -> bool:
     # A yes that was written before the question appeared is not an answer to it.
-    is_timely = (
-        last.ended_at
-        and last.ended_at < written_at
-        and (origin.reply_to or written_at - last.ended_at < CONFIRM_WITHIN)
-    )
-    if "confirm" in last.question and not (is_timely and (not origin.spoken or origin.heard_reply == str(last.id))):
-        return {"lapsed": True}
-    return last.question
+    if not last.ended_at or written_at <= last.ended_at:
+        return False
+    if origin.spoken and origin.heard_reply != str(last.id):
+        return False
+    return bool(origin.reply_to) or written_at - last.ended_at < CONFIRM_WITHIN

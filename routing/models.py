@@ -7,6 +7,7 @@ from django.db import models
 
 from agents.models import Agent
 from chat.models import Conversation, Message, Mode
+from routing.questions import Question, parse_question
 
 
 class Exchange(models.Model):
@@ -55,6 +56,10 @@ class Exchange(models.Model):
         return self.message.text[:60]
 
     @property
+    def asked(self) -> Question:
+        return parse_question(self.question)
+
+    @property
     def written_at(self) -> datetime:
         """Earlier than `created_at` for a message that waited in an outbox, or is being tried again."""
         return self.created_at - timedelta(seconds=self.origin.get("age", 0))
@@ -72,7 +77,9 @@ class Effect(models.Model):
 
     def __str__(self) -> str:
         result = self.result or f"A call of {self.tool} was cut off, and may have had its effect."
-        return f"{result} (“{shorten(self.text, 100, placeholder='…')}”)" if self.text else result
+        if not self.text:
+            return result
+        return f"{result} (“{shorten(self.text, 100, placeholder='…')}”)"
 
     @property
     def text(self) -> str:

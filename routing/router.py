@@ -9,9 +9,11 @@ from agents.models import Agent
 from chat.models import Mode
 from routing.context import Situation
 from routing.instant import Call, Command, classifier, find_project, mode_override, understand
+from routing.questions import Confirmation, LapsedConfirmation, ProjectQuestion
 from routing.tools import served_by_orchestrator
 
-CONSENT = ("yes", "no", "no_because", "approve", "reject", "always", "approve_all", "mixed_answer")
+APPROVAL_INTENTS = ("yes", "no", "no_because", "approve", "reject", "always", "approve_all", "mixed_answer")
+AROUND_A_PROJECT = {"in", "the", "use", "project", "repo", "please", "um", "uh", "okay", "it's", "one"}
 LONGEST_MUMBLE = 3
 
 
@@ -33,7 +35,9 @@ class Decision:
     @property
     def runs_on_arrival(self) -> bool:
         command = self.command
-        return command is not None and (command.control or command.read_only) and command.intent not in ("yes", "no")
+        if command is None or command.intent in ("yes", "no"):
+            return False
+        return command.control or command.read_only
 
     @cached_property
     def topic(self) -> classifier.Classification:
@@ -61,7 +65,8 @@ def decide(text: str, situation: Situation) -> Decision:
     agent = Decision(text, mode, "agent", 3, "", situation.keywords)
     if situation.origin.to_agent:
         return replace(agent, reason="You sent it to an agent")
-    if command := _command(text, situation, mode):
+    command = _command(text, situation, mode)
+    if command:
         reason = f"The whole message is the instant command “{command.intent}”"
         return replace(agent, handler="instant", tier=command.tier, reason=reason, command=command)
     if mode in (Mode.FULL, Mode.QUICK):
@@ -81,45 +86,64 @@ def decide(text: str, situation: Situation) -> Decision:
 def _command(text: str, situation: Situation, mode: str) -> Command | None:
     if not text.strip():
         return Command("empty", 1, "The message is empty.", read_only=True)
-    origin, question = situation.origin, situation.question
-    command = _placed(text, situation) or understand(text, situation.scene) or _as_an_answer(text, situation)
-    if command and _reason_is_for_us(command, situation):
-        return Command("mixed_answer", 4, control=True) if command.intent == "reject" else None
+    origin = situation.origin
+    command = _on_a_machine(text, situation) or understand(text, situation.scene) or _as_an_answer(text, situation)
     if not command:
         # Single words are often misheard, and a guess at one must not become a task.
-        return Command("unclear", 4, control=True) if origin.heard and len(text.split()) <= LONGEST_MUMBLE else None
-    if command.intent in ("always", "approve_all") and question.get("byModel") and situation.model and not origin.heard:
+        is_mumble = origin.heard and len(text.split()) <= LONGEST_MUMBLE
+        return Command("unclear", 4, control=True) if is_mumble else None
+    if _reason_is_for_us(command, situation):
+        return Command("mixed_answer", 4, control=True) if command.intent == "reject" else None
+    model_has_asked = situation.question.by_model and situation.model and not origin.heard
+    if command.intent in ("always", "approve_all") and model_has_asked:
         return None  # "Yes to both" answers the model's question.
     if command.intent in ("yes", "no") and not origin.heard:
-        if command.intent == "yes" and (confirm := question.get("confirm")):
-            if confirm["tool"] == "answer" and confirm["arguments"]["rule"] and _may_mean_once(text, situation):
-                return Command("mixed_answer", 4, control=True)
-            return Command("confirm", 4, calls=(Call(confirm["tool"], confirm["arguments"]),))
-        if command.intent == "yes" and question.get("lapsed"):
-            return Command(
-                "decline",
-                1,
-                "You had not just seen or heard that question in full, so I did nothing. Ask again.",
-            )
-        if question.get("confirm") or (command.intent == "no" and question.get("choices")):
-            return Command("decline", 1, "All right, I won't.")
-        if question.get("byModel") and situation.model and not origin.reply_to:
+        is_yes = command.intent == "yes"
+        answer = _after_a_yes(text, situation) if is_yes else _after_a_no(situation)
+        if answer:
+            return answer
+        if model_has_asked and not origin.reply_to:
             return None
     # With no model, an agent is the only way to start one, so these stay instant in full mode too.
     managing = command.control or command.intent in ("start", "run", "tell")
     return command if managing or mode != Mode.FULL else None
 
 
+def _after_a_yes(text: str, situation: Situation) -> Command | None:
+    match situation.question:
+        case Confirmation(confirm=call):
+            if call.makes_a_rule and _may_mean_once(text, situation):
+                return Command("mixed_answer", 4, control=True)
+            return Command("confirm", 4, calls=(Call(call.tool, call.arguments),))
+        case LapsedConfirmation():
+            answer = "You had not just seen or heard that question in full, so I did nothing. Ask again."
+            return Command("decline", 1, answer)
+    return None
+
+
+def _after_a_no(situation: Situation) -> Command | None:
+    if isinstance(situation.question, Confirmation) or situation.question.choices:
+        return Command("decline", 1, "All right, I won't.")
+    return None
+
+
 def _as_an_answer(text: str, situation: Situation) -> Command | None:
     """Words that answer a request, after we read it back or when they would otherwise queue behind it."""
     if situation.origin.heard:
         return None
-    if situation.question:
-        may_be_meant = situation.agents if situation.question.get("confirm", {}).get("tool") == "answer" else []
-    else:
-        may_be_meant = [situation.focus] if situation.focus and not situation.model else []
-    asker = next((agent for agent in may_be_meant if agent.state == Agent.State.WAITING), None)
-    return understand(text, replace(situation.scene, asker=str(asker.id))) if asker else None
+    for agent in _possible_askers(situation):
+        if agent.state == Agent.State.WAITING:
+            return understand(text, replace(situation.scene, asker=str(agent.id)))
+    return None
+
+
+def _possible_askers(situation: Situation) -> list[Agent]:
+    question = situation.question
+    if isinstance(question, Confirmation) and question.confirm.answers_requests:
+        return situation.agents
+    if situation.focus and not question and not situation.model:
+        return [situation.focus]
+    return []
 
 
 def _may_mean_once(text: str, situation: Situation) -> bool:
@@ -129,47 +153,60 @@ def _may_mean_once(text: str, situation: Situation) -> bool:
 
 def _reason_is_for_us(command: Command, situation: Situation) -> bool:
     """“No, show me the changes” and “reject Atlas, approve Juno” hold nothing to tell the agent."""
-    reason = command.calls[0].arguments.get("reason") if command.intent in CONSENT and command.calls else None
+    if command.intent not in APPROVAL_INTENTS or not command.calls:
+        return False
+    reason = command.calls[0].arguments.get("reason")
     inner = understand(reason, situation.scene) if reason else None
     return inner is not None and inner.intent not in ("run", "sum")
 
 
-def _placed(text: str, situation: Situation) -> Command | None:
+def _on_a_machine(text: str, situation: Situation) -> Command | None:
     """A command that starts an agent, with “on the desktop” in it."""
-    for machine in situation.machines if situation.machines[1:] else ():
+    if len(situation.machines) < 2:
+        return None
+    for machine in situation.machines:
         name = "[-_ ]?".join(re.split("[-_]", machine.name))
-        if not (found := re.search(rf"\bon (?:the |my )?{name}(?: machine)?\b,? ?", text[:500], re.IGNORECASE)):
+        found = re.search(rf"\bon (?:the |my )?{name}(?: machine)?\b,? ?", text[:500], re.IGNORECASE)
+        if not found:
             continue
+        before = text[: found.start()]
         after = text[found.end() :]
-        command = understand(f"{text[: found.start()]}{after}".strip(), situation.scene)
+        command = understand(f"{before}{after}".strip(), situation.scene)
         if command and command.calls and command.intent in ("start", "run"):
             # Inside a task, as in “fix the layout on the desktop”, it belongs to the task.
             is_outside = all((call.arguments.get("task") or "") in after for call in command.calls)
-            if is_outside or (command.intent == "run" and " in " in text[: found.start()]):
-                calls = tuple(Call(call.tool, call.arguments | {"machine": machine.name}) for call in command.calls)
-                return replace(command, calls=calls)
+            if is_outside or (command.intent == "run" and " in " in before):
+                calls = [Call(call.tool, call.arguments | {"machine": machine.name}) for call in command.calls]
+                return replace(command, calls=tuple(calls))
     return None
 
 
 def _picked_choice(text: str, situation: Situation) -> str | None:
     """The message that an answer such as “shop” stands for, when the last reply offered choices."""
-    choices = {choice["label"]: choice["text"] for choice in situation.question.get("choices", [])}
-    if not choices or len(text.split()) > 5:
+    question = situation.question
+    if not question.choices or len(text.split()) > 5:
         return None
     said = text.strip(" .!").casefold()
-    if label := next((label for label in choices if label.casefold() == said), None):
-        return choices[label]
-    if (task := situation.question.get("task")) and (project := _just_a_project(text, situation)):
-        return f"In {project}, {task}"
+    messages = {choice.label: choice.text for choice in question.choices}
+    for label, message in messages.items():
+        if label and label.casefold() == said:
+            return message
+    if isinstance(question, ProjectQuestion):
+        project = _just_a_project(text, situation)
+        if project:
+            return f"In {project}, {question.task}"
     return None
 
 
 def _just_a_project(text: str, situation: Situation) -> str | None:
-    # A question, or a verb before the name, makes it a new message that happens to name a project.
     project = find_project(text, situation.scene.projects)
-    filler = {"in", "the", "use", "project", "repo", "please", "um", "uh", "okay", "it's", "one"}
-    rest = [word for word in text.casefold().replace(",", " ").strip(" .!").split() if word not in filler]
-    return project if project and len(rest) <= len(project.replace("-", " ").replace("_", " ").split()) else None
+    if not project:
+        return None
+    # A question, or a verb before the name, makes it a new message that happens to name a project.
+    words = text.casefold().replace(",", " ").strip(" .!").split()
+    rest = [word for word in words if word not in AROUND_A_PROJECT]
+    name_words = project.replace("-", " ").replace("_", " ").split()
+    return project if len(rest) <= len(name_words) else None
 
 
 def _without_a_model(agent: Decision, needs: frozenset[str]) -> Decision:
@@ -178,8 +215,9 @@ def _without_a_model(agent: Decision, needs: frozenset[str]) -> Decision:
         return replace(local, reason="Small talk, and there is no model")
     is_brief = len(agent.text.split()) <= 6 and classifier.complexity(agent.text) == "low"
     if needs and is_brief and needs <= served_by_orchestrator():
-        return replace(local, reason=f"It seems to be about {' and '.join(sorted(needs))}, and there is no model")
+        about = " and ".join(sorted(needs))
+        return replace(local, reason=f"It seems to be about {about}, and there is no model")
     wanted = " and ".join(sorted(needs - served_by_orchestrator())).replace("_", " ")
-    return replace(
-        agent, reason=f"It needs the {wanted}" if wanted else "No instant command matched, and there is no model"
-    )
+    if wanted:
+        return replace(agent, reason=f"It needs the {wanted}")
+    return replace(agent, reason="No instant command matched, and there is no model")

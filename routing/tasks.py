@@ -10,11 +10,13 @@ from routing.websocket import voice_notes
 
 @shared_task(name="answer_conversation")
 def answer_conversation(conversation_id: str) -> None:
-    if exchange := exchanges.claim_next(UUID(conversation_id)):
+    exchange = exchanges.claim_next(UUID(conversation_id))
+    if exchange:
         on_shared_loop(answer(exchange))
 
 
 @shared_task(name="transcribe_note")
 def transcribe_note(message_id: str) -> None:
-    if exchange := voice_notes.transcribe(UUID(message_id)):
+    exchange = voice_notes.transcribe(UUID(message_id))
+    if exchange:
         on_shared_loop(answer(exchange))

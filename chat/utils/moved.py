@@ -78,6 +78,7 @@ MOVED = {
     "chat.writer": ["chat.timeline.writer"],
     "routing.agent_model": ["routing.orchestrator.agent_loop"],
     "routing.answering": ["routing.orchestrator.dispatch"],
+    "routing.call.head_start": ["routing.call.prefetch"],
     "routing.classifier": ["routing.instant.classifier"],
     "routing.commands": ["routing.orchestrator.commands"],
     "routing.consent": ["routing.orchestrator.approvals"],

@@ -37,8 +37,8 @@ def _hand_over(conversation: Conversation) -> None:
     for stand_in in conversation.children.filter(hidden=True):
         close_agent(stand_in)
         stand_in.conversation.delete()
-    heir = conversations_of(conversation.owner).exclude(pk=conversation.pk).first() or Conversation.objects.create(
-        owner=conversation.owner
-    )
+    heir = conversations_of(conversation.owner).exclude(pk=conversation.pk).first()
+    if not heir:
+        heir = Conversation.objects.create(owner=conversation.owner)
     conversation.children.update(parent=heir)
     conversation.schedules.update(conversation=heir)

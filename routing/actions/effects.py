@@ -24,7 +24,8 @@ class Repeat(Exception):
 
 
 def of(*exchange_ids: UUID | str) -> QuerySet[Effect]:
-    return Effect.objects.filter(exchange__id__in=exchange_ids, held=False).select_related("agent").order_by("pk")
+    done = Effect.objects.filter(exchange__id__in=exchange_ids, held=False)
+    return done.select_related("agent").order_by("pk")
 
 
 def begin(exchange_id: UUID, tool: str, arguments: dict[str, Any], attempts: list[str]) -> Effect:
@@ -77,23 +78,28 @@ def _is_alike(call: Effect, earlier: Effect) -> bool:
     """The same tool, for the same agent or project."""
     agent = earlier.agent
     names = [str(agent.id), agent.name, agent.project] if agent else []
-    is_same_target = not _target(earlier) or _target(call) in (_target(earlier), *map(_plain, names))
-    return is_same_target and (call.tool == earlier.tool or {call.tool, earlier.tool} <= GIVE_WORK)
+    target = _target(earlier)
+    is_same_target = not target or _target(call) in (target, *map(_plain, names))
+    is_same_tool = call.tool == earlier.tool or {call.tool, earlier.tool} <= GIVE_WORK
+    return is_same_target and is_same_tool
 
 
 def _is_same(call: Effect, earlier: Effect) -> bool:
     """Of calls that are alike: one's text says no more than the other's, and nothing else sets them apart."""
     for name in ("at", "cron", "provider"):
-        if name in call.arguments and call.arguments[name] != earlier.arguments.get(name, call.arguments[name]):
+        both_have_it = name in call.arguments and name in earlier.arguments
+        if both_have_it and call.arguments[name] != earlier.arguments[name]:
             return False
-    said, said_before = words(call.text), words(earlier.text)
+    said = words(call.text)
+    said_before = words(earlier.text)
     if said and said_before:
         return said <= said_before or said_before <= said
     return call.text == earlier.text
 
 
 def _target(call: Effect) -> str:
-    return _plain(call.arguments.get("agent") or PurePath(call.arguments.get("directory", "")).name)
+    folder = PurePath(call.arguments.get("directory", ""))
+    return _plain(call.arguments.get("agent") or folder.name)
 
 
 def _plain(name: str) -> str:

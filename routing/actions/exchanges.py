@@ -17,6 +17,7 @@ from chat.runtime.broadcast import Channel
 from routing.actions.leases import has_died, this_process
 from routing.context import Origin
 from routing.models import Exchange
+from routing.questions import NO_QUESTION
 
 ENDED = Channel("exchanges")  # keyed by conversation
 DEADLINE = timedelta(seconds=180)
@@ -33,9 +34,8 @@ def open_exchange(
         raise Refused(f"{limits.QUEUED_TURNS} messages are already waiting.", code="too_many", status=429)
     if origin.spoken:
         is_new(conversation.owner, client_id)
-    message = post_user_message(
-        conversation.id, text, client_id=client_id, data={"spoken": True} if origin.spoken else {}
-    )
+    data = {"spoken": True} if origin.spoken else {}
+    message = post_user_message(conversation.id, text, client_id=client_id, data=data)
     exchange = Exchange.objects.create(
         conversation=conversation,
         message=message,
@@ -52,8 +52,13 @@ def open_exchange(
 
 def release(message: Message, origin: Origin, *, at_once: bool) -> Exchange | None:
     """A voice note has its words, and keeps the place that was held for it. Returns it, claimed, if `at_once`."""
-    fields = {"conversation": message.conversation, "origin": origin.model_dump(), "state": State.QUEUED}
-    exchange, _ = Exchange.objects.update_or_create(message=message, defaults=fields | {"out_of_turn": at_once})
+    fields = {
+        "conversation": message.conversation,
+        "origin": origin.model_dump(),
+        "state": State.QUEUED,
+        "out_of_turn": at_once,
+    }
+    exchange, _ = Exchange.objects.update_or_create(message=message, defaults=fields)
     if at_once:
         _begin(exchange)
     move_on(message.conversation_id)
@@ -65,7 +70,10 @@ def claim_next(conversation_id: UUID, own: Exchange | None = None) -> Exchange |
     """The conversation's next exchange, if it is due and is `own`, or is nobody's."""
     Conversation.objects.select_for_update(no_key=True).filter(pk=conversation_id).first()
     due = _due(conversation_id)
-    if not due or (due != own if own else due.holder):
+    if not due:
+        return None
+    is_ours = due == own if own else not due.holder
+    if not is_ours:
         return None
     _begin(due)
     return due
@@ -86,12 +94,13 @@ def running(exchange: Exchange) -> QuerySet[Exchange]:
 def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bool:
     """False if it had already ended."""
     if state in (State.FAILED, State.CANCELLED):
-        fields["question"] = {}  # it was never put to the user
+        fields["question"] = NO_QUESTION.as_json()  # it was never put to the user
     if not running(exchange).update(state=state, ended_at=timezone.now(), **fields):
         return False
+    was_answered = state in (State.DONE, State.REFUSED)
     for row in Message.objects.filter(turn_id=exchange.id, status__in=(Status.PENDING, Status.STREAMING)):
-        timeline.update(row, status=Status.DONE if state in (State.DONE, State.REFUSED) else Status.CANCELLED)
-    if state in (State.DONE, State.REFUSED):
+        timeline.update(row, status=Status.DONE if was_answered else Status.CANCELLED)
+    if was_answered:
         exchange.effects.all().delete()  # only a turn that broke off is tried again
     for asked in Message.objects.filter(pk=exchange.message_id, data__answering=True):
         timeline.update(asked, data={"answering": None})
@@ -131,18 +140,23 @@ def send_to_an_agent(reply: Message) -> None:
 
 def sweep() -> None:
     now = timezone.now()
-    for exchange in Exchange.objects.filter(state__in=(State.QUEUED, State.RUNNING), created_at__lt=now - LOST_AFTER):
-        overdue = now - (exchange.started_at or exchange.created_at) > DEADLINE + timedelta(seconds=15)
-        if exchange.state == State.RUNNING and (overdue or has_died(exchange.holder)):
-            end(exchange, State.FAILED, error="The reply was cut off, as the process that wrote it stopped.")
-        elif exchange.state == State.QUEUED and exchange.holder and (overdue or has_died(exchange.holder)):
-            leave_to_worker(exchange)
-        elif exchange.state == State.QUEUED and not exchange.holder and _due(exchange.conversation_id) == exchange:
+    unfinished = Exchange.objects.filter(state__in=(State.QUEUED, State.RUNNING))
+    for exchange in unfinished.filter(created_at__lt=now - LOST_AFTER):
+        age = now - (exchange.started_at or exchange.created_at)
+        overdue = age > DEADLINE + timedelta(seconds=15)
+        if exchange.state == State.RUNNING:
+            if overdue or has_died(exchange.holder):
+                end(exchange, State.FAILED, error="The reply was cut off, as the process that wrote it stopped.")
+        elif exchange.holder:
+            if overdue or has_died(exchange.holder):
+                leave_to_worker(exchange)
+        elif _due(exchange.conversation_id) == exchange:
             enqueue("answer_conversation", exchange.conversation_id)
 
 
 def _due(conversation_id: UUID) -> Exchange | None:
-    in_order = Exchange.objects.filter(conversation_id=conversation_id, state__in=Exchange.OPEN, out_of_turn=False)
+    unfinished = Exchange.objects.filter(conversation_id=conversation_id, state__in=Exchange.OPEN)
+    in_order = unfinished.filter(out_of_turn=False)
     if in_order.filter(state=State.RUNNING).exists():
         return None
     first = in_order.select_related("message", "conversation__owner").order_by("created_at").first()
@@ -150,11 +164,14 @@ def _due(conversation_id: UUID) -> Exchange | None:
 
 
 def _begin(exchange: Exchange) -> None:
-    exchange.state, exchange.holder, exchange.started_at = State.RUNNING, this_process(), timezone.now()
+    exchange.state = State.RUNNING
+    exchange.holder = this_process()
+    exchange.started_at = timezone.now()
     exchange.save(update_fields=["state", "holder", "started_at"])
     is_awaited = None if exchange.out_of_turn else True
     timeline.update(exchange.message, status=Status.DONE, data={"answering": is_awaited})
-    words, untitled = exchange.message.text.split(), Conversation.objects.filter(pk=exchange.conversation_id, title="")
+    words = exchange.message.text.split()
+    untitled = Conversation.objects.filter(pk=exchange.conversation_id, title="")
     if len(words) > 2 and not exchange.out_of_turn and untitled.exists():
         rename_conversation(exchange.conversation, " ".join(words[:8])[:60])
 

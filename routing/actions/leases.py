@@ -26,4 +26,5 @@ def has_died(holder: str) -> bool:
 
 def _born(process: psutil.Process) -> int:
     """Tells a process from a later one with its id. On Linux it is counted from boot, as the clock may be set."""
-    return round(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0))
+    epoch = psutil.boot_time() if psutil.LINUX else 0
+    return round(process.create_time() - epoch)

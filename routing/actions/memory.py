@@ -19,20 +19,27 @@ COMMON = frozenset(
 
 def topic_of(text: str) -> str:
     found = classify(text, dict(Role.objects.values_list("name", "keywords")))
-    return "" if found.confidence == "ambiguous" or found.category == "casual" else found.category
+    if found.confidence == "ambiguous" or found.category == "casual":
+        return ""
+    return found.category
 
 
 def words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"\w{3,}", text[:5000].casefold()) if word not in COMMON}
+    found = re.findall(r"\w{3,}", text[:5000].casefold())
+    return {word.removesuffix("s") for word in found if word not in COMMON}
 
 
 def about(user: User, text: str, topic: str) -> list[Memory]:
     """Those that share a word or a topic with the text, the closest first."""
     wanted = words(text)
-    scored = [
-        (2 * len(wanted & words(one.text)) + (one.topic == topic != ""), one) for one in user.memories.order_by("-id")
-    ]
-    return [memory for score, memory in sorted(scored, key=lambda pair: -pair[0]) if score]
+    scores: dict[Memory, int] = {}
+    for memory in user.memories.order_by("-id"):
+        score = 2 * len(wanted & words(memory.text))
+        if topic and memory.topic == topic:
+            score += 1
+        if score:
+            scores[memory] = score
+    return sorted(scores, key=lambda memory: -scores[memory])
 
 
 def bearing_on(user: User, text: str, topic: str) -> list[str]:
@@ -43,10 +50,12 @@ def context_for(conversation: Conversation, task: str, project: str, given: str)
     """Memories and recent remarks that bear on the task. Never the whole conversation."""
     wanted = words(task) - words(project)
     said = conversation.messages.filter(kind=Kind.USER, status=Status.DONE).order_by("-position")
-    remarks = said.filter(exchange__handler="orchestrator", exchange__tier=1).values_list("text", flat=True)[:6]
+    remarks = said.filter(exchange__handler="orchestrator", exchange__tier=1)
+    recent = remarks.values_list("text", flat=True)[:6]
+    related = [text[:500] for text in recent if len(wanted & words(text)) >= 2]
     parts = {
         "Context": [given] if given else [],
         "The user asked to remember": bearing_on(conversation.owner, f"{task} {project}", topic_of(task)),
-        "The user said earlier": [text[:500] for text in remarks if len(wanted & words(text)) >= 2][:2],
+        "The user said earlier": related[:2],
     }
     return "\n".join(f"{label}: {line}" for label, lines in parts.items() for line in lines)

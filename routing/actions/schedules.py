@@ -40,9 +40,9 @@ def in_words(moment: datetime, zone: ZoneInfo) -> str:
 def order_for(task: str, directory: str, key: str = "") -> Order:
     # “Run git fetch” needs no coding agent.
     command = explicit_command(task[4:]) if task.lower().startswith("run ") else None
-    return Order(
-        directory, command or task, "shell" if command else "", task_key=key, unattended=True, in_words=not command
-    )
+    if command:
+        return Order(directory, command, "shell", task_key=key, unattended=True, in_words=False)
+    return Order(directory, task, task_key=key, unattended=True, in_words=True)
 
 
 def fire_due() -> None:
@@ -56,9 +56,8 @@ def fire_due() -> None:
 def _start_task(schedule: Schedule) -> None:
     conversation = schedule.conversation
     try:
-        checked = check_order(
-            conversation.owner, order_for(schedule.text, schedule.directory, f"schedule {schedule.pk}")
-        )
+        order = order_for(schedule.text, schedule.directory, f"schedule {schedule.pk}")
+        checked = check_order(conversation.owner, order)
         with transaction.atomic():
             if _move_on(schedule):
                 place_order(conversation.owner, conversation, checked)
@@ -77,5 +76,7 @@ def _move_on(schedule: Schedule) -> bool:
     """The next time is counted from now, so all the times that a sleep has missed fire as one."""
     row = Schedule.objects.filter(pk=schedule.pk, due_at=schedule.due_at)
     if not schedule.cron:
-        return bool(row.delete()[0])
-    return bool(row.update(due_at=next_time(schedule.cron, Preferences.of(schedule.conversation.owner).zone)))
+        deleted, _ = row.delete()
+        return bool(deleted)
+    zone = Preferences.of(schedule.conversation.owner).zone
+    return bool(row.update(due_at=next_time(schedule.cron, zone)))

@@ -21,7 +21,7 @@ from chat.runtime.broadcast import Alarm
 from chat.speech.reading import speakable
 from chat.utils.tasks import Tasks
 from routing.call.speaker import Speaker, Speech
-from routing.orchestrator.read_outs import spoken_request
+from routing.orchestrator.spoken_requests import spoken_request
 
 PAUSE_SECONDS = 0.6
 ANSWER_SECONDS = 15.0  # other news waits this long for an answer
@@ -41,17 +41,17 @@ class Announcer:
         is_quiet: Callable[[], bool],
         on_failure: Callable[[str], object],
     ) -> None:
-        self._user, self._speaker, self._tasks, self._is_quiet, self._on_failure = (
-            user,
-            speaker,
-            tasks,
-            is_quiet,
-            on_failure,
-        )
+        self._user = user
+        self._speaker = speaker
+        self._tasks = tasks
+        self._is_quiet = is_quiet
+        self._on_failure = on_failure
         self._since = timezone.now() - STALE
         self._tries: Counter[str] = Counter()
         self._told: set[str] = set()
-        self._asked_for, self._heard, self._heard_at = "", "", 0.0
+        self._asked_for = ""  # the request to read out next
+        self._heard = ""
+        self._heard_at = 0.0
         self.heard_reply = ""  # the exchange whose question was heard in full, if that was the last thing said
         self.last_agent = ""  # whom “it” means, until the user speaks
         self.alarm = Alarm()
@@ -66,7 +66,8 @@ class Announcer:
         self._heard = self.heard_reply = ""
 
     def reply_was_heard(self, exchange_id: str, *, asks: bool) -> None:
-        self.heard_reply, self._heard_at = exchange_id if asks else "", time.monotonic()
+        self.heard_reply = exchange_id if asks else ""
+        self._heard_at = time.monotonic()
 
     def skip(self, notice_ids: list[str]) -> None:
         self._told.update(notice_ids)
@@ -78,12 +79,16 @@ class Announcer:
     async def _run(self) -> None:
         while True:
             await self.alarm.sleep(2)
-            while (await in_thread(self._news)) != ([], []):
+            while any(await in_thread(self._news)):
                 await self._pause()
                 # The pause may have been long, so the news is read again, and the user may have begun meanwhile.
                 requests, notices = await in_thread(self._news)
-                if self._in_a_pause():
-                    await (self._read_request(requests[0]) if requests else self._read_notices(notices))
+                if not self._in_a_pause():
+                    continue
+                if requests:
+                    await self._read_request(requests[0])
+                else:
+                    self._read_notices(notices)
 
     async def _pause(self) -> None:
         quiet_since = time.monotonic()
@@ -99,40 +104,43 @@ class Announcer:
         waiting = {str(request.pk): request for request in open_requests(self._user)}
         if self._asked_for in waiting:
             return [waiting[self._asked_for]], []
-        if (self._heard in waiting or self.heard_reply) and time.monotonic() - self._heard_at < ANSWER_SECONDS:
+        awaits_answer = self._heard in waiting or self.heard_reply
+        if awaits_answer and time.monotonic() - self._heard_at < ANSWER_SECONDS:
             return [], []
+        requests = [request for id, request in waiting.items() if id not in self._told]
         notices = [
-            notice for notice in most_urgent_first(unheard_notices(self._user)) if "permissionId" not in notice.data
+            notice
+            for notice in most_urgent_first(unheard_notices(self._user))
+            if "permissionId" not in notice.data and str(notice.id) not in self._told
         ]
-        return [request for id, request in waiting.items() if id not in self._told], [
-            n for n in notices if str(n.id) not in self._told
-        ]
+        return requests, notices
 
     async def _read_request(self, permission: Permission) -> None:
-        id, notice_id, text = str(permission.pk), waiting_notice_id(permission), spoken_request(permission)
-        self._asked_for, self.last_agent = "", str(permission.turn.agent_id)
+        id = str(permission.pk)
+        notice_id = waiting_notice_id(permission)
+        text = spoken_request(permission)
+        self._asked_for = ""
+        self.last_agent = str(permission.turn.agent_id)
 
         def heard() -> None:
-            self._heard, self._heard_at = id, time.monotonic()
+            self._heard = id
+            self._heard_at = time.monotonic()
             self._mark_heard(notice_id)
 
         # Playback is reported by message, so a second reading needs a message of its own.
-        row = notice_id if not self._tries[id] else await in_thread(_write_again, permission)
+        row = await in_thread(_write_again, permission) if self._tries[id] else notice_id
         self._say(id, Speech(str(row), on_heard=heard), text)
 
-    async def _read_notices(self, notices: list[Message]) -> None:
+    def _read_notices(self, notices: list[Message]) -> None:
         fresh = [notice for notice in notices if notice.created_at > self._since]
-        rest = [notice for notice in notices if notice not in fresh[:MOST_IN_A_ROW]]
-        more = f"There {'are' if rest[1:] else 'is'} {len(rest)} more. Ask me what you missed." if rest else ""
+        told = fresh[:MOST_IN_A_ROW]
+        rest = [notice for notice in notices if notice not in told]
         self._told.update(str(notice.id) for notice in rest)
-        for notice in (told := fresh[:MOST_IN_A_ROW]):
+        for notice in told:
             self.last_agent = notice.data.get("agentId", "") if len(told) == 1 else ""
-            heard = partial(self._mark_heard, notice.id)
-            self._say(
-                str(notice.id),
-                Speech(str(notice.id), on_heard=heard),
-                f"{spoken_notice(notice)} {more * (notice is told[-1])}",
-            )
+            more = _how_many_more(len(rest)) if rest and notice is told[-1] else ""
+            speech = Speech(str(notice.id), on_heard=partial(self._mark_heard, notice.id))
+            self._say(speech.id, speech, f"{spoken_notice(notice)} {more}")
 
     def _mark_heard(self, notice_id: UUID) -> None:
         self._tasks.spawn(in_thread(mark_heard, self._user, [notice_id]))
@@ -152,10 +160,18 @@ def spoken_notice(notice: Message) -> str:
     if len(text) <= LONGEST_NOTICE:
         return text
     start = text[:LONGEST_NOTICE]
-    return start[: start.rfind(". ") + 1] or start.rpartition(" ")[0] + "."
+    whole_sentences = start[: start.rfind(". ") + 1]
+    whole_words = start.rpartition(" ")[0]
+    return whole_sentences or f"{whole_words}."
+
+
+def _how_many_more(count: int) -> str:
+    verb = "is" if count == 1 else "are"
+    return f"There {verb} {count} more. Ask me what you missed."
 
 
 def _write_again(permission: Permission) -> UUID:
     turn = permission.turn
     text = f"{turn.agent.name} wants to {permission.message.data['wish']}."
-    return timeline.add(turn.asked_in_id or turn.agent.parent_id, Kind.ASSISTANT, text, data={"quotes": True}).id
+    conversation_id = turn.asked_in_id or turn.agent.parent_id
+    return timeline.add(conversation_id, Kind.ASSISTANT, text, data={"quotes": True}).id

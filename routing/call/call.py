@@ -16,7 +16,7 @@ from chat.runtime.engines import speech
 from chat.speech.turn_taking.echo import SHORT, is_echo
 from chat.speech.turn_taking.listener import Committed, Event, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
 from chat.utils.tasks import Tasks
-from routing.call import head_start
+from routing.call import prefetch
 from routing.call.announcer import Announcer
 from routing.call.microphone import Microphone
 from routing.call.speaker import Speaker
@@ -42,9 +42,12 @@ class Socket(Protocol):
 
 class Call:
     def __init__(self, socket: Socket, conversation: Conversation, situation: Situation) -> None:
-        self._socket, self._conversation, self._situation = socket, conversation, situation
+        self._socket = socket
+        self._conversation = conversation
+        self._situation = situation
         self._conversation_id = ""
-        self._tasks, self._microphone = Tasks(), Microphone(socket.user)
+        self._tasks = Tasks()
+        self._microphone = Microphone(socket.user)
         self._listener = Listener(speech.for_a_call(), self._hints, self._is_complete, self._on, self._may_go_on)
         self.speaker = Speaker(socket.send_frame, self._tasks)
         self._announcer = Announcer(socket.user, self.speaker, self._tasks, self._is_quiet, self._voice_failed)
@@ -53,8 +56,12 @@ class Call:
         self._newer_calls: set[str] = set()
         self._early: asyncio.Task[Plan] | None = None
         # Of the utterance that is under way:
-        self._user_is_talking = self._over_our_voice = self._near_our_voice = False
-        self._answers_request = self._answers_reply = self._echo = ""
+        self._user_is_talking = False
+        self._over_our_voice = False
+        self._near_our_voice = False
+        self._answers_request = ""
+        self._answers_reply = ""
+        self._echo = ""
         self._closing_id = ""
         self._failure: Refused | None = None
         self._tasks.spawn(self._watch_other_calls())
@@ -63,10 +70,11 @@ class Call:
     async def begin(cls, socket: Socket, conversation_id: str) -> Self:
         speech.for_a_call()
         conversation = await socket.orchestrator(conversation_id)
-        call = cls(socket, conversation, await in_thread(situation_of, socket.user, conversation.id, socket.origin))
-        await in_thread(USERS.publish, socket.user.pk, {"type": "call_began", "socket": socket.origin.socket})
+        situation = await in_thread(situation_of, socket.user, conversation.id, socket.origin)
+        call = cls(socket, conversation, situation)
+        await call._tell_other_calls("call_began")
         if call._situation.model:
-            REPLIES.spawn(head_start.warm_up(call._situation.model, conversation))
+            REPLIES.spawn(prefetch.warm_up(call._situation.model, conversation))
         call._show("listening")
         call._announcer.alarm.ring()
         return call
@@ -75,14 +83,16 @@ class Call:
         if chunk.conversation_id not in ("", self._conversation_id):
             await self._socket.orchestrator(chunk.conversation_id)
         self._conversation_id = chunk.conversation_id
-        if not await self._microphone.is_repeat(chunk):
-            samples = await self._microphone.samples(chunk)
-            self._closing_id, self._failure = chunk.id if chunk.is_last else "", None
-            self._listener.feed(samples)
-            if chunk.is_last:
-                self._listener.end_utterance()
-                if chunk.id:
-                    await self._stored(chunk.id)
+        if await self._microphone.is_repeat(chunk):
+            return
+        samples = await self._microphone.samples(chunk)
+        self._closing_id = chunk.id if chunk.is_last else ""
+        self._failure = None
+        self._listener.feed(samples)
+        if chunk.is_last:
+            self._listener.end_utterance()
+            if chunk.id:
+                await self._stored(chunk.id)
 
     async def end(self) -> None:
         for turn in self._turns:
@@ -90,9 +100,11 @@ class Call:
         self._listener.close()
         self._drop_head_start()
         await self._tasks.cancel()
-        await in_thread(
-            USERS.publish, self._socket.user.pk, {"type": "call_ended", "socket": self._socket.origin.socket}
-        )
+        await self._tell_other_calls("call_ended")
+
+    async def _tell_other_calls(self, event: str) -> None:
+        news = {"type": event, "socket": self._socket.origin.socket}
+        await in_thread(USERS.publish, self._socket.user.pk, news)
 
     async def _stored(self, client_id: str) -> None:
         """An utterance is acknowledged only once its words are stored, or it turns out to have none."""
@@ -126,11 +138,14 @@ class Call:
                     self._fail(Refused(event.message, code="transcription_failed"))
 
     def _speech_began(self) -> None:
-        self._user_is_talking, self._echo = True, ""
+        self._user_is_talking = True
+        self._echo = ""
         self._over_our_voice = self.speaker.audible
-        self._near_our_voice = self._over_our_voice or time.monotonic() < self.speaker.last_sound_at + ECHO_SECONDS
+        may_still_echo = time.monotonic() < self.speaker.last_sound_at + ECHO_SECONDS
+        self._near_our_voice = self._over_our_voice or may_still_echo
         # Fixed now: an answer that begins before the request ends is not an answer to it.
-        self._answers_request, self._answers_reply = self._announcer.just_heard, self._announcer.heard_reply
+        self._answers_request = self._announcer.just_heard
+        self._answers_reply = self._announcer.heard_reply
         if self.speaker.busy:
             self.speaker.pause()
         self._tasks.spawn(self._read_situation(self._origin()))
@@ -140,24 +155,31 @@ class Call:
         if may_be_ours and is_echo(text, self.speaker.recent_words):
             self._echo = text
             self.speaker.resume()
-        elif text := self._less_echo(text):
+            return
+        text = self._less_echo(text)
+        if text:
             self.speaker.clear()
             self._send({"type": "transcript", "text": text, "final": False})
             self._early = REPLIES.spawn(self._plan(text, self._origin()))
 
     def _less_echo(self, text: str) -> str:
-        return " ".join(text.split()[len(self._echo.split()) :]) if self._echo else text
+        if not self._echo:
+            return text
+        echoed = len(self._echo.split())
+        return " ".join(text.split()[echoed:])
 
     def _commit(self, heard: Committed) -> None:
-        early, self._early = self._early, None
-        if early:
-            self._announcer.forget_request()
-            self._send({"type": "transcript", "text": self._less_echo(heard.text), "final": True})
-            heard = Committed(self._less_echo(heard.text), heard.ended_at, heard.transcribe_ms)
-            self._turns.add(turn := SpokenTurn(heard, self.speaker, self._announcer, self._voice_failed))
-            REPLIES.spawn(self._take_turn(turn, early))
-        else:
+        early = self._early
+        if not early:
             self.speaker.resume()
+            return
+        self._early = None
+        self._announcer.forget_request()
+        heard = Committed(self._less_echo(heard.text), heard.ended_at, heard.transcribe_ms)
+        self._send({"type": "transcript", "text": heard.text, "final": True})
+        turn = SpokenTurn(heard, self.speaker, self._announcer, self._voice_failed)
+        self._turns.add(turn)
+        REPLIES.spawn(self._take_turn(turn, early))
 
     async def _take_turn(self, turn: SpokenTurn, early: asyncio.Task[Plan]) -> None:
         self._show("thinking")
@@ -186,21 +208,20 @@ class Call:
         try:
             await self._socket.check_signed_in()
         except Exception:
-            if plan.head_start:
-                plan.head_start.cancel()
+            plan.cancel_head_start()
             raise
 
     async def _plan(self, text: str, origin: Origin) -> Plan:
         situation = await self._read_situation(origin)
         plan = Plan(situation, decide(text, situation))
-        await head_start.begin_early(plan, self._conversation)
-        REPLIES.spawn(head_start.prepare_first_clause(plan, self._conversation, self.speaker))
+        await prefetch.begin_early(plan, self._conversation)
+        REPLIES.spawn(prefetch.prepare_first_clause(plan, self._conversation, self.speaker))
         return plan
 
     def _drop_head_start(self) -> None:
         def drop(early: asyncio.Task[Plan]) -> None:
-            if not early.cancelled() and not early.exception() and (completion := early.result().head_start):
-                completion.cancel()
+            if not early.cancelled() and not early.exception():
+                early.result().cancel_head_start()
 
         if self._early:
             self._early.add_done_callback(drop)
@@ -208,9 +229,8 @@ class Call:
 
     def _origin(self) -> Origin:
         """Taken at once, as the next utterance may begin before a task has started."""
-        origin = self._socket.origin.model_copy(
-            update={"spoken": True, "heard": self._answers_request, "heard_reply": self._answers_reply}
-        )
+        heard = {"spoken": True, "heard": self._answers_request, "heard_reply": self._answers_reply}
+        origin = self._socket.origin.model_copy(update=heard)
         origin.focus = origin.focus or self._announcer.last_agent
         return origin
 
@@ -250,7 +270,8 @@ class Call:
 
     def _voice_failed(self, problem: str) -> None:
         self._send({"type": "error", "code": "synthesis_failed", "message": problem})
-        REPLIES.spawn(in_thread(timeline.add, self._conversation.id, Kind.ERROR, problem, status=Status.FAILED))
+        storing = in_thread(timeline.add, self._conversation.id, Kind.ERROR, problem, status=Status.FAILED)
+        REPLIES.spawn(storing)
 
     def _show(self, state: str) -> None:
         self._send({"type": "call_state", "state": state})

@@ -36,28 +36,33 @@ class Microphone:
         receipts = Receipt.objects.filter(owner=self._user, client_id=chunk.id)
         if chunk.id != self._unspent_id and await in_thread(receipts.exists):
             return True
-        self._unspent_id, mark = "" if chunk.is_last else chunk.id, (chunk.id, zlib.crc32(chunk.audio))
         if chunk.is_last:
+            self._unspent_id = ""
             self._recent.clear()
             return False
+        self._unspent_id = chunk.id
+        mark = (chunk.id, zlib.crc32(chunk.audio))
         if mark in self._recent and any(chunk.audio):
             return True
         self._recent.append(mark)
         return False
 
     async def samples(self, chunk: Chunk) -> Samples:
-        label, container = chunk.format or PCM, sniff(chunk.audio)
+        label = chunk.format or PCM
+        container = sniff(chunk.audio)
         try:
             if label.lower().startswith("audio/pcm") and not self._container and chunk.audio[:4] != b"RIFF":
                 return await self._raw(chunk.audio, label)
             return await self._joined(chunk, label, begins=container is not None)
         except SpeechError as error:
-            self._container, self._decoded = b"", 0
+            self._forget_container()
             raise Refused(str(error), code="bad_audio") from error
 
     async def _raw(self, audio: bytes, label: str) -> Samples:
         audio = self._odd_byte + audio
-        audio, self._odd_byte = audio[: len(audio) // 2 * 2], audio[len(audio) // 2 * 2 :]
+        even_length = len(audio) - len(audio) % 2
+        self._odd_byte = audio[even_length:]
+        audio = audio[:even_length]
         if len(audio) > LIGHT_CHUNK:
             return await asyncio.to_thread(decode, audio, label)
         return decode(audio, label) if audio else NOTHING
@@ -65,8 +70,9 @@ class Microphone:
     async def _joined(self, chunk: Chunk, label: str, *, begins: bool) -> Samples:
         """A container decodes only from its start, so each chunk decodes all of it and gives what is new."""
         if begins:
-            self._container, self._decoded = b"", 0
-        if not (audio := self._container + chunk.audio):
+            self._forget_container()
+        audio = self._container + chunk.audio
+        if not audio:
             return NOTHING
         if self._container and len(audio) > LONGEST_CONTAINER:
             raise SpeechError("This stream is too long to follow. End it with isLast, or send raw PCM.")
@@ -77,5 +83,13 @@ class Microphone:
                 raise
             samples = NOTHING  # only its header so far
         new = samples[self._decoded :]
-        self._container, self._decoded = (b"", 0) if chunk.is_last else (audio, self._decoded + len(new))
+        if chunk.is_last:
+            self._forget_container()
+        else:
+            self._container = audio
+            self._decoded += len(new)
         return new
+
+    def _forget_container(self) -> None:
+        self._container = b""
+        self._decoded = 0

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from django.conf import settings
 
@@ -31,7 +32,8 @@ class Speech:
     on_failure: Callable[[str], object] = lambda problem: None
     text: str = ""
     clauses: Clauses = field(default_factory=Clauses)
-    marks: list[tuple[int, int]] = field(default_factory=lambda: [(0, 0)])  # each clause's end: in the text, and in ms
+    # Each clause's end: in the text, and in ms.
+    marks: list[tuple[int, int]] = field(default_factory=lambda: [(0, 0)])
     played_ms: float | None = None
     starts_at: float = 0.0
     whole: bool = False  # all of its audio has been sent
@@ -41,18 +43,25 @@ class Speech:
     def sent_ms(self) -> int:
         return self.marks[-1][1]
 
+    @property
+    def is_played_out(self) -> bool:
+        return self.whole and (self.played_ms or 0) >= self.sent_ms - ROUNDING_MS
+
     def heard_length(self) -> int:
         """Of the text, to the last whole word."""
-        for (start, start_ms), (end, end_ms) in zip(self.marks, self.marks[1:], strict=False):
-            if (played := self.played_ms or 0) < end_ms - ROUNDING_MS:
-                reached = start + int((end - start) * max(0, played - start_ms) / (end_ms - start_ms))
+        played = self.played_ms or 0
+        for (start, start_ms), (end, end_ms) in pairwise(self.marks):
+            if played < end_ms - ROUNDING_MS:
+                into_clause_ms = max(0, played - start_ms)
+                reached = start + int((end - start) * into_clause_ms / (end_ms - start_ms))
                 return max(start, self.text.rfind(" ", start, reached + 1))
         return self.marks[-1][0]
 
 
 class Speaker:
     def __init__(self, send: Send, tasks: Tasks) -> None:
-        self._send, self._tasks = send, tasks
+        self._send = send
+        self._tasks = tasks
         self._queue: asyncio.Queue[tuple[Speech, Clause | None]] = asyncio.Queue()
         self._open: list[Speech] = []
         self._prepared: dict[str, asyncio.Future[Audio]] = {}
@@ -66,8 +75,10 @@ class Speaker:
     @property
     def busy(self) -> bool:
         # A client that never reports is taken to play in real time. Nothing counts as heard on that ground.
-        overdue = self._now() > self._until + (REPORT_SECONDS if self._client_reports else 0)
-        self._open = [s for s in self._open if not (s.whole and self._now() > self._until + 10 * REPORT_SECONDS)]
+        late_by = self._now() - self._until
+        overdue = late_by > (REPORT_SECONDS if self._client_reports else 0)
+        if late_by > 10 * REPORT_SECONDS:
+            self._open = [speech for speech in self._open if not speech.whole]
         return any(not (speech.whole and overdue) for speech in self._open)
 
     @property
@@ -84,8 +95,12 @@ class Speaker:
         if speech not in self._open:
             self._open.append(speech)
         speech.text += text
-        for clause in (*speech.clauses.feed(text), *((*speech.clauses.flush(), None) if last else ())):
+        for clause in speech.clauses.feed(text):
             self._queue.put_nowait((speech, clause))
+        if last:
+            for clause in speech.clauses.flush():
+                self._queue.put_nowait((speech, clause))
+            self._queue.put_nowait((speech, None))  # marks its end
 
     def prepare(self, clause: str) -> None:
         """Synthesise what will probably be said next."""
@@ -106,7 +121,8 @@ class Speaker:
 
     def resume(self) -> None:
         if self._paused_at is not None:
-            delay, self._paused_at = time.monotonic() - self._paused_at, None
+            delay = time.monotonic() - self._paused_at
+            self._paused_at = None
             self._until += delay
             self.last_sound_at = max(self.last_sound_at, self._until)
             for speech in self._open:
@@ -115,12 +131,14 @@ class Speaker:
 
     def clear(self) -> None:
         """Drop all that is not yet heard. Whatever is said next is played, even after a pause."""
-        was_busy, cut, self._open = self.busy, self._open, []
+        was_busy = self.busy
+        cut = self._open
+        self._open = []
         for speech in cut:
             speech.dropped = True
             if speech.played_ms is None and speech.sent_ms:
                 speech.played_ms = max(0, self._now() - speech.starts_at) * 1000
-            if was_busy and (not speech.whole or (speech.played_ms or 0) < speech.sent_ms - ROUNDING_MS):
+            if was_busy and not speech.is_played_out:
                 speech.on_cut(speech)
         if was_busy or self._paused_at is not None:
             self._control("clear")
@@ -146,7 +164,8 @@ class Speaker:
                 self._settle(speech)
                 continue
             try:
-                audio = await (self._prepared.pop(clause.spoken, None) or asyncio.to_thread(_synthesise, clause.spoken))
+                prepared = self._prepared.pop(clause.spoken, None)
+                audio = await (prepared or asyncio.to_thread(_synthesise, clause.spoken))
             except SpeechError as error:
                 if not speech.dropped:
                     speech.dropped = True
@@ -158,22 +177,27 @@ class Speaker:
     async def _play(self, speech: Speech, clause: Clause, audio: Audio) -> None:
         if speech.dropped or not audio.ms:
             return
-        is_first, begins = not speech.sent_ms, max(self._until, self._now())
+        is_first = not speech.sent_ms
+        begins = max(self._until, self._now())
         if time.monotonic() - self.last_sound_at > REPORT_SECONDS:
             self._recent.clear()
         speech.starts_at = begins - speech.sent_ms / 1000
         speech.marks.append((clause.end, speech.sent_ms + audio.ms))
         self._until = self.last_sound_at = begins + audio.ms / 1000
         self._recent.append(clause.spoken)
-        encoded, format = base64.b64encode(audio.pcm).decode(), f"audio/pcm;rate={audio.rate}"
-        await self._send(
-            {"type": "audio_output", "messageId": speech.id, "audio": encoded, "format": format, "text": clause.spoken}
-        )
+        frame = {
+            "type": "audio_output",
+            "messageId": speech.id,
+            "audio": base64.b64encode(audio.pcm).decode(),
+            "format": f"audio/pcm;rate={audio.rate}",
+            "text": clause.spoken,
+        }
+        await self._send(frame)
         if is_first:
             speech.on_first_audio()
 
     def _settle(self, speech: Speech) -> None:
-        if speech.whole and speech in self._open and (speech.played_ms or 0) >= speech.sent_ms - ROUNDING_MS:
+        if speech.is_played_out and speech in self._open:
             self._open.remove(speech)
             if not self._open:
                 self._until = min(self._until, self._now())

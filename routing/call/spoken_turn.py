@@ -24,38 +24,45 @@ class SpokenTurn:
     def __init__(
         self, heard: Committed, speaker: Speaker, announcer: Announcer, on_failure: Callable[[str], object]
     ) -> None:
-        self._heard, self._speaker, self._announcer, self._on_failure = heard, speaker, announcer, on_failure
+        self._heard = heard
+        self._speaker = speaker
+        self._announcer = announcer
+        self._on_failure = on_failure
         self._speeches: dict[UUID, Speech] = {}
         self._unfinished: Speech | None = None
         self._notices: list[str] = []
         self._reply: asyncio.Task[None] | None = None
         self._is_models = False
-        self._muted = self._call_is_over = self._asks = False
-        self._committed_at, self._first_text_at = time.monotonic(), 0.0
+        self._muted = False
+        self._call_is_over = False
+        self._asks = False
+        self._committed_at = time.monotonic()
+        self._first_text_at = 0.0
 
     async def store(self, conversation: Conversation, plan: Plan, client_id: str) -> None:
-        at_once = plan.decision.runs_on_arrival or bool(
-            plan.situation.origin.heard and plan.decision.intent in ("yes", "no")
-        )
-        self._user, origin = plan.situation.user, plan.situation.origin
+        origin = plan.situation.origin
+        answers_a_request = bool(origin.heard) and plan.decision.intent in ("yes", "no")
+        at_once = plan.decision.runs_on_arrival or answers_a_request
+        self._user = plan.situation.user
         self._exchange = await in_thread(
             exchanges.open_exchange, conversation, self._heard.text, origin, client_id=client_id, at_once=at_once
         )
 
     async def run(self, plan: Plan) -> None:
-        exchange: Exchange | None = self._exchange
-        if self._exchange.state != Exchange.State.RUNNING:
+        exchange = self._exchange
+        if exchange.state != Exchange.State.RUNNING:
             # What came before may change what these words mean.
-            if plan.head_start:
-                plan.head_start.cancel()
-            if exchange := await self._wait_until_due():
-                plan = await in_thread(plan_for, exchange)
-        if exchange:
-            self._is_models = plan.decision.handler == "orchestrator"
-            self._reply = REPLIES.spawn(answer(exchange, plan, self))
-            await asyncio.wait([self._reply])
-            if self._unfinished:  # the reply was stopped from elsewhere
-                self._speaker.say(self._unfinished, "", last=True)
+            plan.cancel_head_start()
+            claimed = await self._wait_until_due()
+            if not claimed:
+                return
+            exchange = claimed
+            plan = await in_thread(plan_for, exchange)
+        self._is_models = plan.decision.handler == "orchestrator"
+        self._reply = REPLIES.spawn(answer(exchange, plan, self))
+        await asyncio.wait([self._reply])
+        if self._unfinished:  # the reply was stopped from elsewhere
+            self._speaker.say(self._unfinished, "", last=True)
 
     def supersede(self) -> None:
         """The model is about to be asked again, and will see these words too. Other replies have effects to finish."""
@@ -87,14 +94,15 @@ class SpokenTurn:
         self._announcer.skip(notice_ids)
 
     async def _wait_until_due(self) -> Exchange | None:
-        alarm, conversation_id = Alarm(), self._exchange.conversation_id
+        alarm = Alarm()
+        conversation_id = self._exchange.conversation_id
+        queued = Exchange.objects.filter(pk=self._exchange.pk, state=Exchange.State.QUEUED)
         with exchanges.ENDED.listening(conversation_id, alarm.ring):
             while not self._call_is_over:
-                if claimed := await in_thread(exchanges.claim_next, conversation_id, self._exchange):
+                claimed = await in_thread(exchanges.claim_next, conversation_id, self._exchange)
+                if claimed:
                     return claimed
-                if not await in_thread(
-                    Exchange.objects.filter(pk=self._exchange.pk, state=Exchange.State.QUEUED).exists
-                ):
+                if not await in_thread(queued.exists):
                     return None
                 await alarm.sleep(0.5)
         await in_thread(exchanges.leave_to_worker, self._exchange)
@@ -120,16 +128,16 @@ class SpokenTurn:
         await in_thread(_shorten, message_id, length)
 
     def _record_stages(self) -> None:
-        now, ended = time.monotonic(), self._heard.ended_at
+        now = time.monotonic()
+        ended = self._heard.ended_at
         seconds = {
             "endOfTurn": self._committed_at - ended,
             "reply": self._first_text_at - self._committed_at,
             "synthesis": now - self._first_text_at,
             "total": now - ended,
         }
-        stages = {name: max(0, round(value * 1000)) for name, value in seconds.items()} | {
-            "transcription": self._heard.transcribe_ms
-        }
+        stages = {name: max(0, round(value * 1000)) for name, value in seconds.items()}
+        stages["transcription"] = self._heard.transcribe_ms
         REPLIES.spawn(in_thread(Exchange.objects.filter(pk=self._exchange.pk).update, stages=stages))
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from routing.questions import Choice
+
 MOST_CHOICES = 6
 
 
@@ -36,12 +38,6 @@ class Scene:
 class Call:
     tool: str
     arguments: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Choice:
-    label: str
-    text: str
 
 
 @dataclass(frozen=True)

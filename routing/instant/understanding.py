@@ -3,12 +3,13 @@
 from dataclasses import replace
 from datetime import datetime
 
-from routing.instant.command import MOST_CHOICES, Choice, Command, KnownAgent, Scene
+from routing.instant.command import MOST_CHOICES, Command, KnownAgent, Scene
 from routing.instant.files import WORDS
 from routing.instant.handlers import HANDLERS
 from routing.instant.matching.sentences import Match, matches, named
 from routing.instant.matching.templates import Search
 from routing.instant.matching.words import Utterance, listed
+from routing.questions import Choice
 
 _EMPTY = Scene(now=datetime.min)
 
@@ -18,9 +19,12 @@ def understand(text: str, scene: Scene) -> Command | None:
     if not search.said.words:
         return None
     for match in matches(search):
-        if (cut := _second_command(match, search)) is not None:
+        cut = _second_command(match, search)
+        if cut is not None:
             return _both(match, search, cut)
-        if command := HANDLERS.get(match.intent.name, _as_declared)(match):
+        handler = HANDLERS.get(match.intent.name, _as_declared)
+        command = handler(match)
+        if command:
             return _question_back(match) or command
     return None
 
@@ -51,7 +55,8 @@ def _as_declared(match: Match) -> Command:
 def _question_back(match: Match) -> Command | None:
     for fill in match.fills:
         if len(fill.values) > 1:
-            names = [value.name if isinstance(value, KnownAgent) else value for value in fill.values[:MOST_CHOICES]]
+            values = fill.values[:MOST_CHOICES]
+            names = [value.name if isinstance(value, KnownAgent) else value for value in values]
             choices = tuple(Choice(name, match.said.replacing(fill.start, fill.end, name)) for name in names)
             return match.answer(f"Which {fill.slot}: {listed(names, 'or')}?", choices)
     return None
@@ -59,21 +64,25 @@ def _question_back(match: Match) -> Command | None:
 
 def _second_command(match: Match, search: Search) -> int | None:
     """Where the free text turns into another command for us, as in "… and tell Juno to wait"."""
-    said, free = match.said, match.free
+    said = match.said
+    free = match.free
     if free is None or match.intent.name in ("sum", "run"):
         return None
     starting = match.intent.name == "start"
-    for at in range(free.start + (not starting), free.end):
+    rules = ["<next_command>", "<next_agent>"] if starting else ["<next_command>"]
+    first = free.start if starting else free.start + 1
+    for at in range(first, free.end):
         if not (said.pause_at(at) or said.word(at - 1) in WORDS["joiners"]):
             continue
-        if search.match(named("<next_command>"), at) or (starting and search.match(named("<next_agent>"), at)):
+        if any(search.match(named(rule), at) for rule in rules):
             quoted = any(mark in said.text[: said.tokens[at].start] for mark in '"“`\n')
             return None if quoted else at
     return None
 
 
 def _both(match: Match, search: Search, cut: int) -> Command | None:
-    said, end = match.said, cut
+    said = match.said
+    end = cut
     while said.word(end - 1) in ("and", "also"):
         end -= 1
     # "Then" and "but" set an order or a condition, which two calls made at once would not keep.
@@ -83,7 +92,8 @@ def _both(match: Match, search: Search, cut: int) -> Command | None:
     if not first or not first.calls:
         return None
     verb = "" if search.match(named("<next_command>"), cut) else "start "
-    scene = replace(match.scene, last_project=first.calls[-1].arguments.get("directory", match.scene.last_project))
+    project = first.calls[-1].arguments.get("directory", match.scene.last_project)
+    scene = replace(match.scene, last_project=project)
     second = understand(verb + said.written(cut, len(said)), scene)
     if not second or not second.calls or not {first.intent, second.intent} <= {"start", "tell"}:
         return None

@@ -26,7 +26,7 @@ class ChatWire(Wire):
 
     def request(self, messages: list[Json], tools: list[Json], options: Json) -> Json:
         if DEEPSEEK.match(self.model.name):
-            messages = [{"reasoning_content": ""} | one if one["role"] == "assistant" else one for one in messages]
+            messages = [_with_reasoning_field(message) for message in messages]
         body: Json = {"messages": messages, "tools": tools or None}
         if self.model.name == DEFAULT_MODEL:  # behind a gateway, it takes tools only so
             body["reasoning_effort"] = "none"
@@ -51,7 +51,8 @@ class ChatWire(Wire):
 
     def _take_thinking(self, delta: Json) -> None:
         for name in THINKING_FIELDS:
-            if isinstance(text := delta.get(name), str) and text:
+            text = delta.get(name)
+            if isinstance(text, str) and text:
                 self._thinking[name] = self._thinking.get(name, "") + text
                 self.words.thinks_elsewhere()
         for detail in delta.get("reasoning_details") or []:
@@ -63,20 +64,27 @@ class ChatWire(Wire):
         last = self._details[-1] if self._details else {}
         if field and all(last.get(name) == detail.get(name) for name in ("type", "index")):
             joined = (last.get(field) or "") + (detail.get(field) or "")
-            last |= {name: value for name, value in detail.items() if value} | {field: joined}
+            last |= {name: value for name, value in detail.items() if value}
+            last[field] = joined
         else:
             self._details.append(detail)
 
     def _take_call(self, part: Json) -> None:
-        function, id = part.get("function") or {}, part.get("id") or ""
+        function = part.get("function") or {}
+        id = part.get("id") or ""
         call = self._by_index.get(part.get("index"))
         if not call or _begins_another(call, id, function):
-            call = self._by_index[part.get("index")] = ToolRequest(id)
+            call = ToolRequest(id)
+            self._by_index[part.get("index")] = call
             self.calls.append(call)
         call.extra |= {name: value for name, value in part.items() if value and name not in PART_FIELDS}
         call.name = function.get("name") or call.name
         arguments = function.get("arguments") or ""
         call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def _with_reasoning_field(message: Json) -> Json:
+    return {"reasoning_content": "", **message} if message["role"] == "assistant" else message
 
 
 def _begins_another(call: ToolRequest, id: str, function: Json) -> bool:

@@ -13,7 +13,7 @@ from django.conf import settings
 
 from chat.errors import Refused
 from chat.utils.proxies import client_for
-from routing.llm import context
+from routing.llm import context_window
 from routing.llm.chat_api import ChatWire
 from routing.llm.events import events_in
 from routing.llm.failures import ModelFailed, check_ending, explain
@@ -34,10 +34,12 @@ class Completion:
     """It starts at once, and what it has written waits here until it is read."""
 
     def __init__(self, model: Model, messages: list[Json], tools: list[Json]) -> None:
-        self.messages, self.text = messages, ""
+        self.messages = messages
+        self.text = ""
         self.calls: list[ToolRequest] = []
-        self._model, self._tools = model, tools
-        self._wire = (ResponsesWire if model.uses_responses else ChatWire)(model)
+        self._model = model
+        self._tools = tools
+        self._wire = ResponsesWire(model) if model.uses_responses else ChatWire(model)
         self._began = False
         self._grown = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -56,7 +58,8 @@ class Completion:
             if sent == self.text:
                 await self._grown.wait()
             elif self.text.startswith(sent):
-                piece, sent = self.text[len(sent) :], self.text
+                piece = self.text[len(sent) :]
+                sent = self.text
                 yield piece
             else:
                 sent = ""
@@ -70,15 +73,15 @@ class Completion:
             self.cancel()
         return self.text
 
-    def followed_by(self, results: list[str]) -> list[Json]:
-        """The next step's messages, given a result for each call."""
+    def next_step(self, results: list[str]) -> "Completion":
+        """Starts the step after this one, given a result for each call."""
         calls = [call.as_sent_back() for call in self.calls]
         asked = {"role": "assistant", "content": self.text or None, "tool_calls": calls, **self._wire.reasoning()}
         answers = [
             {"role": "tool", "tool_call_id": call.id, "content": result}
             for call, result in zip(self.calls, results, strict=True)
         ]
-        return [*self.messages, asked, *answers]
+        return Completion(self._model, [*self.messages, asked, *answers], self._tools)
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._grown.set()
@@ -108,7 +111,8 @@ class Completion:
         self._show(wire.words.text)
 
     async def _read(self) -> None:
-        model, wire = self._model, self._wire
+        model = self._model
+        wire = self._wire
         client = await asyncio.to_thread(_client, model.base_url, model.key, asyncio.get_running_loop())
         route = f"{wire.route}?{model.query}" if model.query else wire.route
         response = await client.post(route, body=self._request(), cast_to=httpx2.Response, stream=True)
@@ -118,8 +122,11 @@ class Completion:
                 self._take(event)
 
     def _request(self) -> Json:
-        messages = context.fitted(self.messages, self._tools) if self._model.small else self.messages
-        fields = self._wire.request(context.alternating(messages), self._tools, settings.MODEL_OPTIONS)
+        messages = self.messages
+        if self._model.small:
+            messages = context_window.fitted(messages, self._tools)
+        messages = context_window.alternating(messages)
+        fields = self._wire.request(messages, self._tools, settings.MODEL_OPTIONS)
         given = {name: value for name, value in fields.items() if value is not None}
         return {"model": self._model.name, "stream": True, **given}
 

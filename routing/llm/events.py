@@ -35,9 +35,8 @@ async def events_in(response: httpx2.Response) -> AsyncGenerator[Json, None]:
 
     # Not every server labels its stream.
     headers = {"Content-Type": "text/event-stream; charset=utf-8-sig"}
-    events = aiter(
-        httpx2.EventSource(httpx2.Response(200, headers=headers, content=chunks(), request=response.request))
-    )
+    relabelled = httpx2.Response(200, headers=headers, content=chunks(), request=response.request)
+    events = aiter(httpx2.EventSource(relabelled))
     is_done = False
     async for event in events:
         data = _parsed(event.data)
@@ -48,7 +47,8 @@ async def events_in(response: httpx2.Response) -> AsyncGenerator[Json, None]:
             yield data
         elif data and not (has_ended and isinstance(data, str)):  # else it was cut in half, and says nothing
             yield {"error": data}
-    if stray := _parsed(_outside_events(received)):
+    stray = _parsed(_outside_events(received))
+    if stray:
         is_whole_reply = isinstance(stray, dict) and "choices" in stray
         yield stray if is_whole_reply else {"error": stray}
     if is_done:

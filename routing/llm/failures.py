@@ -45,7 +45,9 @@ def explain(error: Exception, model: Model, *, began: bool) -> ModelFailed:
         return ModelFailed(_as_the_service_put_it(None, reason_in(error.body, model.key), model))
     if isinstance(error, BadProxy):
         return ModelFailed(str(error))
-    cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
+    cause: BaseException = error
+    if error.__cause__ and not isinstance(error, httpx2.HTTPError):
+        cause = error.__cause__
     if isinstance(cause, httpx2.ReadTimeout):
         return ModelFailed(
             f"The model did not answer in {settings.MODEL_SECONDS} s. For a slow one, raise VOICEDEV_MODEL_SECONDS."
@@ -61,16 +63,22 @@ def explain(error: Exception, model: Model, *, began: bool) -> ModelFailed:
 
 
 def _as_the_service_put_it(status: int | None, reason: str, model: Model) -> str:
-    what, advice = f"answered with error {status}" if status else "answered with an error", ""
+    what = f"answered with error {status}" if status else "answered with an error"
+    advice = ""
     if status == 401:
-        what, advice = "refused the key", "Check it in Settings."
+        what = "refused the key"
+        advice = "Check it in Settings."
     elif status == 403:
-        what, advice = "refused the key or the request", "Check the key in Settings."
+        what = "refused the key or the request"
+        advice = "Check the key in Settings."
     elif status == 429:
         what = "is rate-limited, or out of credit"
     elif status == 404:
-        what, advice = f"“{model.name}” was not found at that address", "Check both in Settings."
+        what = f"“{model.name}” was not found at that address"
+        advice = "Check both in Settings."
     elif ABOUT_CONTEXT.search(reason):
         marking = "of at least 4,096 tokens" if model.small else "or mark it as small in Settings"
         advice = f"Give it a larger context, {marking}."
-    return f"The model {what}{': ' if reason else ''}{reason}. {advice}".strip()
+    if reason:
+        what += f": {reason}"
+    return f"The model {what}. {advice}".strip()

@@ -50,13 +50,15 @@ class Model:
     @classmethod
     def of(cls, preferences: "Preferences") -> "Model | None":
         """The settings page outranks the environment."""
-        name = preferences.model_name or settings.MODEL or (DEFAULT_MODEL if settings.MODEL_KEY else "none")
+        default = DEFAULT_MODEL if settings.MODEL_KEY else "none"
+        name = preferences.model_name or settings.MODEL or default
         if name.lower() == "none":
             return None
         url = preferences.model_url or settings.MODEL_URL
         # The server's key goes only to the server's address.
-        is_servers = _base_of(url) == _base_of(settings.MODEL_URL)
-        key = preferences.model_key or (settings.MODEL_KEY if is_servers else "")
+        key = preferences.model_key
+        if not key and _base_of(url) == _base_of(settings.MODEL_URL):
+            key = settings.MODEL_KEY
         return cls(name, url, key, preferences.model_is_small)
 
 

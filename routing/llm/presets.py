@@ -33,13 +33,13 @@ PRESETS = {
         "http://localhost:11434/v1",
         "gemma4",
         "It needs no key. Name a model from “ollama list” that has tools.",
-        True,
+        small=True,
     ),
     "lmstudio": Preset(
         "LM Studio",
         "http://localhost:1234/v1",
         "qwen/qwen3-4b-2507",
         "It needs no key. Start its server, and name a model that it has.",
-        True,
+        small=True,
     ),
 }

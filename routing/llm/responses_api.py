@@ -61,6 +61,7 @@ def _items_of(message: Json) -> list[Json]:
 def _translated(options: Json) -> Json:
     """One setting serves both formats."""
     fields = {CHAT_NAMES.get(name, name): value for name, value in options.items()}
-    if effort := fields.pop("reasoning_effort", None):
+    effort = fields.pop("reasoning_effort", None)
+    if effort:
         fields["reasoning"] = {"effort": effort} | (fields.get("reasoning") or {})
     return fields

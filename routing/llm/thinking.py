@@ -25,7 +25,8 @@ class ThinkingFilter:
         self.text = ""
         self._model = model
         self._has_thought = False
-        self._may_be_thinking = _replies_to_hold.setdefault(model, HELD_REPLIES if _is_likely(model) else 0) > 0
+        _replies_to_hold.setdefault(model, HELD_REPLIES if _is_likely(model) else 0)
+        self._may_be_thinking = _replies_to_hold[model] > 0
         self._opened = ""  # the tag that is open
         self._held = ""  # thinking, or what may be
         self._unread = ""  # may be the start of a tag
@@ -33,8 +34,8 @@ class ThinkingFilter:
     def feed(self, piece: str, *, last: bool = False) -> None:
         self._unread += piece
         while tag := TAG.search(self._unread):
-            before, after = self._unread[: tag.start()], self._unread[tag.end() :]
-            self._keep(before)
+            after = self._unread[tag.end() :]
+            self._keep(self._unread[: tag.start()])
             if not (last or self._opened or tag[0] in CLOSING or after.strip(" ")):
                 self._unread = tag[0] + after  # what comes next tells whether it counts
                 return
@@ -56,7 +57,8 @@ class ThinkingFilter:
             _replies_to_hold[self._model] -= 1
         # A tag that opens in the middle of a reply and never closes was only being talked about.
         if self.text or not self._opened:
-            self._held, self._opened = self._opened + self._held, ""
+            self._held = self._opened + self._held
+            self._opened = ""
             self._release()
 
     def _meet(self, tag: str, after: str) -> None:
@@ -67,16 +69,20 @@ class ThinkingFilter:
             self._keep(tag)
         elif tag in CLOSING and not (self._may_be_thinking and self._held.strip()):
             self._release()
-            self._opened, self._has_thought = tag, True
+            self._opened = tag
+            self._has_thought = True
         elif tag in CLOSING or (self._has_thought and self.text) or MID_SENTENCE.match(after):
             self._keep(tag)
         else:
             self.text = self._held = ""
-            self._has_thought, self._may_be_thinking = True, False
+            self._has_thought = True
+            self._may_be_thinking = False
             _replies_to_hold[self._model] = HELD_REPLIES
 
     def _release(self) -> None:
-        held, self._held, self._may_be_thinking = self._held, "", False
+        held = self._held
+        self._held = ""
+        self._may_be_thinking = False
         self._keep(held)
 
     def _keep(self, text: str) -> None:

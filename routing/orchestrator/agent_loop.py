@@ -19,18 +19,22 @@ from routing.actions import exchanges
 from routing.llm.model import Model
 from routing.orchestrator.prompt import briefing_for
 from routing.orchestrator.reply import Reply
+from routing.questions import question_in
 from routing.tools import Tool, offered
 
 
 async def converse(reply: Reply) -> None:
     async with aclosing(_words(reply, offered())) as words:
         async for piece in words:
-            await (reply.stream(piece) if piece else reply.pause())
+            if piece:
+                await reply.stream(piece)
+            else:
+                await reply.pause()
     if reply.question:
         await reply.pause()
-        await reply.finish(reply.question["text"])
+        await reply.finish(reply.question.text)
     elif reply.text:
-        reply.question = {"byModel": True} if "?" in reply.text else {}
+        reply.question = question_in(reply.text)
         await reply.finish()
     else:
         raise Refused("The agent that stands in for the model sent no reply. Instant commands still work.")
@@ -38,7 +42,8 @@ async def converse(reply: Reply) -> None:
 
 async def answer_directly(reply: Reply, tools: dict[str, Tool]) -> str:
     async with aclosing(_words(reply, tools)) as words:
-        text = "".join([piece or " " async for piece in words]).strip()
+        pieces = [piece or " " async for piece in words]
+    text = "".join(pieces).strip()
     if not text:
         raise Refused("The model could not answer it alone.")
     return text
@@ -54,8 +59,9 @@ def warm_up(conversation: Conversation, model: Model) -> None:
 async def _words(reply: Reply, tools: dict[str, Tool]) -> AsyncGenerator[str, None]:
     """An empty piece ends a row."""
     reply.used_model = True
-    turn, alarm = await in_thread(_begin, reply, set(tools)), Alarm()
-    sent: list[int] = []
+    turn = await in_thread(_begin, reply, set(tools))
+    alarm = Alarm()
+    sent: list[int] = []  # for each row, how much of it has been yielded
     try:
         with CHANGES.listening(turn.agent_id, alarm.ring), WORK.listening(turn.agent_id, alarm.ring):
             while turn.state in Turn.OPEN:
@@ -70,8 +76,9 @@ async def _words(reply: Reply, tools: dict[str, Tool]) -> AsyncGenerator[str, No
     finally:
         await in_thread(stop_if_running, turn)
     if turn.state != Turn.State.DONE:
-        raise Refused(f"{await in_thread(report, turn.agent, turn)} Instant commands still work.")
-    await in_thread(_read_back, reply)
+        problem = await in_thread(report, turn.agent, turn)
+        raise Refused(f"{problem} Instant commands still work.")
+    await in_thread(_load_call_results, reply)
 
 
 @transaction.atomic
@@ -79,9 +86,8 @@ def _begin(reply: Reply, tools: set[str]) -> Turn:
     assert reply.situation.model
     agent = stand_in_for(reply.exchange.conversation, reply.situation.model.agent)
     last = agent.turns.filter(message__isnull=False, state=Turn.State.DONE).order_by("ended_at").last()
-    preamble = briefing_for(
-        reply.situation, reply.decision, reply.exchange, tools, since=last.ended_at if last else None
-    )
+    since = last.ended_at if last else None
+    preamble = briefing_for(reply.situation, reply.decision, reply.exchange, tools, since)
     exchanges.running(reply.exchange).update(open_tools=sorted(tools))
     return message_agent(agent, reply.decision.text, preamble=preamble)
 
@@ -93,9 +99,10 @@ def _texts(turn: Turn) -> list[str]:
     return list(rows.values_list("text", flat=True))
 
 
-def _read_back(reply: Reply) -> None:
+def _load_call_results(reply: Reply) -> None:
     """What the tool calls left on the exchange."""
     stored = reply.exchange
     stored.refresh_from_db(fields=["tier", "question", "about"])
-    reply.tier, reply.question = max(reply.tier, stored.tier or 1), stored.question
+    reply.tier = max(reply.tier, stored.tier or 1)
+    reply.question = stored.asked
     reply.about = str(stored.about_id) if stored.about_id else None

@@ -11,23 +11,21 @@ from routing.instant import Call, Command
 from routing.models import Exchange
 from routing.orchestrator import approvals, delegation
 from routing.orchestrator.reply import Reply
-from routing.router import CONSENT
+from routing.questions import ANSWER_TOOL, ChoiceQuestion, Confirmation
+from routing.router import APPROVAL_INTENTS
 from routing.tools import Caller, Outcome, run_tool
 
 EXAMPLES = "“status”, “start an agent in” a project, “tell” an agent something, “stop”, or “open settings”"
 
 
 async def obey(reply: Reply, command: Command) -> None:
-    if command.intent in (*CONSENT, "unclear") or (command.intent == "confirm" and command.calls[0].tool == "answer"):
+    is_bare_stop = command.intent == "stop" and not (command.calls or command.choices)
+    if _answers_a_request(command):
         await approvals.answer(reply, command)
     elif command.intent == "repeat":
         reply.quotes = True
         await reply.finish(await in_thread(_last_words, reply.exchange))
-    elif (
-        command.intent == "stop"
-        and not (command.calls or command.choices)
-        and await in_thread(_stop_reply, reply.exchange)
-    ):
+    elif is_bare_stop and await in_thread(_stop_reply, reply.exchange):
         await reply.finish("Stopped.")
     else:
         await _call_tools(reply, command)
@@ -48,28 +46,41 @@ async def run_call(caller: Caller, situation: Situation, call: Call) -> Outcome:
     return await run_tool(caller, call.tool, arguments)
 
 
+def _answers_a_request(command: Command) -> bool:
+    if command.intent == "confirm":
+        return command.calls[0].tool == ANSWER_TOOL
+    return command.intent in (*APPROVAL_INTENTS, "unclear")
+
+
 async def _call_tools(reply: Reply, command: Command) -> None:
     said = [command.answer] if command.answer else []
     if command.choices:
-        reply.question = {"choices": [{"label": choice.label, "text": choice.text} for choice in command.choices]}
-    mark = reply.situation.question["confirm"]["mark"] if command.intent == "confirm" else ""
+        reply.question = ChoiceQuestion(choices=list(command.choices))
+    caller = reply.caller("command")
+    asked = reply.situation.question
+    if command.intent == "confirm" and isinstance(asked, Confirmation):
+        caller = replace(caller, confirmed=asked.confirm.mark)
     for call in command.calls:
         try:
-            outcome = await run_call(replace(reply.caller("command"), confirmed=mark), reply.situation, call)
+            outcome = await run_call(caller, reply.situation, call)
         except Refused as error:
             if reply.decision.mode == Mode.HYBRID and command.tier == 2 and not command.control:
                 await delegation.forward(reply, because=f"{call.tool} failed: {error}")
                 return
-            reply.state, outcome = Exchange.State.REFUSED, Outcome(str(error))
+            reply.state = Exchange.State.REFUSED
+            outcome = Outcome(str(error))
         reply.note(outcome)
         said.append(outcome.say)
     await reply.finish(" ".join(said))
 
 
 def _last_words(exchange: Exchange) -> str:
-    rows = Message.objects.filter(conversation_id=exchange.conversation_id, kind__in=(Kind.ASSISTANT, Kind.NOTICE))
+    ours = (Kind.ASSISTANT, Kind.NOTICE)
+    rows = Message.objects.filter(conversation_id=exchange.conversation_id, kind__in=ours)
     last = rows.order_by("position").last()
-    return last.text + last.data.get("unspoken", "") if last else "I haven't said anything yet."
+    if not last:
+        return "I haven't said anything yet."
+    return last.text + last.data.get("unspoken", "")
 
 
 def _stop_reply(exchange: Exchange) -> bool:

@@ -12,6 +12,7 @@ from routing.instant import classifier, find_project
 from routing.instant.command import MOST_CHOICES
 from routing.models import Exchange
 from routing.orchestrator.reply import Reply
+from routing.questions import Choice, ProjectQuestion
 from routing.tools import Outcome, run_tool
 
 SHORT_WAIT = 3.0
@@ -20,15 +21,17 @@ NEEDED_KINDS = {"file_system": "edit", "shell": "execute", "web": "fetch"}
 
 
 async def forward(reply: Reply, *, because: str = "") -> None:
-    reply.handler, reply.tier = "agent", 3
+    reply.credit_agent()
     if because:
         reply.reason = f"{reply.reason}. It went to an agent, as {because}"
     try:
         outcome = await _hand_over(reply)
     except Refused as error:
-        reply.state, outcome = Exchange.State.REFUSED, Outcome(str(error))
+        reply.state = Exchange.State.REFUSED
+        outcome = Outcome(str(error))
     reply.note(outcome)
-    await reply.finish(await quick_answer(outcome.turn) or outcome.say)
+    answer = await quick_answer(outcome.turn)
+    await reply.finish(answer or outcome.say)
 
 
 async def quick_answer(turn: Turn | None, seconds: float = SHORT_WAIT) -> str:
@@ -39,27 +42,37 @@ async def quick_answer(turn: Turn | None, seconds: float = SHORT_WAIT) -> str:
     if turn.state not in (Turn.State.DONE, Turn.State.FAILED):
         return ""
     await write(_mark_answered, turn)
-    return (turn.state == Turn.State.DONE and turn.reply.strip()) or await in_thread(report, turn.agent, turn)
+    if turn.state == Turn.State.DONE and turn.reply.strip():
+        return turn.reply.strip()
+    return await in_thread(report, turn.agent, turn)
 
 
 def folder_for(text: str, situation: Situation) -> str:
     """The project that the text names, else that of the agent in focus, else the last one."""
     named = situation.projects.get(find_project(text, situation.scene.projects) or "")
-    return named or (situation.focus.directory if situation.focus else situation.last_folder)
+    if named:
+        return named
+    return situation.focus.directory if situation.focus else situation.last_folder
 
 
 async def _hand_over(reply: Reply) -> Outcome:
-    text, situation, caller = reply.decision.text, reply.situation, reply.caller("command")
-    folder, needs = folder_for(text, situation), classifier.needed_capabilities(text)
+    text = reply.decision.text
+    situation = reply.situation
+    caller = reply.caller("command")
+    folder = folder_for(text, situation)
+    needs = classifier.needed_capabilities(text)
     kinds = [kind for need, kind in NEEDED_KINDS.items() if need in needs]
     able = [role.name for role in situation.roles if all(role.rule_for(kind) != "deny" for kind in kinds)]
-    if agent := _worker(situation, folder, able):
+    agent = _worker(situation, folder, able)
+    if agent:
         return await run_tool(caller, "steer_agent", {"agent": str(agent.id), "text": text})
     if not folder and situation.provider != "shell":
         return _which_project(text, situation)
+    arguments = {"directory": folder or "~", "task": text}
     topic = reply.decision.topic
-    hinted = {"role": topic.category} if topic.confidence == "high" and topic.category in able and kinds else {}
-    return await run_tool(caller, "spawn_agent", {"directory": folder or "~", "task": text, **hinted})
+    if topic.confidence == "high" and topic.category in able and kinds:
+        arguments["role"] = topic.category
+    return await run_tool(caller, "spawn_agent", arguments)
 
 
 def _worker(situation: Situation, folder: str, roles: list[str]) -> Agent | None:
@@ -68,14 +81,16 @@ def _worker(situation: Situation, folder: str, roles: list[str]) -> Agent | None
     if situation.focus in fit:
         return situation.focus
     # One that does not ask gets only what the user addresses to it.
-    return max((agent for agent in fit if agent.asks and not agent.busy), key=lambda a: a.addressed_at, default=None)
+    free = [agent for agent in fit if agent.asks and not agent.busy]
+    return max(free, key=lambda agent: agent.addressed_at, default=None)
 
 
 def _which_project(text: str, situation: Situation) -> Outcome:
     if not situation.projects:
         return Outcome("That needs an agent, and I found no project for one. Choose a folder with New Agent.")
-    choices = [{"label": name, "text": f"In {name}, {text}"} for name in list(situation.projects)[:MOST_CHOICES]]
-    return Outcome("Which project?", question={"choices": choices, "task": text})
+    names = list(situation.projects)[:MOST_CHOICES]
+    choices = [Choice(name, f"In {name}, {text}") for name in names]
+    return Outcome("Which project?", question=ProjectQuestion(choices=choices, task=text))
 
 
 def _mark_answered(turn: Turn) -> None:

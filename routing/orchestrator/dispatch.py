@@ -31,10 +31,14 @@ class Plan:
     decision: Decision
     head_start: Completion | None = None  # the model's first step, begun before the turn was committed
 
+    def cancel_head_start(self) -> None:
+        if self.head_start:
+            self.head_start.cancel()
+
 
 def plan_for(exchange: Exchange) -> Plan:
-    owner, origin = exchange.conversation.owner, Origin(**exchange.origin)
-    situation = situation_of(owner, exchange.conversation_id, origin, exchange)
+    origin = Origin(**exchange.origin)
+    situation = situation_of(exchange.conversation.owner, exchange.conversation_id, origin, exchange)
     return Plan(situation, decide(exchange.message.text, situation))
 
 
@@ -48,7 +52,10 @@ async def answer(exchange: Exchange, plan: Plan | None = None, voice: Voice | No
     reply = Reply(exchange, plan.situation, plan.decision, voice)
     try:
         async with asyncio.timeout(exchanges.DEADLINE.total_seconds()):
-            await (_serve(reply, plan) if plan.decision.command else _unless_ended(exchange, _serve(reply, plan)))
+            if plan.decision.command:
+                await _serve(reply, plan)
+            else:
+                await _unless_ended(exchange, _serve(reply, plan))
     except Ended:
         pass
     except asyncio.CancelledError:
@@ -62,8 +69,7 @@ async def answer(exchange: Exchange, plan: Plan | None = None, voice: Voice | No
         logger.exception("An exchange failed")
         await reply.fail("Something went wrong while answering. The cause is in the logs.")
     finally:
-        if plan.head_start:
-            plan.head_start.cancel()
+        plan.cancel_head_start()
 
 
 async def _serve(reply: Reply, plan: Plan) -> None:
@@ -86,7 +92,8 @@ async def _serve(reply: Reply, plan: Plan) -> None:
 
 async def _unless_ended(exchange: Exchange, job: Coroutine[Any, Any, None]) -> None:
     """“Stop” may be said to another process than the one that waits for the model."""
-    alarm, task = Alarm(), asyncio.create_task(job)
+    alarm = Alarm()
+    task = asyncio.create_task(job)
     task.add_done_callback(alarm.ring)
     try:
         with exchanges.ENDED.listening(exchange.conversation_id, alarm.ring):
@@ -101,4 +108,5 @@ async def _unless_ended(exchange: Exchange, job: Coroutine[Any, Any, None]) -> N
 
 
 def _was_cut_off(exchange: Exchange) -> bool:
-    return Exchange.objects.filter(pk=exchange.pk, state__in=(Exchange.State.CANCELLED, Exchange.State.FAILED)).exists()
+    cut_off = (Exchange.State.CANCELLED, Exchange.State.FAILED)
+    return Exchange.objects.filter(pk=exchange.pk, state__in=cut_off).exists()

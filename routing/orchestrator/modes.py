@@ -18,7 +18,8 @@ async def hybrid(reply: Reply) -> None:
     try:
         text = await _models_answer(reply, read_only=False)
     except Refused as error:
-        await delegation.forward(reply, because=str(error)[0].lower() + str(error)[1:])
+        problem = str(error)
+        await delegation.forward(reply, because=problem[0].lower() + problem[1:])
     else:
         await reply.finish(text)
 
@@ -31,16 +32,22 @@ async def race(reply: Reply) -> None:
     try:
         await asyncio.wait([model, agent], return_when=asyncio.FIRST_COMPLETED)
         if not (_won(agent) or _won(model)):
-            await asyncio.wait([agent] if model.done() else [model], timeout=MODEL_WAIT if model.done() else None)
+            if model.done():
+                await asyncio.wait([agent], timeout=MODEL_WAIT)
+            else:
+                await asyncio.wait([model])
         if _won(model):
             reply.reason += ". The model answered first"
             text = model.result()
         elif _won(agent):
-            reply.handler, reply.tier, reply.reason = "agent", 3, f"{reply.reason}. The agent answered first"
+            reply.credit_agent()
+            reply.reason += ". The agent answered first"
             text = agent.result()
         elif not agent.done():
-            reply.handler, reply.tier, left_working = "agent", 3, True
-            text = f"{(await starting).agent.name} is still looking into that. I'll tell you what it finds."
+            reply.credit_agent()
+            left_working = True
+            spawned = await starting
+            text = f"{spawned.agent.name} is still looking into that. I'll tell you what it finds."
         else:
             raise Refused(f"Neither side could answer. {model.exception()} {agent.exception()}")
         model.cancel()
@@ -66,19 +73,23 @@ async def _models_answer(reply: Reply, *, read_only: bool) -> str:
 
 
 def _start_reader(reply: Reply) -> Spawned:
-    text, situation = reply.decision.text, reply.situation
-    if not (folder := delegation.folder_for(text, situation)):
+    text = reply.decision.text
+    situation = reply.situation
+    folder = delegation.folder_for(text, situation)
+    if not folder:
         raise Refused("There is no project for an agent to look in.")
     order = Order(folder, text, task_key="questions", read_only=True, in_words=True, own_turn=True)
     return spawn_agent(situation.user, reply.exchange.conversation, order)
 
 
 async def _agents_answer(starting: asyncio.Future[Spawned]) -> str:
-    turn = (await asyncio.shield(starting)).turn
+    spawned = await asyncio.shield(starting)
+    turn = spawned.turn
     assert turn
     while turn.state in Turn.OPEN:
         turn = await wait_for_turn(turn, MODEL_WAIT)
-        await asyncio.sleep(0.5 if turn.state in Turn.OPEN else 0)  # it returns at once while a request is open
+        # The wait returns at once while a request is open.
+        await asyncio.sleep(0.5 if turn.state in Turn.OPEN else 0)
     text = await delegation.quick_answer(turn, 0)
     if turn.state != Turn.State.DONE or not turn.reply.strip():
         raise Refused(text or "The agent gave no answer.")

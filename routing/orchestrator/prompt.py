@@ -16,7 +16,7 @@ from agents.models import Agent
 from chat.models import Kind, Message, Status
 from routing.actions import effects, memory
 from routing.context import Situation
-from routing.llm.context import tokens_in
+from routing.llm.context_window import tokens_in
 from routing.llm.model import Json
 from routing.models import Effect, Exchange
 from routing.router import Decision
@@ -81,20 +81,26 @@ def briefing_for(
 
 
 def _setup(situation: Situation) -> str:
-    roles: Any = {role.name: role.description for role in situation.roles}
-    projects = situation.folders[:40]
-    if situation.has_small_model:
-        roles = list(roles)
-        names = [name if name == PurePath(folder).name else folder for name, folder in situation.projects.items()]
-        projects = _fitting("projects", names)
-    facts = {
+    roles = {role.name: role.description for role in situation.roles}
+    facts: dict[str, Any] = {
         "roles": roles,
         "providers": situation.providers,
         "default provider": situation.provider,
         "connections": situation.connections or "none",
-        "projects": sorted(projects),  # they come by last use, which keeps changing
+        "projects": situation.folders[:40],
     }
-    return _lines("Set-up", facts, situation)
+    if situation.has_small_model:
+        facts["roles"] = list(roles)
+        facts["projects"] = _short_project_names(situation)
+        facts = _fitted(facts)
+    # They come by last use, which chooses those that are kept, but would keep changing the prompt.
+    facts["projects"] = sorted(facts["projects"])
+    return _lines("Set-up", facts)
+
+
+def _short_project_names(situation: Situation) -> list[str]:
+    """A project that shares its name with another is given by its path."""
+    return [name if name == PurePath(folder).name else folder for name, folder in situation.projects.items()]
 
 
 def _for_this_turn(situation: Situation, decision: Decision, tools: set[str]) -> str:
@@ -114,17 +120,22 @@ def _workspace(situation: Situation, decision: Decision) -> str:
     agents = sorted(situation.agents, key=lambda agent: agent.addressed_at, reverse=True)[:30]
     machines = [f"{one.name} is {state_of_machine(one)}" for one in situation.machines]
     topic = decision.topic
-    facts = {
+    remembered = []
+    if situation.user.pk:
+        remembered = memory.bearing_on(situation.user, decision.text, topic.category)
+    facts: dict[str, Any] = {
         "agents": [_about(agent, briefly=situation.has_small_model) for agent in agents],
-        "agent in focus": situation.focus and situation.focus.name,
+        "agent in focus": situation.focus.name if situation.focus else None,
         "last project": situation.last_folder,
-        "machines": machines if machines[1:] else [],
-        "remembered": memory.bearing_on(situation.user, decision.text, topic.category) if situation.user.pk else [],
+        "machines": machines if len(machines) > 1 else [],
+        "remembered": remembered,
         "now": situation.scene.now.isoformat(timespec="minutes"),
     }
-    if situation.has_small_model and topic.confidence != "ambiguous" and topic.category in situation.keywords:
-        facts["likely role, unless the message says otherwise"] = topic.category
-    return _lines("Workspace", facts, situation)
+    if situation.has_small_model:
+        facts = _fitted(facts)
+        if topic.confidence != "ambiguous" and topic.category in situation.keywords:
+            facts["likely role, unless the message says otherwise"] = topic.category
+    return _lines("Workspace", facts)
 
 
 def _about(agent: Agent, *, briefly: bool) -> Json | str:
@@ -140,10 +151,14 @@ def _about(agent: Agent, *, briefly: bool) -> Json | str:
     }
 
 
-def _lines(heading: str, facts: dict[str, Any], situation: Situation) -> str:
-    if situation.has_small_model:
-        facts = {name: _fitting(name, fact) if isinstance(fact, list) else fact for name, fact in facts.items()}
-    return "\n".join([f"{heading}:", *(f"{name}: {_json(fact)}" for name, fact in facts.items() if fact)])
+def _lines(heading: str, facts: dict[str, Any]) -> str:
+    lines = [f"{name}: {_json(fact)}" for name, fact in facts.items() if fact]
+    return "\n".join([f"{heading}:", *lines])
+
+
+def _fitted(facts: dict[str, Any]) -> dict[str, Any]:
+    """With each list cut to its share of a small model's prompt."""
+    return {name: _fitting(name, fact) if isinstance(fact, list) else fact for name, fact in facts.items()}
 
 
 def _fitting(name: str, items: list[str]) -> list[str]:
@@ -157,16 +172,20 @@ def _fitting(name: str, items: list[str]) -> list[str]:
 def _history(
     situation: Situation, conversation_id: UUID, own: UUID | None, since: datetime | None = None
 ) -> list[Json]:
-    rows = Message.objects.filter(conversation_id=conversation_id, kind__in=(Kind.USER, Kind.ASSISTANT, Kind.NOTICE))
-    rows = rows.exclude(status=Status.PENDING).exclude(text="").exclude(pk__in=[own] if own else [])
-    if attempts := situation.origin.attempts:
+    kinds = (Kind.USER, Kind.ASSISTANT, Kind.NOTICE)
+    rows = Message.objects.filter(conversation_id=conversation_id, kind__in=kinds)
+    rows = rows.exclude(status=Status.PENDING).exclude(text="")
+    if own:
+        rows = rows.exclude(pk=own)
+    attempts = situation.origin.attempts
+    if attempts:
         rows = rows.exclude(turn_id__in=attempts).exclude(exchange__id__in=attempts)
-    rows = rows.filter(created_at__gt=since) if since else rows
+    if since:
+        rows = rows.filter(created_at__gt=since)
     newest = list(rows.order_by("-position")[:HISTORY_ROWS])
     done = defaultdict(list)
-    for effect in (
-        Effect.objects.filter(exchange__message__in=newest, held=False).select_related("exchange").order_by("pk")
-    ):
+    had_effect = Effect.objects.filter(exchange__message__in=newest, held=False)
+    for effect in had_effect.select_related("exchange").order_by("pk"):
         done[effect.exchange.message_id].append(str(effect))
     history: list[Json] = []
     room = HISTORY_CHARACTERS

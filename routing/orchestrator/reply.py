@@ -13,7 +13,9 @@ from chat.runtime.background import in_thread
 from chat.timeline.writer import write
 from routing.actions import effects, exchanges
 from routing.context import Situation
+from routing.instant.matching.words import listed
 from routing.models import Exchange
+from routing.questions import Confirmation, QuestionField
 from routing.router import Decision
 from routing.tools import Caller, Outcome
 
@@ -35,13 +37,19 @@ class Voice(Protocol):
 
 
 class Reply:
+    question = QuestionField()
+
     def __init__(self, exchange: Exchange, situation: Situation, decision: Decision, voice: Voice | None) -> None:
-        self.exchange, self.situation, self.decision, self.voice = exchange, situation, decision, voice
-        self.handler, self.tier, self.reason = decision.handler, decision.tier, decision.reason
+        self.exchange = exchange
+        self.situation = situation
+        self.decision = decision
+        self.voice = voice
+        self.handler = decision.handler
+        self.tier = decision.tier
+        self.reason = decision.reason
         self.state: str = Exchange.State.DONE
         self.used_model = False
         self.quotes = False  # it holds an agent's words, which a model must later be shown as data
-        self.question: dict[str, Any] = {}
         self.about: str | None = None
         self.text = ""
         self._row: UUID | None = None
@@ -49,8 +57,14 @@ class Reply:
         self._latency_ms: int | None = None
 
     def caller(self, kind: str) -> Caller:
-        situation, exchange = self.situation, self.exchange
+        situation = self.situation
+        exchange = self.exchange
         return Caller(situation.user, exchange.conversation, kind, situation.origin, exchange_id=exchange.id)
+
+    def credit_agent(self) -> None:
+        """An agent answers, whoever the message was routed to."""
+        self.handler = "agent"
+        self.tier = 3
 
     def note(self, outcome: Outcome) -> None:
         self.about = outcome.result.get("agentId") or self.about
@@ -76,11 +90,8 @@ class Reply:
             await self.write(_hide, row)
 
     async def finish(self, text: str = "") -> None:
-        choices = self.question.get("choices")
-        if choices and (self.situation.origin.spoken or not self.situation.origin.inline_ui):
-            labels = [choice["label"] for choice in choices]
-            if not self.question.get("confirm") and not all(label in self.text + text for label in labels):
-                text += f" {', '.join(labels[:-1])} or {labels[-1]}?" if labels[1:] else f" {labels[0]}?"
+        choices = self.question.choices
+        text += self._choices_in_words(text)
         if choices and self.voice:
             self.voice.asks()
         row, is_new = self._speak(text, last=True)
@@ -91,20 +102,22 @@ class Reply:
             "exchangeId": str(self.exchange.id),
         }
         if choices and self.situation.origin.inline_ui:
-            data["choices"] = choices
+            data["choices"] = self.question.as_json()["choices"]
         if self.quotes or self.handler == "agent":
             data["quotes"] = True
 
         def finish() -> None:
             self._put(row, is_new, text, Status.DONE, data)
-            exchanges.end(self.exchange, self.state, question=timeline.storable(self.question), **fields)
+            question = timeline.storable(self.question.as_json())
+            exchanges.end(self.exchange, self.state, question=question, **fields)
 
         await self.write(finish)
 
     async def fail(self, error: str) -> None:
         done = await in_thread(list, effects.of(*self.situation.origin.attempts, self.exchange.id))
         if done:
-            error += f" Done before that: {' '.join(dict.fromkeys(map(str, done)))}"
+            sentences = dict.fromkeys(str(effect) for effect in done)
+            error += f" Done before that: {' '.join(sentences)}"
         if self.voice:
             self.voice.say(self._row or uuid4(), f" {error}", last=True)
         await write(exchanges.end, self.exchange, Exchange.State.FAILED, error=error, **self._fields())
@@ -120,9 +133,23 @@ class Reply:
 
         return await write(while_running)
 
+    def _choices_in_words(self, ending: str) -> str:
+        """For a user who sees no buttons, unless the reply has already named every choice."""
+        origin = self.situation.origin
+        sees_buttons = origin.inline_ui and not origin.spoken
+        if sees_buttons or isinstance(self.question, Confirmation):
+            return ""
+        labels = [choice.label for choice in self.question.choices]
+        if all(label in self.text + ending for label in labels):
+            return ""
+        return f" {listed(labels, 'or')}?"
+
     def _speak(self, text: str, *, last: bool) -> tuple[UUID, bool]:
-        row, is_new = self._row or uuid4(), self._row is None
-        self._row, self.text = None if last else row, ("" if is_new else self.text) + text
+        """Returns the row that the text belongs in, and whether that is still to be made."""
+        is_new = self._row is None
+        row = self._row or uuid4()
+        self._row = None if last else row
+        self.text = text if is_new else self.text + text
         if self._latency_ms is None:
             self._latency_ms = self._elapsed_ms()
         if self.voice:
@@ -131,8 +158,10 @@ class Reply:
 
     def _put(self, row: UUID, is_new: bool, text: str, status: str, data: dict[str, Any]) -> None:
         if is_new:
-            where = {"id": row, "turn_id": self.exchange.id}
-            timeline.add(self.exchange.conversation_id, Kind.ASSISTANT, text, status=status, data=data, **where)  # type: ignore[arg-type]
+            exchange = self.exchange
+            timeline.add(
+                exchange.conversation_id, Kind.ASSISTANT, text, status=status, data=data, id=row, turn_id=exchange.id
+            )
         else:
             timeline.update(Message.objects.get(pk=row), append=text, status=status, data=data)
 

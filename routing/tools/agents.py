@@ -17,8 +17,9 @@ from chat.models import Kind
 from chat.runtime.background import in_thread
 from routing.actions import memory
 from routing.instant.shell import explicit_command
+from routing.questions import Confirmation
 from routing.tools.phrases import state_of, states_of
-from routing.tools.registry import Caller, Name, Outcome, Text, confirmation, tool
+from routing.tools.registry import Caller, Name, Outcome, Text, tool
 
 LONGEST_WAIT = 3600
 
@@ -43,28 +44,33 @@ async def spawn_agent(
 ) -> Outcome:
     """Give a task to a coding agent in a project. An open agent with the same task key takes it; otherwise a new one
     starts. The user is told when it ends."""
+    project = directory.rpartition("/")[2]
     order = spawn.Order(
-        directory, task, provider, name, mode, role=role, machine=machine, task_key=task_key, fresh=fresh
-    )
-    order.lane, order.plan, order.worktree = lane, plan, worktree
-    order.by_person, order.in_words = caller.is_person, caller.kind != "api" and not explicit_command(task)
-    order.context = await in_thread(
-        memory.context_for, caller.conversation, task, directory.rpartition("/")[2], context
+        directory=directory,
+        task=task,
+        provider=provider,
+        name=name,
+        mode=mode,
+        role=role,
+        lane=lane,
+        plan=plan,
+        machine=machine,
+        task_key=task_key,
+        context=await in_thread(memory.context_for, caller.conversation, task, project, context),
+        fresh=fresh,
+        worktree=worktree,
+        by_person=caller.is_person,
+        in_words=caller.kind != "api" and not explicit_command(task),
     )
     spawned = await in_thread(spawn.spawn_agent, caller.user, caller.conversation, order)
-    agent, turn = await in_thread(agent_for, caller.user, spawned.agent.id), spawned.turn
-    result = {**_summary(agent), "outcome": spawned.outcome, "turnId": turn and str(turn.id)}
-    say = {
-        "created": f"Starting {agent.name} in {agent.project}{f' on {agent.machine}' * agent.machine.dials_in}.",
-        "steered": f"{agent.name} is already on that in {agent.project}, and has your message.",
-        "resumed": f"{agent.name} is picking that up in {agent.project}.",
-    }[spawned.outcome] + shortfall(task, agent.role, agent.machine)
-    say += " It has its own worktree." * (spawned.outcome == "created" and bool(agent.branch)) + _if_offline(agent)
+    agent = await in_thread(agent_for, caller.user, spawned.agent.id)
+    turn = spawned.turn
+    result = {**_summary(agent), "outcome": spawned.outcome, "turnId": str(turn.id) if turn else None}
     if blocking and turn:
         turn = await wait_for_turn(turn, caller.may_wait(LONGEST_WAIT))
         say = excerpt(turn.reply) or await in_thread(state_of, turn.agent)
         return Outcome(say, result | {"state": turn.agent.state, "reply": turn.reply}, quotes=True)
-    return Outcome(say, result, turn)
+    return Outcome(_about_the_start(agent, spawned.outcome, task), result, turn)
 
 
 @tool("coordination", tier=4, read_only=True)
@@ -85,13 +91,18 @@ def read_agent(
     found = agent_for(caller.user, agent)
     rows = found.conversation.messages.order_by("-position")
     if turn:
-        if not (asked := found.turns.filter(pk__in=[as_uuid(turn)]).first()):
+        asked = found.turns.filter(pk__in=[as_uuid(turn)]).first()
+        if not asked:
             raise NotFound(f"{found.name} has no such turn.")
         rows = rows.filter(turn_id=asked.joined_id or asked.id) | rows.filter(pk__in=[asked.message_id])
-    newest = list(rows[: last or (1000 if caller.kind == "api" else 12)])
+    usual_count = 1000 if caller.kind == "api" else 12
     longest = None if caller.kind == "api" else 900
-    messages = [{"messageId": str(m.id), "kind": m.kind, "status": m.status, "text": m.text[:longest]} for m in newest]
-    return Outcome(state_of(found), {**_summary(found), "messages": messages[::-1]}, quotes=True)
+    newest = list(rows[: last or usual_count])
+    messages = [
+        {"messageId": str(row.id), "kind": row.kind, "status": row.status, "text": row.text[:longest]}
+        for row in reversed(newest)
+    ]
+    return Outcome(state_of(found), {**_summary(found), "messages": messages}, quotes=True)
 
 
 @tool("coordination", tier=4)
@@ -99,16 +110,15 @@ def steer_agent(caller: Caller, agent: Name, text: Text) -> Outcome:
     """Send an instruction or a question to an agent. A working agent gets it at once or as its next turn."""
     found = agent_for(caller.user, agent)
     if not caller.is_person and not found.asks:
-        question = confirmation("steer_agent", agent=str(found.id), text=text)
+        question = Confirmation.of("steer_agent", agent=str(found.id), text=text)
         return Outcome(f"{found.name} acts without asking. Shall I send it this? “{text}”", question=question)
     if found.provider == "shell" and caller.kind == "command":
         text = explicit_command(text.removeprefix("run ")) or text
     turn = message_agent(found, text, steer=True, asked_in=caller.conversation)
-    queued = found.busy and turn.state == Turn.State.QUEUED
-    say = f"{found.name} will get that after its current turn." if queued else f"Sent to {found.name}."
-    return Outcome(
-        say + _if_offline(found), {"agentId": str(found.id), "turnId": str(turn.id)}, None if queued else turn
-    )
+    result = {"agentId": str(found.id), "turnId": str(turn.id)}
+    if found.busy and turn.state == Turn.State.QUEUED:
+        return Outcome(f"{found.name} will get that after its current turn.{_if_offline(found)}", result)
+    return Outcome(f"Sent to {found.name}.{_if_offline(found)}", result, turn)
 
 
 @tool("coordination", tier=4, read_only=True)
@@ -116,9 +126,11 @@ async def wait_agent(
     caller: Caller, agent: Name, timeout: Annotated[float, Field(ge=0, le=LONGEST_WAIT)] = 60
 ) -> Outcome:
     """Wait until an agent has nothing to do or needs a person, for at most `timeout` seconds."""
-    found = await wait_for_agent(await in_thread(agent_for, caller.user, agent), caller.may_wait(timeout))
+    found = await in_thread(agent_for, caller.user, agent)
+    found = await wait_for_agent(found, caller.may_wait(timeout))
     reply = await in_thread(last_reply_of, found)
-    return Outcome(await in_thread(state_of, found), {**_summary(found), "reply": reply}, quotes=True)
+    say = await in_thread(state_of, found)
+    return Outcome(say, {**_summary(found), "reply": reply}, quotes=True)
 
 
 @tool("coordination", tier=4)
@@ -128,11 +140,10 @@ def stop_agent(caller: Caller, agent: Name) -> Outcome:
     if found.closed:
         raise Refused(f"{found.name} is closed, so there is nothing to stop.")
     stopped = lifecycle.stop_agent(found)
-    waiting = found.turns.filter(state__in=Turn.OPEN).count()
     say = f"Stopped {found.name}." if stopped else f"{found.name} was not doing anything."
-    return Outcome(
-        say + (" It goes on with its next message." if waiting else ""), {"agentId": str(found.id), "stopped": stopped}
-    )
+    if found.turns.filter(state__in=Turn.OPEN).exists():
+        say += " It goes on with its next message."
+    return Outcome(say, {"agentId": str(found.id), "stopped": stopped})
 
 
 @tool("coordination", tier=4)
@@ -140,10 +151,10 @@ def close_agent(caller: Caller, agent: Name) -> Outcome:
     """End an agent's processes for good. Its history is kept."""
     found = agent_for(caller.user, agent)
     lifecycle.close_agent(found)
-    return Outcome(
-        f"Closed {found.name}." + " Its unmerged work is kept." * bool(found.branch and found.changed),
-        {"agentId": str(found.id)},
-    )
+    say = f"Closed {found.name}."
+    if found.branch and found.changed:
+        say += " Its unmerged work is kept."
+    return Outcome(say, {"agentId": str(found.id)})
 
 
 def last_reply_of(agent: Agent) -> str:
@@ -151,8 +162,25 @@ def last_reply_of(agent: Agent) -> str:
     return replies.values_list("text", flat=True).last() or ""
 
 
+def _about_the_start(agent: Agent, outcome: str, task: str) -> str:
+    if outcome == "steered":
+        say = f"{agent.name} is already on that in {agent.project}, and has your message."
+    elif outcome == "resumed":
+        say = f"{agent.name} is picking that up in {agent.project}."
+    elif agent.machine.dials_in:
+        say = f"Starting {agent.name} in {agent.project} on {agent.machine}."
+    else:
+        say = f"Starting {agent.name} in {agent.project}."
+    say += shortfall(task, agent.role, agent.machine)
+    if outcome == "created" and agent.branch:
+        say += " It has its own worktree."
+    return say + _if_offline(agent)
+
+
 def _if_offline(agent: Agent) -> str:
-    return "" if agent.machine.online else f" {agent.machine} is offline, so that waits until it is back."
+    if agent.machine.online:
+        return ""
+    return f" {agent.machine} is offline, so that waits until it is back."
 
 
 def _summary(agent: Agent) -> dict[str, Any]:

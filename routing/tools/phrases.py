@@ -18,22 +18,34 @@ STATES = {
 
 
 def listed(items: Sequence[str]) -> str:
-    shown = list(items) if len(items) <= MOST_LISTED else [*items[:MOST_LISTED], f"{len(items) - MOST_LISTED} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), "".join(shown[-1:]))))
+    shown = list(items[:MOST_LISTED])
+    if len(items) > MOST_LISTED:
+        shown.append(f"{len(items) - MOST_LISTED} more")
+    all_but_last = ", ".join(shown[:-1])
+    last = shown[-1] if shown else ""
+    return " and ".join(part for part in (all_but_last, last) if part)
+
+
+def quoted_list(texts: Sequence[str]) -> str:
+    return listed([f"“{text}”" for text in texts])
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def state_of(agent: Agent) -> str:
     sentence = f"{agent.name} {STATES[agent.state]}"
-    if request := Permission.objects.filter(turn__agent=agent, answer="").order_by("created_at").first():
+    request = Permission.objects.filter(turn__agent=agent, answer="").order_by("created_at").first()
+    if request:
         return f"{sentence}. It wants to {request.message.data['wish']}."
-    return f"{sentence} in {agent.project}" + (f": {agent.activity.rstrip('.')}." if agent.activity else ".")
+    if agent.activity:
+        return f"{sentence} in {agent.project}: {agent.activity.rstrip('.')}."
+    return f"{sentence} in {agent.project}."
 
 
 def states_of(agents: Sequence[Agent]) -> str:
-    return (
-        f"{listed([f'{agent.name} {STATES[agent.state]}' for agent in agents])}." if agents else "No agents are open."
-    )
+    if not agents:
+        return "No agents are open."
+    states = [f"{agent.name} {STATES[agent.state]}" for agent in agents]
+    return f"{listed(states)}."

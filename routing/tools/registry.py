@@ -19,6 +19,7 @@ from chat.timeline import storable
 from chat.utils.parsing import problems
 from routing.actions import effects
 from routing.context import Origin
+from routing.questions import Confirmation, QuestionField
 
 F = TypeVar("F", bound=Callable[..., Any])
 Text = Annotated[str, Field(max_length=limits.TEXT)]
@@ -56,7 +57,7 @@ class Outcome:
     say: str
     result: dict[str, Any] = field(default_factory=dict)
     turn: Turn | None = None  # begun by this call, and worth a short wait
-    question: dict[str, Any] = field(default_factory=dict)
+    question: QuestionField = QuestionField()  # noqa: RUF009 (a descriptor)
     quotes: bool = False
 
     @property
@@ -82,8 +83,8 @@ class Tool:
         return not (self.read_only or self.repeatable)
 
     def described(self) -> dict[str, Any]:
-        properties = (schema := self.arguments.model_json_schema())["properties"]
-        for about in (schema, *properties.values()):
+        schema = self.arguments.model_json_schema()
+        for about in (schema, *schema["properties"].values()):
             about.pop("title", None)
             about.pop("maxLength", None)
         description = " ".join(str(self.function.__doc__).split())
@@ -100,9 +101,10 @@ def tool(
 
     def register(function: F) -> F:
         _, *parameters = inspect.signature(function).parameters.values()
-        fields: dict[str, Any] = {
-            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
-        }
+        fields: dict[str, Any] = {}
+        for parameter in parameters:
+            is_required = parameter.default is parameter.empty
+            fields[parameter.name] = (parameter.annotation, ... if is_required else parameter.default)
         arguments = create_model(function.__name__, **fields)
         TOOLS[function.__name__] = Tool(function, arguments, capability, tier, read_only, offer, repeatable)
         return function
@@ -111,17 +113,13 @@ def tool(
 
 
 def confirmation(tool: str, mark: str = "", /, **arguments: Any) -> dict[str, Any]:
-    """A question whose yes calls the tool as the person, with `mark` as the caller's `confirmed`."""
-    return {
-        "confirm": {"tool": tool, "arguments": arguments, "mark": mark},
-        "choices": [{"label": word, "text": word} for word in ("Yes", "No")],
-    }
+    """As JSON, a question whose yes calls the tool as the person, with `mark` as the caller's `confirmed`."""
+    return Confirmation.of(tool, mark, **arguments).as_json()
 
 
 def offered(*, inline_ui: bool = False) -> dict[str, Tool]:
-    return {
-        name: one for name, one in TOOLS.items() if one.offer == "always" or (inline_ui and one.offer == "inline_ui")
-    }
+    offers = ("always", "inline_ui") if inline_ui else ("always",)
+    return {name: one for name, one in TOOLS.items() if one.offer in offers}
 
 
 def served_by_orchestrator() -> set[str]:
@@ -129,12 +127,14 @@ def served_by_orchestrator() -> set[str]:
 
 
 async def run_tool(caller: Caller, name: str, arguments: object) -> Outcome:
-    if not (found := TOOLS.get(name)):
+    found = TOOLS.get(name)
+    if not found:
         raise NotFound(f"There is no tool “{name[:100]}”.")
     if not isinstance(arguments, dict):
         raise Refused("The arguments must be a JSON object.", code="bad_arguments")
+    given = {key: value for key, value in storable(arguments).items() if value is not None}
     try:
-        checked = found.arguments.model_validate({k: v for k, v in storable(arguments).items() if v is not None})
+        checked = found.arguments.model_validate(given)
     except ValidationError as error:
         raise Refused(f"{name}: {problems(error)}", code="bad_arguments") from error
     if found.has_effect and caller.exchange_id:
@@ -151,7 +151,8 @@ async def _run(found: Tool, caller: Caller, checked: BaseModel) -> Outcome:
 
 
 async def _run_once(found: Tool, caller: Caller, checked: BaseModel, exchange_id: UUID) -> Outcome:
-    name, given = found.function.__name__, checked.model_dump(mode="json", exclude_defaults=True)
+    name = found.function.__name__
+    given = checked.model_dump(mode="json", exclude_defaults=True)
     try:
         effect = await in_thread(effects.begin, exchange_id, name, given, caller.origin.attempts)
     except effects.Repeat as repeat:

@@ -13,7 +13,7 @@ from chat.errors import NotFound, Refused
 from chat.models import Preferences
 from routing.actions.memory import words
 from routing.actions.schedules import in_words, next_time, order_for, schedules_of
-from routing.tools.phrases import listed
+from routing.tools.phrases import listed, quoted_list
 from routing.tools.registry import Caller, Name, Outcome, Text, tool
 
 UNATTENDED = "It may do only what you have always allowed."
@@ -37,7 +37,9 @@ def schedule_task(caller: Caller, task: Text, directory: Name, cron: Annotated[s
     """Have an agent do a task again and again, by a five-field cron expression in local time. Nobody is there to
     approve, so the agent may do only what the user has always allowed in that project."""
     zone = Preferences.of(caller.user).zone
-    due, folder = next_time(cron, zone), check_order(caller.user, order_for(check_text(task), directory)).site.directory
+    due = next_time(cron, zone)
+    order = order_for(check_text(task), directory)
+    folder = check_order(caller.user, order).site.directory
     schedule = caller.conversation.schedules.create(text=task, directory=folder, cron=cron, due_at=due)
     say = f"Scheduled in {PurePath(folder).name}, first {in_words(due, zone)}. {UNATTENDED}"
     return Outcome(say, {"scheduleId": str(schedule.pk)})
@@ -46,10 +48,15 @@ def schedule_task(caller: Caller, task: Text, directory: Name, cron: Annotated[s
 @tool("memory", read_only=True)
 def list_schedules(caller: Caller) -> Outcome:
     """List the reminders and recurring tasks, soonest first."""
-    zone, found = Preferences.of(caller.user).zone, list(schedules_of(caller.user))
-    spoken = [f"“{one.text}” {'next ' * bool(one.cron)}{in_words(one.due_at, zone)}" for one in found]
-    rows = [{"scheduleId": str(s.pk), "text": s.text, "cron": s.cron, "dueAt": s.due_at.isoformat()} for s in found]
-    return Outcome(f"You have {listed(spoken)}." if found else "Nothing is scheduled.", {"schedules": rows})
+    zone = Preferences.of(caller.user).zone
+    spoken = []
+    rows = []
+    for one in schedules_of(caller.user):
+        when = in_words(one.due_at, zone)
+        spoken.append(f"“{one.text}” next {when}" if one.cron else f"“{one.text}” {when}")
+        rows.append({"scheduleId": str(one.pk), "text": one.text, "cron": one.cron, "dueAt": one.due_at.isoformat()})
+    say = f"You have {listed(spoken)}." if spoken else "Nothing is scheduled."
+    return Outcome(say, {"schedules": rows})
 
 
 @tool("memory")
@@ -57,13 +64,15 @@ def cancel_schedule(
     caller: Caller, topic: Annotated[Name, Field(description="Words from its text, or its id")]
 ) -> Outcome:
     """Cancel one reminder or recurring task."""
-    wanted, mine = words(topic), list(schedules_of(caller.user))
-    found = [one for one in mine if str(one.pk) == topic] or [
-        one for one in mine if wanted and wanted <= words(one.text)
-    ]
+    wanted = words(topic)
+    schedules = list(schedules_of(caller.user))
+    found = [one for one in schedules if str(one.pk) == topic]
+    if wanted and not found:
+        found = [one for one in schedules if wanted <= words(one.text)]
     if not found:
         raise NotFound(f"Nothing is scheduled about {topic}.")
-    if found[1:]:
-        raise Refused(f"Several match: {listed([f'“{one.text}”' for one in found])}. Say more, or use the Memory page.")
+    if len(found) > 1:
+        texts = quoted_list([one.text for one in found])
+        raise Refused(f"Several match: {texts}. Say more, or use the Memory page.")
     found[0].delete()
     return Outcome(f"Cancelled “{found[0].text}”.")

@@ -15,6 +15,7 @@ from chat.access import conversations_of
 from chat.actions import mark_heard, most_urgent_first, set_preferences, unheard_notices
 from chat.errors import Refused
 from chat.runtime.broadcast import USERS
+from routing.questions import Choice, ChoiceQuestion
 from routing.tools.agents import last_reply_of
 from routing.tools.phrases import listed, state_of, states_of
 from routing.tools.registry import Caller, Name, Outcome, tool
@@ -28,12 +29,16 @@ Label = Annotated[str, Field(min_length=1, max_length=80)]
 def list_projects(caller: Caller) -> Outcome:
     """List the projects in which an agent can start: recent folders, and repositories under the roots."""
     machines = machines_of(caller.user)
-    for machine in machines if caller.kind != "command" else ():
-        with suppress(Refused):  # its last scan will do
-            rescan(machine)
-    found = known_projects(caller.user, machines).items()
-    projects = [{"name": PurePath(folder).name, "directory": folder, "machine": one.name} for folder, one in found]
-    say = f"Your projects: {listed([project['name'] for project in projects])}." if projects else "I found no projects."
+    if caller.kind != "command":
+        for machine in machines:
+            with suppress(Refused):  # its last scan will do
+                rescan(machine)
+    projects = [
+        {"name": PurePath(folder).name, "directory": folder, "machine": machine.name}
+        for folder, machine in known_projects(caller.user, machines).items()
+    ]
+    names = [project["name"] for project in projects]
+    say = f"Your projects: {listed(names)}." if names else "I found no projects."
     return Outcome(say, {"projects": projects})
 
 
@@ -46,10 +51,9 @@ def list_connections(caller: Caller) -> Outcome:
         for machine in machines_of(caller.user)
         for name in machine.offers.connections
     ]
-    names = listed(list(dict.fromkeys(str(one["name"]) for one in found)))
-    return Outcome(
-        f"Connections: {names}." if found else "No connections are set up in connections.toml.", {"connections": found}
-    )
+    names = list(dict.fromkeys(str(one["name"]) for one in found))
+    say = f"Connections: {listed(names)}." if names else "No connections are set up in connections.toml."
+    return Outcome(say, {"connections": found})
 
 
 @tool("coordination", read_only=True)
@@ -66,7 +70,11 @@ def current_task(caller: Caller, agent: Name = "") -> Outcome:
     """The task that one agent, or each, is working on."""
     agents = _chosen(caller, agent)
     turns = Turn.objects.filter(state__in=(Turn.State.RUNNING, Turn.State.QUEUED), message__isnull=False)
-    tasks = {one.name: turn.task for one in agents if (turn := turns.filter(agent=one).order_by("created_at").first())}
+    tasks = {}
+    for one in agents:
+        turn = turns.filter(agent=one).order_by("created_at").first()
+        if turn:
+            tasks[one.name] = turn.task
     say = " ".join(f"{name} is working on: {excerpt(task).rstrip('.')}." for name, task in tasks.items())
     idle = state_of(agents[0]) if agent else "No agent has a task at the moment."
     return Outcome(say or idle, {"tasks": tasks, **_about(agents)}, quotes=True)
@@ -84,19 +92,24 @@ def last_reply(caller: Caller, agent: Name) -> Outcome:
 @tool("coordination", read_only=True)
 def list_conversations(caller: Caller) -> Outcome:
     """List the user's conversations with the orchestrator, newest first."""
-    found = [{"conversationId": str(one.id), "title": str(one)} for one in conversations_of(caller.user)[:100]]
-    return Outcome(f"Your conversations: {listed([one['title'] for one in found])}.", {"conversations": found})
+    newest = conversations_of(caller.user)[:100]
+    found = [{"conversationId": str(one.id), "title": str(one)} for one in newest]
+    titles = [one["title"] for one in found]
+    return Outcome(f"Your conversations: {listed(titles)}.", {"conversations": found})
 
 
 @tool("coordination", offer="never", repeatable=True)
 def missed_notices(caller: Caller) -> Outcome:
     """The notices that were neither heard nor seen, most urgent first."""
     missed = most_urgent_first(unheard_notices(caller.user))
-    told, rest = missed[:MOST_NOTICES], len(missed[MOST_NOTICES:])
+    told = missed[:MOST_NOTICES]
     # In a call they count as delivered only once this reply has been played.
     if not caller.origin.spoken:
         mark_heard(caller.user, [notice.id for notice in told])
-    say = "\n\n".join([*(notice.text for notice in told), *([f"There are {rest} more."] if rest else [])])
+    paragraphs = [notice.text for notice in told]
+    if len(missed) > len(told):
+        paragraphs.append(f"There are {len(missed) - len(told)} more.")
+    say = "\n\n".join(paragraphs)
     notices = [{"messageId": str(notice.id), "text": notice.text} for notice in told]
     return Outcome(say or "You missed nothing.", {"notices": notices}, quotes=True)
 
@@ -108,15 +121,20 @@ def open_page(
     agent: Name = "",
 ) -> Outcome:
     """Show a page on the user's screen. `agent` and `changes` need an agent."""
+    result = {}
     if page in ("agent", "changes"):
         if not agent:
             raise Refused("Say which agent.")
         found = agent_for(caller.user, agent)
-        url, result = reverse("agent" if page == "agent" else "agent_changes", args=[found.id]), _about([found])
+        result = _about([found])
+        url = reverse("agent" if page == "agent" else "agent_changes", args=[found.id])
         say = f"Here is {found.name}." if page == "agent" else f"Here is what {found.name} changed."
+    elif page == "chat":
+        url = caller.conversation.get_absolute_url()
+        say = "Back to the chat."
     else:
-        url, result = caller.conversation.get_absolute_url() if page == "chat" else reverse(page), {}
-        say = "Back to the chat." if page == "chat" else f"Opening {page}."
+        url = reverse(page)
+        say = f"Opening {page}."
     USERS.publish(caller.user.pk, {"type": "navigate", "url": url, "socket": caller.origin.socket})
     return Outcome(say, {"url": url, **result})
 
@@ -133,8 +151,8 @@ def ask_user_clarification(
     caller: Caller, question: Name, choices: Annotated[list[Label], Field(min_length=2, max_length=6)]
 ) -> Outcome:
     """Ask the user one question, with a button for each choice. This ends your turn."""
-    buttons = [{"label": choice, "text": choice} for choice in choices]
-    return Outcome(question, {"choices": choices}, question={"choices": buttons, "byModel": True})
+    buttons = [Choice(choice, choice) for choice in choices]
+    return Outcome(question, {"choices": choices}, question=ChoiceQuestion(choices=buttons, by_model=True))
 
 
 def _chosen(caller: Caller, agent: str) -> list[Agent]:

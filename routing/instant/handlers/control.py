@@ -1,9 +1,10 @@
 from dataclasses import replace
 
-from routing.instant.command import Choice, Command
+from routing.instant.command import Command
 from routing.instant.files import WORDS
 from routing.instant.matching.sentences import Match
 from routing.instant.matching.words import listed
+from routing.questions import ANSWER_TOOL, Choice
 
 
 def stop(match: Match) -> Command:
@@ -31,7 +32,8 @@ def close(match: Match) -> Command:
 
 
 def open_page(match: Match) -> Command:
-    page, agent = match.get("page") or match.get("back") or match.get("view", "agent"), match.get("agent")
+    page = match.get("page") or match.get("back") or match.get("view", "agent")
+    agent = match.get("agent")
     in_focus = match.scene.focus if page == "changes" else None
     return match.call("open_page", {"page": page, "agent": agent.id if agent else in_focus})
 
@@ -40,18 +42,19 @@ def consent(match: Match) -> Command | None:
     # "Yes?" and "Approve Atlas?" ask; they do not agree.
     if "?" in match.said.text:
         return None
-    return match.call("answer", *({"agent": agent.id} for agent in match.all("agent")))
+    return match.call(ANSWER_TOOL, *({"agent": agent.id} for agent in match.all("agent")))
 
 
 def always(match: Match) -> Command | None:
-    agent, named = match.get("agent"), match.get("text")
+    agent = match.get("agent")
+    named = match.get("text")
     # With no request just heard, "always allow CORS in development" is a task.
     if "?" in match.said.text or (named and not match.scene.asker):
         return None
     for_agent = bool(agent or match.get("reach") == "agent")
-    return match.call(
-        "answer", {"agent": agent and agent.id, "for_agent": for_agent, "wide": bool(named or match.get("alike"))}
-    )
+    wide = bool(named or match.get("alike"))
+    agent_id = agent.id if agent else None
+    return match.call(ANSWER_TOOL, {"agent": agent_id, "for_agent": for_agent, "wide": wide})
 
 
 def to_a_request(match: Match) -> Command | None:
@@ -59,24 +62,27 @@ def to_a_request(match: Match) -> Command | None:
         return None
     intent = match.get("answer")
     command = always(match) if intent == "always" else consent(match)
-    return command and replace(command, intent=intent)
+    return replace(command, intent=intent) if command else None
 
 
 def reject(match: Match) -> Command | None:
     if match.free and WORDS["unfinished"].issuperset(match.free_words):
         return None
-    return match.call("answer", *({"agent": agent.id, "reason": match.get("text")} for agent in match.all("agent")))
+    rejections = [{"agent": agent.id, "reason": match.get("text")} for agent in match.all("agent")]
+    return match.call(ANSWER_TOOL, *rejections)
 
 
 def mixed_answer(match: Match) -> Command | None:
     """An answer with a condition or a second order. Passed on, it would queue behind the request that it is about."""
-    is_a_verdict = not {"approve", "allow", "reject", "deny"}.isdisjoint(match.said.words[: -len(match.free_words)])
+    opening = match.said.words[: -len(match.free_words)]
+    is_a_verdict = not {"approve", "allow", "reject", "deny"}.isdisjoint(opening)
     someone_waits = any(agent.state == "waiting" for agent in match.scene.agents)
-    return match.call("answer") if match.scene.asker or (is_a_verdict and someone_waits) else None
+    return match.call(ANSWER_TOOL) if match.scene.asker or (is_a_verdict and someone_waits) else None
 
 
 def no_because(match: Match) -> Command | None:
-    asker, agent = match.scene.asker, match.get("agent")
-    if not asker or (agent and agent.id != asker) or not match.free_words[1:]:
+    asker = match.scene.asker
+    agent = match.get("agent")
+    if not asker or (agent and agent.id != asker) or len(match.free_words) < 2:
         return None
-    return match.call("answer", {"reason": match.get("text")})
+    return match.call(ANSWER_TOOL, {"reason": match.get("text")})

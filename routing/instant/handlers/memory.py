@@ -6,7 +6,8 @@ from routing.instant.matching.words import OVERFLOW
 
 def holds_a_task(match: Match) -> bool:
     """Whether the free text goes on to ask for something, as in "…, so fix it", which storing it would drop."""
-    said, free = match.said, match.free
+    said = match.said
+    free = match.free
     if free is None:
         return False
     text = match.get("text")
@@ -35,9 +36,8 @@ def _fact(match: Match) -> str | None:
 
 def remember(match: Match) -> Command | None:
     # Without "that", "remember the tab that is open" would be a feature request.
-    introduced = match.free and (
-        match.said.word(match.free.start - 1) == "that" or match.said.pause_at(match.free.start)
-    )
+    free = match.free
+    introduced = free and (match.said.word(free.start - 1) == "that" or match.said.pause_at(free.start))
     if not introduced and match.free_words[0] not in ("i", "we", "my", "our"):
         return None
     fact = _fact(match)

@@ -22,40 +22,50 @@ def remind(match: Match) -> Command | None:
 
 
 def _has_another_time(words: list[str]) -> bool:
-    return not WORDS["times"].isdisjoint(words) or any(
-        word == "at" and (after[0].isdigit() or after in WORDS["numbers"]) for word, after in pairwise(words)
-    )
+    if not WORDS["times"].isdisjoint(words):
+        return True
+    after_at = [after for word, after in pairwise(words) if word == "at"]
+    return any(word[0].isdigit() or word in WORDS["numbers"] for word in after_at)
 
 
 def _times(match: Match) -> list[time]:
-    part = match.get("part_of_day") or ("night" if match.get("tonight") else None)
+    part = match.get("part_of_day")
+    if not part and match.get("tonight"):
+        part = "night"
     clock = match.get("clock")
     return clock.readings(part) if clock else [time(_USUAL_HOURS[part])]
 
 
 def _moment(match: Match) -> datetime | None:
     now = match.scene.now
-    if length := match.get("duration"):
+    length = match.get("duration")
+    if length:
         # Across a change of the clocks, "in two hours" is elapsed time and "in two days" is the same time of day.
-        return (now.astimezone(UTC) + length).astimezone(now.tzinfo) if length.seconds else now + length
+        if length.seconds:
+            return (now.astimezone(UTC) + length).astimezone(now.tzinfo)
+        return now + length
     times = _times(match)
-    if weekday := match.get("weekday"):
+    weekday = match.get("weekday")
+    named_day = match.get("day")
+    is_before_dawn = times[0].hour < 6
+    # "Tomorrow night at 1" and "Friday at midnight" can each mean two dates.
+    is_night = match.get("part_of_day") == "night" or times[0].hour == 0
+    if (weekday or named_day) and is_before_dawn and is_night:
+        return None
+    if weekday:
         ahead = (int(weekday) - now.isoweekday()) % 7
-        days, times = [ahead or 7], times[:1]
+        days = [ahead or 7]
+        times = times[:1]
     elif match.get("tonight"):
-        days = [1 if times[0].hour < 6 else 0]
-    elif day := match.get("day"):
-        days, times = [int(day)], times[:1] if int(day) else times
+        days = [1 if is_before_dawn else 0]
+    elif named_day:
+        days = [int(named_day)]
+        if days != [0]:
+            times = times[:1]
     else:
         days = [0, 1]
-    # "Tomorrow night at 1" and "Friday at midnight" can each mean two dates.
-    if (
-        (weekday or match.get("day"))
-        and times[0].hour < 6
-        and (match.get("part_of_day") == "night" or not times[0].hour)
-    ):
-        return None
-    moments = [datetime.combine(now.date() + timedelta(days=day), at, now.tzinfo) for day in days for at in times]
+    dates = [now.date() + timedelta(days=day) for day in days]
+    moments = [datetime.combine(date, at, now.tzinfo) for date in dates for at in times]
     if len(times) > 1:
         # "At two" is in the small hours only for someone who is up near then.
         moments = [moment for moment in moments if moment.hour >= 6 or moment - now < timedelta(hours=6)]
@@ -63,20 +73,24 @@ def _moment(match: Match) -> datetime | None:
 
 
 def schedule(match: Match) -> Command | None:
-    task, words = match.get("text").rstrip(","), match.free_words
+    task = match.get("text").rstrip(",")
+    words = match.free_words
     if words[0] not in WORDS["work"] or words[0] == "remind" or _has_another_time(words):
         return None
     project = match.get("project") or find_project(task, match.scene.projects)
     if not project and words[0] == "run" and match.get("clock") and "in" not in words:
         project = match.scene.last_project
     cron = _cron(match)
-    return match.call("schedule_task", {"task": task, "directory": project, "cron": cron}) if project and cron else None
+    if not project or not cron:
+        return None
+    return match.call("schedule_task", {"task": task, "directory": project, "cron": cron})
 
 
 def _cron(match: Match) -> str | None:
     if match.get("hourly"):
         return "0 * * * *"
-    if length := match.get("duration"):
+    length = match.get("duration")
+    if length:
         # Cron counts from the top of the hour or the day, so only lengths that divide those repeat evenly.
         minutes, seconds = divmod(int(length.total_seconds()), 60)
         if not seconds and minutes < 60 and 60 % minutes == 0:

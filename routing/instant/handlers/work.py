@@ -1,15 +1,18 @@
-from routing.instant.command import MOST_CHOICES, Choice, Command
+from routing.instant.command import MOST_CHOICES, Command
 from routing.instant.files import WORDS
 from routing.instant.matching.sentences import Match
 from routing.instant.shell import explicit_command
 from routing.instant.slots.names import key
 from routing.instant.slots.projects import find_project
+from routing.questions import Choice
 
 MOST_AGENTS = 5
 
 
 def start(match: Match) -> Command | None:
-    task, provider, count = match.get("text"), match.get("provider"), match.get("number", 1)
+    task = match.get("text")
+    provider = match.get("provider")
+    count = match.get("number", 1)
     if task and (provider == "shell" or _says_nothing(match) or match.free_words[0] in WORDS["not_a_task"]):
         return None
     projects = list(dict.fromkeys(match.all("project")))
@@ -19,12 +22,14 @@ def start(match: Match) -> Command | None:
     if not 1 <= count <= MOST_AGENTS or (count > 1 and (task or len(projects) > 1)):
         return None
     if not projects:
-        project = (task and find_project(task, match.scene.projects)) or match.scene.last_project
+        named = find_project(task, match.scene.projects) if task else None
+        project = named or match.scene.last_project
         if not project:
             return _which_project(match)
         projects = [project]
     fresh = True if match.get("fresh") or count > 1 else None
-    shared = {"task": task, "provider": provider, "role": match.get("role") or match.get("person"), "fresh": fresh}
+    role = match.get("role") or match.get("person")
+    shared = {"task": task, "provider": provider, "role": role, "fresh": fresh}
     return match.call("spawn_agent", *({"directory": project, **shared} for project in projects * count))
 
 
@@ -39,7 +44,9 @@ def run(match: Match) -> Command | None:
 
 
 def tell(match: Match) -> Command | None:
-    agents = match.all("agent") or (match.scene.agents if match.get("everyone") else ())
+    agents = match.all("agent")
+    if not agents and match.get("everyone"):
+        agents = list(match.scene.agents)
     if not agents or _says_nothing(match) or match.free_words[0] in WORDS["not_a_message"]:
         return None
     text = match.get("text")

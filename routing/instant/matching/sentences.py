@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any
 
 from routing.instant import files
-from routing.instant.command import Call, Choice, Command, Scene
+from routing.instant.command import Call, Command, Scene
 from routing.instant.matching.templates import Fill, Node, OneOf, Search, Series, Slot, Valued, parse
 from routing.instant.matching.words import Utterance
 from routing.instant.slots.readers import READERS
+from routing.questions import Choice
 
 _FILES = [files.read(path) for path in sorted((files.HERE / "grammar").glob("*.yaml"))]
 
@@ -18,7 +19,8 @@ def _section(name: str) -> dict[str, Any]:
     return {key: value for file in _FILES for key, value in file.get(name, {}).items()}
 
 
-_RULES, _LISTS = _section("rules"), _section("lists")
+_RULES = _section("rules")
+_LISTS = _section("lists")
 
 
 @cache
@@ -50,10 +52,13 @@ class Intent:
         self.flags = frozenset(entry.get("flags", ()))
         self.reply: str = entry.get("reply", "")
         self.tool: str = entry.get("tool", "")
-        self.sentences = [Sentence(line, "bare" not in self.flags) for line in entry["sentences"].splitlines()]
+        polite = "bare" not in self.flags
+        self.sentences = [Sentence(line, polite) for line in entry["sentences"].splitlines()]
 
     def command(self, answer: str = "", *calls: Call, choices: tuple[Choice, ...] = ()) -> Command:
-        return Command(self.name, self.tier, answer, calls, choices, "read_only" in self.flags, "control" in self.flags)
+        read_only = "read_only" in self.flags
+        control = "control" in self.flags
+        return Command(self.name, self.tier, answer, calls, choices, read_only, control)
 
 
 INTENTS = [Intent(name, entry) for name, entry in _section("intents").items()]
@@ -89,7 +94,10 @@ class Match:
 
     def call(self, tool: str, *each: dict[str, Any]) -> Command:
         """One call for each set of arguments, less those that are None."""
-        calls = [Call(tool, {key: value for key, value in one.items() if value is not None}) for one in each]
+        calls = []
+        for arguments in each:
+            given = {name: value for name, value in arguments.items() if value is not None}
+            calls.append(Call(tool, given))
         return self.intent.command("", *calls)
 
 

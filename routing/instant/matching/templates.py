@@ -47,7 +47,9 @@ class Node:
 
 def _first_of(nodes: Iterable[Node]) -> frozenset[str] | None:
     firsts = [node.first for node in nodes]
-    return None if None in firsts else frozenset(word for first in firsts for word in first or ())
+    if None in firsts:
+        return None
+    return frozenset(word for first in firsts for word in first or ())
 
 
 class Literal(Node):
@@ -101,7 +103,9 @@ class Repeated(Node):
     MOST = 6
 
     def __init__(self, node: Node) -> None:
-        self.node, self.first, self.optional = node, node.first, node.optional
+        self.node = node
+        self.first = node.first
+        self.optional = node.optional
 
     def match(self, search: Search, at: int) -> list[Step]:
         # One reading is kept per end, or a repeated slot would multiply the readings at every turn.
@@ -120,7 +124,8 @@ class Repeated(Node):
 
 class Slot(Node):
     def __init__(self, name: str, reader: Reader) -> None:
-        self.name, self.reader = name, reader
+        self.name = name
+        self.reader = reader
 
     def match(self, search: Search, at: int) -> list[Step]:
         if at >= len(search.said):
@@ -133,7 +138,10 @@ class Valued(Node):
     """One entry of a list: its words fill the slot with a fixed value."""
 
     def __init__(self, slot: str, value: str, node: Node) -> None:
-        self.slot, self.value, self.node, self.first = slot, value, node, node.first
+        self.slot = slot
+        self.value = value
+        self.node = node
+        self.first = node.first
 
     def match(self, search: Search, at: int) -> list[Step]:
         steps = search.match(self.node, at)
@@ -151,7 +159,10 @@ _CLOSERS = {"(": ")", "[": "]"}
 
 def _group(pieces: list[str], named: Callable[[str], Node], closer: str | None) -> Node:
     options: list[list[Node]] = [[]]
-    while (piece := pieces.pop() if pieces else None) != closer:
+    while True:
+        piece = pieces.pop() if pieces else None
+        if piece == closer:
+            break
         if piece is None or piece in ")]":
             raise ValueError("Unbalanced brackets")
         if piece == "|":
@@ -165,4 +176,7 @@ def _group(pieces: list[str], named: Callable[[str], Node], closer: str | None) 
         else:
             options[-1].append(Pause() if piece == "," else Literal(piece))
     nodes = [parts[0] if len(parts) == 1 else Series(parts) for parts in options]
-    return nodes[0] if len(nodes) == 1 and closer != "]" else OneOf(nodes, optional=closer == "]")
+    optional = closer == "]"
+    if len(nodes) == 1 and not optional:
+        return nodes[0]
+    return OneOf(nodes, optional=optional)

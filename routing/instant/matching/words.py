@@ -59,7 +59,8 @@ class Utterance:
             if len(self.tokens) >= limit:
                 self.tokens.append(Word(OVERFLOW, found.start(), len(text), False, False))
                 break
-            pause, attached = bool(_PAUSE.search(gap)), last > 0 and gap in ("", "-", "_", ".")
+            pause = bool(_PAUSE.search(gap))
+            attached = last > 0 and gap in ("", "-", "_", ".")
             for word in _spell_out(found.group()):
                 self.tokens.append(Word(word, found.start(), found.end(), pause, attached and word != "'s"))
                 pause = attached = False
@@ -91,4 +92,6 @@ class Utterance:
 
 
 def listed(names: list[str], last: str = "and") -> str:
-    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} {last} {names[-1]}"

@@ -14,29 +14,32 @@ from agents.policy.rules import Match, rules_for
 from chat.errors import Conflict
 from chat.speech.reading import speakable_command
 from routing.instant.matching.words import listed
-from routing.orchestrator.read_outs import spoken_wish
 from routing.orchestrator.reply import Reply
-from routing.tools.registry import confirmation
+from routing.orchestrator.spoken_requests import spoken_wish
+from routing.questions import ANSWER_TOOL, Confirmation
 
 MOST_READ_OUT = 5
 ALREADY_SETTLED = "That was already settled, so I did nothing."
 
 
 def offer_rule(reply: Reply, permission: Permission, *, wide: bool, for_agent: bool) -> str:
-    request, agent = request_of(permission.message), permission.turn.agent
-    reply.about, reply.quotes = str(agent.id), True
+    request = request_of(permission.message)
+    agent = permission.turn.agent
+    reply.about = str(agent.id)
+    reply.quotes = True
     reach = "agent" if for_agent else "project"
     rules = [rule for rule in rules_for(request, agent.workplace) if rule.reach == reach]
     if not rules:
         return f"No rule can cover that request. {why_care(request, agent.workplace)}".strip()
-    rule = rules[1] if wide and rules[1:] else rules[0]
+    rule = rules[1] if wide and len(rules) > 1 else rules[0]
     spell = speakable_command if reply.situation.origin.spoken else as_code
     what = rule.what[0].lower() + rule.what[1:]
     if rule.match == Match.PREFIX:
-        what = f"everyday commands that begin with {listed([spell(prefix) for prefix in rule.subjects], 'or')}"
+        prefixes = [spell(prefix) for prefix in rule.subjects]
+        what = f"everyday commands that begin with {listed(prefixes, 'or')}"
     elif rule.match == Match.EXACT and request.call.command:
         what = f"exactly {spell(request.call.command)}"
-    reply.question = confirmation("answer", requests=[str(permission.pk)], rule=rule.id)
+    reply.question = Confirmation.of(ANSWER_TOOL, requests=[str(permission.pk)], rule=rule.id)
     whom = f"{agent.name} only" if for_agent else f"every agent in {agent.project}"
     return f"That would let through {what}, for {whom}. Shall I keep the rule?"
 
@@ -44,22 +47,24 @@ def offer_rule(reply: Reply, permission: Permission, *, wide: bool, for_agent: b
 def offer_all(reply: Reply, waiting: list[Permission]) -> str:
     if not waiting:
         return "No agent is waiting for anything."
-    is_spoken, reply.quotes = reply.situation.origin.spoken, True
+    reply.quotes = True
+    is_spoken = reply.situation.origin.spoken
     careful = [one for one in waiting if _needs_its_own_answer(one)]
     everyday = [one for one in waiting if one not in careful]
     covered = everyday[:MOST_READ_OUT] if is_spoken else everyday
-    lines = [
-        f"{one.turn.agent.name} wants to {spoken_wish(one) if is_spoken else one.message.data['wish']}."
-        for one in covered
-    ]
-    if more := len(everyday) - len(covered):
-        lines.append(f"That leaves out {more} more.")
+    lines = []
+    for one in covered:
+        wish = spoken_wish(one) if is_spoken else one.message.data["wish"]
+        lines.append(f"{one.turn.agent.name} wants to {wish}.")
+    if len(everyday) > len(covered):
+        lines.append(f"That leaves out {len(everyday) - len(covered)} more.")
     for one in careful:
-        why = why_care(request_of(one.message), one.turn.agent.workplace)
-        lines.append(f"{one.turn.agent.name}'s request needs care, so it stays waiting. {why}".strip())
+        agent = one.turn.agent
+        why = why_care(request_of(one.message), agent.workplace)
+        lines.append(f"{agent.name}'s request needs care, so it stays waiting. {why}".strip())
     if covered:
-        reply.question = confirmation("answer", requests=[str(one.pk) for one in covered], rule="")
-        count = f"the {len(covered)} everyday requests" if covered[1:] else "the one everyday request"
+        reply.question = Confirmation.of(ANSWER_TOOL, requests=[str(one.pk) for one in covered], rule="")
+        count = f"the {len(covered)} everyday requests" if len(covered) > 1 else "the one everyday request"
         lines.append(f"Shall I let {count} through?")
     return "\n\n".join(lines)
 
@@ -67,10 +72,13 @@ def offer_all(reply: Reply, waiting: list[Permission]) -> str:
 @transaction.atomic
 def confirmed(reply: Reply, asked: dict[str, Any], by: str) -> str:
     requests = open_requests(reply.situation.user).filter(pk__in=asked["requests"])
-    names = answer_each(requests, "allow_always" if asked["rule"] else "allow_once", by=by, rule=asked["rule"])
+    rule = asked["rule"]
+    names = answer_each(requests, "allow_always" if rule else "allow_once", by=by, rule=rule)
     if not names:
         return ALREADY_SETTLED
-    return f"Allowed{', from now on' if asked['rule'] else ''}. {listed(names)} {'go' if names[1:] else 'goes'} on."
+    allowed = "Allowed, from now on" if rule else "Allowed"
+    verb = "go" if len(names) > 1 else "goes"
+    return f"{allowed}. {listed(names)} {verb} on."
 
 
 def answer_each(requests: Iterable[Permission], choice: str, *, by: str, rule: str = "") -> list[str]:

@@ -1,4 +1,4 @@
-"""A request as the voice tells it."""
+"""An agent's permission request, in the words that a call reads out."""
 
 from pathlib import PurePath
 
@@ -14,23 +14,28 @@ LONGEST_TITLE = 300
 
 
 def spoken_request(permission: Permission) -> str:
-    request, agent = request_of(permission.message), permission.turn.agent
+    request = request_of(permission.message)
+    agent = permission.turn.agent
     if request.choices or request.call.kind == "question":
         title = speakable(request.call.title)[:LONGEST_TITLE]
         return f"{agent.name} needs a decision from you: {title}. The choices are on its card."
     # Neither ending is an answer, so an echo of our last words approves nothing.
     ending = "Shall I let it?"
-    if why := why_care(request, agent.workplace):
+    why = why_care(request, agent.workplace)
+    if why:
         ending = f"{speakable(why)} If you are sure, say: approve {agent.name}. Or look at its card first."
     return f"{agent.name} wants to {spoken_wish(permission)}. {ending}"
 
 
 def spoken_wish(permission: Permission) -> str:
     """To follow “wants to”."""
-    request, project = request_of(permission.message), permission.turn.agent.workplace
-    call, is_long = request.call, too_long(request, project)
+    request = request_of(permission.message)
+    project = permission.turn.agent.workplace
+    call = request.call
+    is_long = too_long(request, project)
     if call.command:
-        command, folder = shortened(call.command, project), footprint_in(request, project).folder
+        command = shortened(call.command, project)
+        folder = footprint_in(request, project).folder
         where = "" if folder == "." else f", in the folder {_path(folder)}"
         if is_long:
             return f"run a long command{where}, which begins with: {speakable_command(command[:40])}"
@@ -42,4 +47,6 @@ def spoken_wish(permission: Permission) -> str:
 
 def _path(path: str) -> str:
     parts = PurePath(path).parts
-    return speakable_command("/".join(parts[-2:] if parts[2:] or not is_outside(path) else [path]))
+    if len(parts) <= 2 and is_outside(path):
+        return speakable_command(path)
+    return speakable_command("/".join(parts[-2:]))

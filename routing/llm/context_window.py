@@ -36,7 +36,9 @@ def fitted(messages: list[Json], tools: list[Json]) -> list[Json]:
     The oldest history goes first, and then the middle of tool calls and results. The user's message is never cut.
     """
     asked_at = max(index for index, message in enumerate(messages) if message["role"] == "user")
-    system, history, turn = messages[:asked_at][:1], messages[1:asked_at], messages[asked_at:]
+    system = messages[:1] if asked_at else []
+    history = messages[1:asked_at]
+    turn = messages[asked_at:]
     room = SMALL_REQUEST - tokens_in(tools) - tokens_in(system)
     whole = turn
     for limit in SHORTER_RESULTS:
@@ -73,8 +75,9 @@ def _shortened(message: Json, limit: int) -> Json:
         return message
     texts = ("content", "reasoning", "reasoning_content")
     shorter = {name: clip(message[name], limit) for name in texts if message.get(name)}
-    if calls := message.get("tool_calls"):
-        return message | shorter | {"tool_calls": [_shortened_call(call, limit) for call in calls]}
+    if message.get("tool_calls"):
+        calls = [_shortened_call(call, limit) for call in message["tool_calls"]]
+        return message | shorter | {"tool_calls": calls}
     return message | shorter
 
 
