@@ -41,7 +41,7 @@ def strip(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def requests(request: HttpRequest) -> HttpResponse:
-    return render(request, "agents/requests.html", {"requests": open_requests(user_of(request))})
+    return render(request, "agents/requests/list.html", {"requests": open_requests(user_of(request))})
 
 
 @require_POST

@@ -37,7 +37,7 @@ def page(request: HttpRequest, id: UUID) -> HttpResponse:
             "test": changes.last_test(agent),
             "overlaps": changes.overlaps(agent),
         }
-    return render(request, "agents/changes.html", context)
+    return render(request, "agents/changes/page.html", context)
 
 
 @require_POST
@@ -79,7 +79,7 @@ def _land(request: HttpRequest, id: UUID, how: str) -> HttpResponse:
     agent = agent_for(user_of(request), id)
     form = LandForm.read(request)
     result = changes.land(agent, how, form["tree"])
-    return render(request, "agents/landed.html", {"agent": agent, **result})
+    return render(request, "agents/changes/landed.html", {"agent": agent, **result})
 
 
 def _reported_edits(agent: Agent) -> list[dict[str, str]]:

@@ -30,12 +30,12 @@ class Row(NamedTuple):
 
 @require_GET
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "agents/machines.html", _listing(request))
+    return render(request, "agents/machines/page.html", _listing(request))
 
 
 @require_GET
 def rows(request: HttpRequest) -> HttpResponse:
-    return render(request, "agents/machine_rows.html", _listing(request))
+    return render(request, "agents/machines/rows.html", _listing(request))
 
 
 @require_POST
@@ -45,7 +45,7 @@ def add(request: HttpRequest) -> HttpResponse:
     hub = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     runner = shlex.join(["voicedev", "runner", "--hub", hub, "--name", name])
     command = f"VOICEDEV_TOKEN={token} {runner}"
-    return render(request, "agents/machine_added.html", {"command": command, "name": name})
+    return render(request, "agents/machines/added.html", {"command": command, "name": name})
 
 
 @require_POST

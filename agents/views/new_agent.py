@@ -48,7 +48,7 @@ def new(request: HttpRequest) -> HttpResponse:
         "offers": machine.offers,
         "provider": machine.provider(provider),
     }
-    return render(request, "agents/new.html", context)
+    return render(request, "agents/new/dialog.html", context)
 
 
 def _allowing_edits(user: User, machine: Machine, projects: list[str]) -> list[str]:
@@ -63,7 +63,7 @@ def _allowing_edits(user: User, machine: Machine, projects: list[str]) -> list[s
 @require_GET
 def modes(request: HttpRequest) -> HttpResponse:
     provider = _machine(request).provider(request.GET.get("provider", ""))
-    return render(request, "agents/new_modes.html", {"provider": provider})
+    return render(request, "agents/new/modes.html", {"provider": provider})
 
 
 @require_GET
@@ -73,7 +73,7 @@ def folders(request: HttpRequest) -> HttpResponse:
         listing = rpc.ask(machine, errands.ListFolders(), directory=request.GET.get("directory", ""))
     except Refused:
         listing = rpc.ask(machine, errands.ListFolders())
-    return render(request, "agents/new_folders.html", listing | {"roots": machine.offers.roots})
+    return render(request, "agents/new/folders.html", listing | {"roots": machine.offers.roots})
 
 
 @require_POST
@@ -83,7 +83,7 @@ def sessions(request: HttpRequest) -> HttpResponse:
     found = rpc.ask(machine, errands.ListSessions(), timeout=60, provider=form["provider"], directory=form["directory"])
     ours = set(Agent.objects.values_list("session_id", flat=True))
     others = [session for session in found["sessions"] if session["id"] not in ours]
-    return render(request, "agents/new_sessions.html", {"sessions": others})
+    return render(request, "agents/new/sessions.html", {"sessions": others})
 
 
 def _machine(request: HttpRequest, posted_name: str = "") -> Machine:

@@ -42,7 +42,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "speech": speech,
         "voice": settings.SPEECH,
     }
-    return render(request, "routing/settings.html", context)
+    return render(request, "routing/settings/page.html", context)
 
 
 @require_POST
@@ -64,7 +64,7 @@ def model(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     set_preferences(user, **_model_fields(request))
     context = _model_context(Preferences.of(user)) | {"text": "Saved."}
-    return render(request, "routing/model.html", context)
+    return render(request, "routing/settings/model.html", context)
 
 
 @require_GET
@@ -72,7 +72,7 @@ def model_form(request: HttpRequest) -> HttpResponse:
     """Filled in for a service. Nothing is saved."""
     saved = Preferences.of(user_of(request))
     preset = PRESETS.get(request.GET.get("preset", ""))
-    return render(request, "routing/model.html", _model_context(saved, preset))
+    return render(request, "routing/settings/model.html", _model_context(saved, preset))
 
 
 @require_POST

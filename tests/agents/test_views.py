@@ -3,8 +3,10 @@
 from uuid import uuid4
 
 import pytest
+from django.contrib.auth.models import User
 from django.urls import reverse
 
+from agents.views import agents
 from tests.support.client import script
 
 BAD_MODE = "The mode must be one of: auto, quick, full, hybrid, race."
@@ -73,5 +75,18 @@ def test_an_unknown_action_is_refused_once_its_subject_is_found(user, project):
     ],
 )
 def test_a_route_is_also_found_by_its_action(general, action, own):
-    id = str(uuid4())
+    id = uuid4()
     assert reverse(general, args=[id, action]) == reverse(own, args=[id])
+
+
+def test_a_program_calls_a_view_itself_and_names_the_action(rf, user, project):
+    agent = user.spawn(project)
+    user.wait(agent)
+    renaming = rf.post("/", {"name": "Marigold"})
+    reading = rf.get("/", headers={"HX-Target": "view"})
+    renaming.user = reading.user = User.objects.get(username=user.name)
+
+    assert agents.act(renaming, agent, "rename").status_code == 204
+
+    page = agents.agent(reading, agent).text
+    assert "Marigold" in page and "<body" not in page

@@ -49,7 +49,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "has_webhook": bool(Preferences.of(user).webhook_url),
         "address": _phone_address(request),
     }
-    return render(request, "devices.html", context)
+    return render(request, "devices/page.html", context)
 
 
 @require_POST
@@ -59,7 +59,7 @@ def pair(request: HttpRequest) -> HttpResponse:
         raise Refused("No other device can reach this server.")
     link = accounts.new_link(user_of(request), address, asked_by=request)
     code = segno.make(link, error="l").svg_data_uri(scale=6, light="#fff")
-    return render(request, "pairing.html", {"code": code, "link": link})
+    return render(request, "devices/pairing.html", {"code": code, "link": link})
 
 
 @require_POST

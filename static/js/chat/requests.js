@@ -1,0 +1,84 @@
+// Answering an agent's request. No button takes a press until it has been in its place for a moment.
+import { $, $$, on, onClick } from "../page/events.js";
+import { send } from "../page/socket.js";
+import { toast } from "../page/toasts.js";
+import { view } from "../page/view.js";
+
+const SETTLE_MS = 600;
+const reasons = new Map(); // by request, as its card is drawn anew in each view
+let shown, timer;
+
+function arrange() {
+  const cards = $$("#requests > .card");
+  // The open agent's requests are in its chat, if that is on screen with its newest page.
+  for (const card of cards) card.hidden = card.dataset.agent === view.agent && Boolean($("#timeline:not([data-has-newer])"));
+  const visible = cards.filter((card) => !card.hidden);
+  const now = [view.agent, Boolean($(".changes")), ...visible.map((card) => card.id), ...$$("#view .request").map((form) => form.dataset.request)].join();
+  // Beside a diff, which needs the room and is tapped line by line, they stay folded until they are opened.
+  if (now !== shown && $(".changes")) for (const card of visible) card.open = false;
+  else if (now !== shown && visible.length && !visible.some((card) => card.open)) visible[0].open = true;
+  if (now !== shown || (!timer && $(".request:not([data-sent]) button:disabled"))) hold();
+  shown = now;
+  for (const input of $$(".request .reason")) {
+    const draft = reasons.get(input.form.dataset.request) ?? "";
+    if (input.value !== draft) input.value = draft;
+  }
+}
+
+function hold() {
+  const buttons = () => $$(".request:not([data-sent]) button[value]");
+  for (const button of buttons()) button.disabled = true;
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    timer = null;
+    for (const button of buttons()) button.disabled = false;
+  }, SETTLE_MS);
+}
+
+function valuesOf(form) {
+  const values = {};
+  for (const input of $$("input[name]", form)) {
+    if (input.type !== "text" && !input.checked) continue;
+    const name = input.name.slice("q:".length);
+    values[name] = "many" in input.dataset ? [...(values[name] ?? []), input.value] : input.value;
+  }
+  return values;
+}
+
+onClick(".request [data-shows-rules]", (button) => {
+  const rules = $(".rules", button.form);
+  rules.hidden = !rules.hidden;
+  button.ariaExpanded = String(!rules.hidden);
+  rules.scrollIntoView({ block: "nearest" });
+  hold();
+});
+
+onClick(".request button[value]", (button) => {
+  const { form, value: choice, dataset } = button;
+  const reason = "rejects" in dataset ? $(".reason", form)?.value : undefined;
+  const answer = { choice, values: valuesOf(form), rule: dataset.rule, reason };
+  if (!send({ type: "answer_permission", messageId: form.dataset.request, ...answer })) {
+    return toast("You are offline, so that was not sent. The agent still waits.", { bad: true });
+  }
+  form.dataset.sent = "";
+  for (const other of $$("button[value]", form)) other.disabled = true;
+});
+
+// If an answer was refused or lost, its request is still there to be answered.
+on("error hello", () => {
+  for (const form of $$(".request[data-sent]")) delete form.dataset.sent;
+  arrange();
+});
+on("view live row", arrange);
+document.addEventListener("htmx:afterSettle", arrange);
+$("#requests").addEventListener("toggle", hold, true);
+// When the call bar goes, the requests drop to where its buttons were.
+new ResizeObserver(hold).observe($(".dock"));
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(".request .reason")) reasons.set(target.form.dataset.request, target.value);
+});
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches(".request")) return;
+  event.preventDefault();
+  if ($(".reason", event.target)?.value.trim()) $("[data-rejects]", event.target)?.click();
+});
