@@ -9,7 +9,16 @@ from chat.admin import RecordAdmin
 
 @admin.register(Agent)
 class AgentAdmin(RecordAdmin):
-    list_display = ["name", "owner", "state", "provider", "role", "directory", "machine", "created_at"]
+    list_display = [
+        "name",
+        "owner",
+        "state",
+        "provider",
+        "role",
+        "directory",
+        "machine",
+        "created_at",
+    ]
     list_filter = ["state", "provider", "role", "machine", "owner"]
     search_fields = ["name", "directory", "task_key", "session_id"]
     ordering = ["-created_at"]
@@ -36,7 +45,17 @@ class AgentAdmin(RecordAdmin):
 class AcpSessionAdmin(AgentAdmin):
     list_display = ["session_id", "name", "provider", "mode", "model", "live", "addressed_at"]
     list_filter = ["live", "provider", "machine"]
-    fields = ["session_id", "name", "provider", "mode", "model", "live", "directory", "session", "usage"]
+    fields = [
+        "session_id",
+        "name",
+        "provider",
+        "mode",
+        "model",
+        "live",
+        "directory",
+        "session",
+        "usage",
+    ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
         return super().get_queryset(request).exclude(session_id="")

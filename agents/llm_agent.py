@@ -16,7 +16,8 @@ from chat.errors import Refused
 from chat.models import Conversation
 
 SALT = "stand-in"
-# Claude and Codex name the server in a call's title, and Gemini in its id. OpenCode is told not to ask.
+# Claude and Codex name the server in a call's title, and Gemini in its id. OpenCode is told not to
+# ask.
 OUR_TOOL = re.compile(rf"mcp_+{OUR_SERVER}_+[\w-]+|{OUR_SERVER}: \w+")
 
 
@@ -30,14 +31,31 @@ def stand_in_for(conversation: Conversation, choice: str) -> Agent:
     if provider == "shell":
         raise Refused(how_to_install(machine))
     Conversation.objects.select_for_update(no_key=True).get(pk=conversation.pk)
-    traits = {"parent": conversation, "hidden": True, "machine": machine, "provider": provider, "model": model}
+    traits = {
+        "parent": conversation,
+        "hidden": True,
+        "machine": machine,
+        "provider": provider,
+        "model": model,
+    }
     agent = Agent.objects.filter(**traits).exclude(state=Agent.State.CLOSED).first()
     if agent:
         return agent
-    own = Conversation.objects.create(owner=conversation.owner, title="Orchestrator", is_agents=True, hidden=True)
+    own = Conversation.objects.create(
+        owner=conversation.owner,
+        title="Orchestrator",
+        is_agents=True,
+        hidden=True,
+    )
     mode = machine.provider(provider).mode
     return Agent.objects.create(
-        id=own.id, conversation=own, owner=own.owner, name=own.title, role=role_named(), mode=mode, **traits
+        id=own.id,
+        conversation=own,
+        owner=own.owner,
+        name=own.title,
+        role=role_named(),
+        mode=mode,
+        **traits,
     )
 
 

@@ -33,11 +33,17 @@ def latest_conversation(user: User) -> Conversation:
     if latest:
         return latest
     with transaction.atomic():
-        User.objects.select_for_update(no_key=True).get(pk=user.pk)  # two first requests must share one
+        # Two first requests must share one.
+        User.objects.select_for_update(no_key=True).get(pk=user.pk)
         return conversations_of(user).first() or Conversation.objects.create(owner=user)
 
 
-def conversation_for(user: User, conversation_id: object, *, or_agents: bool = False) -> Conversation:
+def conversation_for(
+    user: User,
+    conversation_id: object,
+    *,
+    or_agents: bool = False,
+) -> Conversation:
     allowed = Conversation.objects.filter(owner=user) if or_agents else conversations_of(user)
     conversation = allowed.filter(pk__in=[as_uuid(conversation_id)]).first()
     if not conversation:

@@ -88,7 +88,14 @@ def _image_type(image: bytes) -> str:
     raise Refused("An attachment is not a PNG, JPEG, GIF or WebP image.")
 
 
-def post_notice(conversation: Conversation, text: str, *, event: str, id: UUID | None = None, **data: Any) -> Message:
+def post_notice(
+    conversation: Conversation,
+    text: str,
+    *,
+    event: str,
+    id: UUID | None = None,
+    **data: Any,
+) -> Message:
     """News for the user, which stays unheard until it is played or seen. `event` is one of URGENCY."""
     data = {"event": event, **data}
     notice = timeline.add(conversation.id, Kind.NOTICE, text, id=id, data=data, unheard=True)

@@ -55,8 +55,14 @@ class Message(models.Model):
     text = models.TextField(blank=True)
     data = models.JSONField(default=dict, blank=True)
     turn_id = models.UUIDField(null=True, blank=True)
-    unheard = models.BooleanField(default=False, help_text="A notice that has been neither played nor seen.")
-    unsent = models.BooleanField(default=False, help_text="A notice that may still need a notification.")
+    unheard = models.BooleanField(
+        default=False,
+        help_text="A notice that has been neither played nor seen.",
+    )
+    unsent = models.BooleanField(
+        default=False,
+        help_text="A notice that may still need a notification.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -64,8 +70,16 @@ class Message(models.Model):
             models.Index(fields=["conversation", "seq"]),
             models.Index(fields=["conversation", "position"]),
             models.Index(fields=["turn_id", "status"]),
-            models.Index(fields=["created_at"], condition=models.Q(unheard=True), name="unheard_notices"),
-            models.Index(fields=["created_at"], condition=models.Q(unsent=True), name="unsent_notices"),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(unheard=True),
+                name="unheard_notices",
+            ),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(unsent=True),
+                name="unsent_notices",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -91,7 +105,9 @@ class Receipt(models.Model):
     client_id = models.CharField(max_length=64)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["owner", "client_id"], name="one_receipt_per_id")]
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "client_id"], name="one_receipt_per_id"),
+        ]
 
     def __str__(self) -> str:
         return self.client_id

@@ -16,7 +16,9 @@ from chat.actions import post_notice
 from chat.errors import Conflict
 from chat.models import Kind, Message, Status
 
-TEST_COMMAND = re.compile(r"(?<![a-z])(?:py|vi|unit|phpunit|c)?tests?(?![a-z])|\b(?:jest|mocha|rspec|tox|nox|check)\b")
+TEST_COMMAND = re.compile(
+    r"(?<![a-z])(?:py|vi|unit|phpunit|c)?tests?(?![a-z])|\b(?:jest|mocha|rspec|tox|nox|check)\b",
+)
 LOOKS_ONLY = re.compile(r"\s*(?:cat|ls|rg|grep|sed|head|tail|find|git|apply_patch)\b")
 MOST_NAMED = 5
 
@@ -63,7 +65,9 @@ def _result_of(agent: Agent, call: Message) -> TestResult:
 
 def check_can_land(agent: Agent) -> None:
     if not agent.branch:
-        raise Conflict(f"{agent.name} works in place in {agent.project}, so there is nothing to merge.")
+        raise Conflict(
+            f"{agent.name} works in place in {agent.project}, so there is nothing to merge.",
+        )
     if agent.busy:
         raise Conflict(f"{agent.name} is still at work. Wait for it, or stop it first.")
 
@@ -115,7 +119,13 @@ def note_changed(agent: Agent, paths: list[str]) -> None:
             files = ", ".join(f"`{path.replace('`', '')}`" for path in shared[:MOST_NAMED])
             more = f" and {len(shared) - MOST_NAMED} more" if len(shared) > MOST_NAMED else ""
             text = f"{agent.name} and {other.name} have both changed {files}{more}."
-            post_notice(agent.parent, text, event="overlap", agentId=str(agent.id), agentName=agent.name)
+            post_notice(
+                agent.parent,
+                text,
+                event="overlap",
+                agentId=str(agent.id),
+                agentName=agent.name,
+            )
 
 
 def overlaps(agent: Agent) -> list[tuple[Agent, list[str]]]:

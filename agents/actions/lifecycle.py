@@ -78,7 +78,13 @@ def configure_agent(agent: Agent, *, mode: str = "", model: str = "") -> None:
     agent = locked(agent.pk)
     if mode:
         offered = [option.id for option in agent.offers.modes]
-        check_mode(agent.provider_info, agent.role, mode, offered=offered, read_only=agent.read_only)
+        check_mode(
+            agent.provider_info,
+            agent.role,
+            mode,
+            offered=offered,
+            read_only=agent.read_only,
+        )
     if model and model not in [option.id for option in agent.offers.models]:
         raise Refused(f"{agent.name} does not offer the model “{model}”.")
     agent.mode = mode or agent.mode
@@ -89,13 +95,20 @@ def configure_agent(agent: Agent, *, mode: str = "", model: str = "") -> None:
 
 
 def check_mode(
-    provider: ProviderInfo, role: Role, mode: str, *, offered: list[str] | None = None, read_only: bool = False
+    provider: ProviderInfo,
+    role: Role,
+    mode: str,
+    *,
+    offered: list[str] | None = None,
+    read_only: bool = False,
 ) -> None:
     offered = offered or [option.id for option in provider.modes]
     if offered and mode not in offered:
         raise Refused(f"{provider.label} has no mode “{mode}”. It has: {', '.join(offered)}.")
     if (read_only or role.denies_anything) and not provider.asks(mode):
-        raise Refused(f"This agent may not use every tool, so it needs a mode that asks. “{mode}” does not.")
+        raise Refused(
+            f"This agent may not use every tool, so it needs a mode that asks. “{mode}” does not.",
+        )
 
 
 def free_name(user: User) -> str:

@@ -42,7 +42,8 @@ def _retire(agent: Agent) -> None:
     if has_unmerged_work:
         note += f" The unmerged work is still there, in the worktree of `{agent.branch}` at `{agent.workplace}`."
     timeline.add(agent.id, Kind.NOTICE, note)
-    # Nothing here can merge or discard that work any more, so it must not wait in the Inbox for ever.
+    # Nothing here can merge or discard that work any more, so it must not wait in the Inbox for
+    # ever.
     agent.changed = []
     refresh(agent)
     close_agent(agent)

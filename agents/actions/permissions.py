@@ -43,7 +43,12 @@ def open_request(agent: Agent, turn: Turn, request: Request) -> None:
     data |= {key: data["call"][key] for key in ("command", "diffs")}
     data["call"] |= {"command": "", "diffs": []}
     message = timeline.add(
-        agent.id, Kind.PERMISSION, request.call.title, status=Status.PENDING, data=data, turn_id=turn.id
+        agent.id,
+        Kind.PERMISSION,
+        request.call.title,
+        status=Status.PENDING,
+        data=data,
+        turn_id=turn.id,
     )
     permission = Permission.objects.create(message=message, turn=turn, request_id=request.id)
     about: dict[str, Any] = {"agentId": str(agent.id), "agentName": agent.name}

@@ -54,7 +54,11 @@ def accepting(agent: Agent) -> Agent:
         raise Conflict(f"{agent.name} is closed. Reopen it to go on.")
     check_not_revoked(agent.machine)
     if not (agent.machine.open_to_all or agent.machine.users.filter(pk=agent.owner_id).exists()):
-        raise Refused(f"You are no longer allowed on {agent.machine}.", code="forbidden", status=403)
+        raise Refused(
+            f"You are no longer allowed on {agent.machine}.",
+            code="forbidden",
+            status=403,
+        )
     if agent.turns.filter(state__in=Turn.WAITING).count() >= limits.QUEUED_TURNS:
         problem = f"{agent.name} already has {limits.QUEUED_TURNS} messages waiting."
         raise Refused(problem, code="too_many", status=429)
@@ -134,7 +138,13 @@ def try_again(error: Message) -> None:
         message_agent(agent, text, preamble=preamble, asked_in=turn.asked_in)
     else:
         images = [bytes(image.content) for image in images_of(turn)]
-        message_agent(agent, turn.task, images=images, preamble=turn.preamble, asked_in=turn.asked_in)
+        message_agent(
+            agent,
+            turn.task,
+            images=images,
+            preamble=turn.preamble,
+            asked_in=turn.asked_in,
+        )
 
 
 def steered(agent: Agent, turn: Turn, *, into: Turn | None) -> None:

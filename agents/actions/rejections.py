@@ -10,7 +10,13 @@ from chat.models import Message
 
 
 @transaction.atomic
-def reject_with_reason(message: Message, reason: str, *, choice: str = "reject_once", by: str = "you") -> None:
+def reject_with_reason(
+    message: Message,
+    reason: str,
+    *,
+    choice: str = "reject_once",
+    by: str = "you",
+) -> None:
     answer_request(message, choice, by=by, reason=check_text(reason))
     turn = Permission.objects.get(message=message).turn
     if turn.agent.provider != "shell":  # it would take the reason for a command

@@ -49,7 +49,7 @@ class Order:
     by_person: bool = False
     in_words: bool = False  # the task is a description, which `shell` cannot run
     own_turn: bool = False  # never joined to a turn that is running
-    allow_edits: bool | None = None  # a person's choice for the whole project; None leaves it as it is
+    allow_edits: bool | None = None  # a person's choice for the project; None leaves it as it is
 
 
 @dataclass
@@ -72,9 +72,15 @@ class Checked:
 def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
     spawned = place_order(user, parent, check_order(user, order))
     if spawned.outcome == "created" and spawned.agent.checkout:
-        # Its driver does this too. Here it is so that the folder and the snapshot exist when we answer.
+        # Its driver does this too. Here it is so that the folder and the snapshot exist when we
+        # answer.
         with suppress(Refused):
-            rpc.ask(spawned.agent.machine, errands.Prepare(), timeout=5, checkout=spawned.agent.checkout)
+            rpc.ask(
+                spawned.agent.machine,
+                errands.Prepare(),
+                timeout=5,
+                checkout=spawned.agent.checkout,
+            )
     return spawned
 
 
@@ -94,7 +100,8 @@ def check_order(user: User, order: Order) -> Checked:
     if not order.by_person and not provider.asks(order.mode):
         message = f"Only a person can start an agent in “{mode}”, which does not ask. Use New Agent."
         raise Refused(message, status=403)
-    # A backup is taken with nobody looking, so it must be one that asks and that understands a task.
+    # A backup is taken with nobody looking, so it must be one that asks and that understands a
+    # task.
     backups = [one for one in backups if one.provider != "shell" and machine.provider(one.provider).asks("")]
     return Checked(order, machine, role, provider, [first, *backups], site)
 
@@ -162,7 +169,8 @@ def task_key(task: str) -> str:
 
 def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent | None:
     order = checked.order
-    # With neither a task nor a key, nothing says that this is the same work: “start an agent” means a new one.
+    # With neither a task nor a key, nothing says that this is the same work: “start an agent” means
+    # a new one.
     if not (order.task or order.task_key):
         return None
     candidates = open_agents(user).filter(**traits).order_by("-addressed_at")

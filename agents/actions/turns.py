@@ -35,7 +35,14 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
     if ending.outcome in ("failed", "interrupted"):
         action = "retry" if ending.outcome == "failed" else "continue"
         data = {"detail": ending.detail, "remedy": ending.remedy, "action": action}
-        timeline.add(agent.id, Kind.ERROR, ending.message, status=Status.FAILED, data=data, turn_id=turn.id)
+        timeline.add(
+            agent.id,
+            Kind.ERROR,
+            ending.message,
+            status=Status.FAILED,
+            data=data,
+            turn_id=turn.id,
+        )
     if turn.message_id and turn.started_at:
         last = timeline.last_row(turn.id) or turn.message
         if last:

@@ -27,7 +27,8 @@ async def wait_for_turn(turn: Turn, seconds: float) -> Turn:
 
     def settled() -> bool:
         nonlocal turn
-        turn = Turn.objects.select_related("agent__machine", "joined__agent__machine").get(pk=turn.pk)
+        turns = Turn.objects.select_related("agent__machine", "joined__agent__machine")
+        turn = turns.get(pk=turn.pk)
         turn = turn.joined or turn
         return turn.state not in Turn.OPEN or turn.agent.state == Agent.State.WAITING
 

@@ -46,15 +46,21 @@ def neighbours(agent: Agent) -> list[Agent]:
 def ask_about(agent: Agent, type: errands.CheckoutErrand | str, **arguments: Any) -> dict[str, Any]:
     if not agent.checkout:
         cause = "does not change files" if not agent.writes else "is not in a git repository that we can read"
-        raise Refused(f"{agent.name} {cause}, so git has nothing to say about it.", code="no_repository", status=409)
+        raise Refused(
+            f"{agent.name} {cause}, so git has nothing to say about it.",
+            code="no_repository",
+            status=409,
+        )
     return rpc.ask(agent.machine, type, timeout=120, checkout=agent.checkout, arguments=arguments)
 
 
 def tidy_up(agent: Agent) -> None:
     """After closing. The machine keeps a worktree that holds unmerged work."""
     if agent.checkout:
-        rpc.order(agent.machine, errands.Tidy(), Context(checkout=Checkout.model_validate(agent.checkout)))
+        checkout = Checkout.model_validate(agent.checkout)
+        rpc.order(agent.machine, errands.Tidy(), Context(checkout=checkout))
 
 
 def call_off_tidying(agent: Agent) -> None:
-    agent.machine.errands.filter(work__type=WorkType.TIDY, work__context__checkout__id=str(agent.id)).delete()
+    tidying = agent.machine.errands.filter(work__type=WorkType.TIDY)
+    tidying.filter(work__context__checkout__id=str(agent.id)).delete()

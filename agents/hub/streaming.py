@@ -72,7 +72,8 @@ def _beginning_with_text(reports: list[Report]) -> dict[UUID, Report]:
     for report in reports:
         work_id = as_uuid(report.work_id)
         if work_id and report.events[0].type in STREAMED:
-            # A post that was sent again can meet its first copy here. Only the first takes this path.
+            # A post that was sent again can meet its first copy here. Only the first takes this
+            # path.
             by_work.setdefault(work_id, report)
     return by_work
 

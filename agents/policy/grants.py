@@ -55,7 +55,13 @@ def scope(agent: Agent, request: Request) -> dict[str, Any] | None:
 
 
 def _store(agent: Agent, match: str, kind: str, subject: str, *, only_for: Agent | None) -> None:
-    Grant.objects.get_or_create(**_project(agent), agent=only_for, match=match, kind=kind, subject=subject)
+    Grant.objects.get_or_create(
+        **_project(agent),
+        agent=only_for,
+        match=match,
+        kind=kind,
+        subject=subject,
+    )
 
 
 def _project(agent: Agent) -> dict[str, Any]:

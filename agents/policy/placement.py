@@ -41,7 +41,8 @@ def inspect(machine: Machine, provider: str, directory: str) -> Place:
         directory = _project(machine, directory) or directory
     if not machine.dials_in or (machine.online and machine.offers.full):
         answer = rpc.ask(machine, errands.Check(), provider=provider, directory=directory)
-        return Place(ProviderInfo.model_validate(answer["provider"]), Site.model_validate(answer["site"]))
+        info = ProviderInfo.model_validate(answer["provider"])
+        return Place(info, Site.model_validate(answer["site"]))
     if not machine.last_seen:
         raise Refused(f"{machine} has not dialled in yet.", code="offline", status=409)
     if not machine.provider(provider).found:
@@ -57,5 +58,6 @@ def _project(machine: Machine, directory: str, *, exact: bool = False) -> str:
     if not exact and any(directory in other.offers.projects for other in others):
         name = PurePath(directory).name
     name = name.strip().casefold()
-    found = [path for path in machine.offers.projects if path == directory or PurePath(path).name.casefold() == name]
+    paths = machine.offers.projects
+    found = [path for path in paths if path == directory or PurePath(path).name.casefold() == name]
     return found[0] if len(found) == 1 else ""

@@ -24,9 +24,14 @@ SECRETS = (
     "id_rsa*", "id_ed25519*", "credentials", "credentials.json", "credentials.y*ml*",
     "secrets", "secrets.json", "secrets.y*ml", "secrets.toml", "*service?account*.json",
 )  # fmt: skip
-# Not hidden, and as good as a command: OpenCode's settings, and what makes git take a folder for a repository.
+# Not hidden, and as good as a command: OpenCode's settings, and what makes git take a folder for a
+# repository.
 SETTINGS = ("opencode.json", "opencode.jsonc", "head")
-KINDS = {"fetch": "uses the network", "switch_mode": "needs a decision", "question": "needs an answer"}
+KINDS = {
+    "fetch": "uses the network",
+    "switch_mode": "needs a decision",
+    "question": "needs an answer",
+}
 
 
 def needs_care(request: Request, folder: str) -> bool:
@@ -77,7 +82,8 @@ def _fault(name: str, *, changed: bool) -> str:
     if is_outside(name):
         return "is outside the project"
     for step in PurePath(name.casefold()).parts:
-        if _is_among(step, SECRETS) or (step.startswith(".env") and not _is_among(step, OPEN_TO_READ)):
+        is_env_file = step.startswith(".env") and not _is_among(step, OPEN_TO_READ)
+        if is_env_file or _is_among(step, SECRETS):
             return "may hold secrets"
         # Go's `...` is every package below.
         if step[0] == "." and step != "..." and (changed or not _is_among(step, OPEN_TO_READ)):

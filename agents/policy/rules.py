@@ -46,7 +46,9 @@ def rules_for(request: Request, project: str) -> list[Rule]:
         return []
     exact = "This exact command" if call.command else f"Any {call.kind} inside the project"
     rules = [Rule(Match.EXACT, exact, call.kind, (call.command,))]
-    prefixes = tuple(dict.fromkeys(part.prefix for part in footprint.parts if part.effect != "none"))
+    prefixes = tuple(
+        dict.fromkeys(part.prefix for part in footprint.parts if part.effect != "none"),
+    )
     if prefixes and all(prefixes):
         what = " and ".join(f"{prefix} …" for prefix in prefixes)
         rules.append(Rule(Match.PREFIX, what, "execute", prefixes))
@@ -63,7 +65,8 @@ def covers(held: Set[tuple[str, str, str]], request: Request, project: str) -> b
         return False
     if verdict(footprint):
         subject = subject_of(call)
-        return bool(subject) and (Match.EARLIER, call.kind, subject) in held and _stays_put(footprint)
+        is_named = bool(subject) and (Match.EARLIER, call.kind, subject) in held
+        return is_named and _stays_put(footprint)
     if any((match, call.kind, call.command) in held for match in (Match.EXACT, Match.EARLIER)):
         return True
     edits = (Match.EDITS, "", "") in held

@@ -17,7 +17,10 @@ class Drawing:
 
     def draw(self, change: Change, text: str) -> dict[str, str]:
         settled = self._settled.pop(change.message_id, None)
-        growing = change.status == Status.STREAMING and change.kind in (Kind.ASSISTANT, Kind.THOUGHT)
+        growing = change.status == Status.STREAMING and change.kind in (
+            Kind.ASSISTANT,
+            Kind.THOUGHT,
+        )
         if growing and settled is not None and change.offset:
             now = settled + markdown.settled_length(text[settled:])
             self._settled[change.message_id] = now

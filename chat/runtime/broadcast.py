@@ -36,7 +36,10 @@ _gathered: ContextVar[dict[str, list[str]] | None] = ContextVar("gathered", defa
 @cache
 def broker() -> redis.Redis:
     return redis.Redis.from_url(
-        settings.REDIS_URL, socket_timeout=2, socket_connect_timeout=2, retry=Retry(NoBackoff(), 1)
+        settings.REDIS_URL,
+        socket_timeout=2,
+        socket_connect_timeout=2,
+        retry=Retry(NoBackoff(), 1),
     )
 
 

@@ -25,8 +25,12 @@ FIRST_CLAUSE = Cuts(at_comma=1, at_joint=4, anywhere=10)
 LATER_CLAUSES = Cuts(at_comma=8, at_joint=20, anywhere=40)
 
 FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`\n]*(?:\n|\Z))|~{3,})")
-# Inline code and links count as part of one word. One that is still open runs to the end of its line.
-WORD = re.compile(r"[^\S\n]*((?:(`+)[^\n]*?(?:\2|$)|\[[^\]\n]*(?:\]\([^)\n]*\)?|\]|$)|\S)+|\n)", re.MULTILINE)
+# Inline code and links count as part of one word. One that is still open runs to the end of its
+# line.
+WORD = re.compile(
+    r"[^\S\n]*((?:(`+)[^\n]*?(?:\2|$)|\[[^\]\n]*(?:\]\([^)\n]*\)?|\]|$)|\S)+|\n)",
+    re.MULTILINE,
+)
 SENTENCE_END = re.compile(r"[.!?…][\"'”’)*_]*$")
 PHRASE_END = re.compile(r"[,;:—][\"'”’)*_]*$")
 ABBREVIATION = re.compile(r"\W*(?:(?:[a-z]\.){2,}|(?:mrs?|ms|dr|vs|approx|cf)\.)", re.IGNORECASE)

@@ -71,7 +71,12 @@ def _fill_stack(stack: Any, weights: Weights, side: str) -> None:
         name = f"{side}.layers.{index}"
         _fill_attention(layer.self_attention, weights, f"{name}.self_attn", fused=["q k v", "out"])
         if side == "decoder":
-            _fill_attention(layer.attention, weights, f"{name}.encoder_attn", fused=["q", "k v", "out"])
+            _fill_attention(
+                layer.attention,
+                weights,
+                f"{name}.encoder_attn",
+                fused=["q", "k v", "out"],
+            )
         _fill_linear(layer.ffn.linear_0, weights, f"{name}.fc1")
         _fill_linear(layer.ffn.linear_1, weights, f"{name}.fc2")
         _fill_norm(layer.ffn.layer_norm, weights, f"{name}.final_layer_norm")

@@ -43,7 +43,9 @@ def decode(data: bytes, media_type: str) -> Samples:
         _, demuxer = CONTAINERS[container]
         samples = _decode_container(data, demuxer)
     else:
-        raise SpeechError("That is not audio in a known format. Send WebM, MP4, Ogg, WAV, FLAC, MP3 or raw PCM.")
+        raise SpeechError(
+            "That is not audio in a known format. Send WebM, MP4, Ogg, WAV, FLAC, MP3 or raw PCM.",
+        )
     if not len(samples):
         raise SpeechError("The recording holds no sound. Record it again.")
     return samples
@@ -89,14 +91,17 @@ def _decode_container(data: bytes, demuxer: str) -> Samples:
     # Naming the demuxer keeps FFmpeg from probing its way to a playlist, and with no protocol
     # allowed, nothing that a container refers to can be opened.
     how: dict[str, Any] = {"format": demuxer, "options": {"protocol_whitelist": "none"}}
-    # A title that is not UTF-8 must not cost the recording. PyAV 19 sees to that, and refuses the argument.
+    # A title that is not UTF-8 must not cost the recording. PyAV 19 sees to that, and refuses the
+    # argument.
     if int(av.__version__.partition(".")[0]) < 19:
         how["metadata_errors"] = "ignore"
     try:
         with av.open(io.BytesIO(data), "r", **how) as container:
             return _resample(_frames(container))
     except (av.FFmpegError, ValueError, OSError) as error:
-        raise SpeechError("The recording is damaged and could not be read. Record it again.") from error
+        raise SpeechError(
+            "The recording is damaged and could not be read. Record it again.",
+        ) from error
 
 
 def _frames(container: Any) -> Iterator[Any]:
@@ -109,7 +114,8 @@ def _frames(container: Any) -> Iterator[Any]:
         for frame in container.decode(audio=0):
             yield frame
     except av.FFmpegError:
-        # A recorder that is cut off leaves a broken last packet; what came before it is still wanted.
+        # A recorder that is cut off leaves a broken last packet; what came before it is still
+        # wanted.
         if frame is None:
             raise
 
@@ -123,7 +129,9 @@ def _resample(frames: Iterable[Any]) -> Samples:
     for frame in frames:
         seconds += frame.samples / frame.sample_rate
         if seconds > LONGEST_MINUTES * 60:
-            raise SpeechError(f"The recording is longer than {LONGEST_MINUTES} minutes. Send it in parts.")
+            raise SpeechError(
+                f"The recording is longer than {LONGEST_MINUTES} minutes. Send it in parts.",
+            )
         parts += [part.to_ndarray()[0] for part in resampler.resample(frame)]
     parts += [part.to_ndarray()[0] for part in resampler.resample(None)]
     return np.clip(np.nan_to_num(np.concatenate(parts)), -1, 1)

@@ -14,7 +14,9 @@ from chat.speech.conversion import convert_whisper
 Progress = Callable[[str], None]
 
 VOICES = "rhasspy/piper-voices"
-VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<quality>\w+)")
+VOICE_NAME = re.compile(
+    r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<quality>\w+)",
+)
 WHISPER_SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?")
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 WHISPER_FILES = [
@@ -62,11 +64,13 @@ def fetch_whisper(config: SpeechConfig, progress: Progress) -> None:
         return
     own = _own_whisper(config)
     if own and not any(own.glob("model*.safetensors")):
-        raise SpeechError(f"{own} holds no Whisper model: it needs model.safetensors or CTranslate2's model.bin.")
+        raise SpeechError(
+            f"{own} holds no Whisper model: it needs model.safetensors or CTranslate2's model.bin.",
+        )
     if not (own or WHISPER_SIZE.fullmatch(config.whisper) or HUB_ID.fullmatch(config.whisper)):
         raise SpeechError(
             f"There is no Whisper model “{config.whisper}”. "
-            "Choose a size such as base or small, a Hugging Face id, or a folder that exists."
+            "Choose a size such as base or small, a Hugging Face id, or a folder that exists.",
         )
 
     def build(scratch: Path) -> Path:
@@ -91,7 +95,7 @@ def fetch_voice(config: SpeechConfig, progress: Progress) -> None:
     if name is None:
         raise SpeechError(
             f"There is no voice “{config.voice}”. Choose a Piper voice such as en_US-ljspeech-medium, "
-            "or an .onnx file that has its .onnx.json beside it."
+            "or an .onnx file that has its .onnx.json beside it.",
         )
 
     def build(scratch: Path) -> Path:
@@ -125,7 +129,8 @@ def _download(repository: str, patterns: list[str], folder: Path) -> Path:
     from huggingface_hub import snapshot_download
 
     snapshot_download(repository, allow_patterns=patterns, local_dir=folder)
-    # When the hub cannot be reached, the client returns whatever an earlier attempt left in the folder.
+    # When the hub cannot be reached, the client returns whatever an earlier attempt left in the
+    # folder.
     needed = ["config.json", "tokenizer.json", "model*"]
     if (folder / "model.bin").exists():
         needed.append("vocabulary.*")
@@ -152,7 +157,7 @@ def _install(target: Path, label: str, build: Callable[[Path], Path]) -> None:
         reason = first_line.rstrip(".") or type(error).__name__
         raise SpeechError(
             f"Could not get {label} ({reason}). Check the name, the connection to huggingface.co "
-            f"and the free space in {target.parent}, then start again."
+            f"and the free space in {target.parent}, then start again.",
         ) from error
 
 

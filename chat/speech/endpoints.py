@@ -43,7 +43,9 @@ class TranscriptionEndpoint:
             )
         text = getattr(result, "text", None)
         if not isinstance(text, str):
-            raise SpeechError("The transcription service answered without a transcript. Check its URL.")
+            raise SpeechError(
+                "The transcription service answered without a transcript. Check its URL.",
+            )
         return text.strip()
 
 
@@ -51,7 +53,9 @@ class SynthesisEndpoint:
     def __init__(self, config: SpeechConfig) -> None:
         # All of OpenAI's own models for this route are being shut down, so none can be the default.
         if not config.tts_model:
-            raise SpeechError("The speech service needs a model. Name one in the settings, or remove its URL.")
+            raise SpeechError(
+                "The speech service needs a model. Name one in the settings, or remove its URL.",
+            )
         self._client = _client(config.tts_url, config.tts_key)
         self._model = config.tts_model
         self._voice = config.tts_voice or "alloy"
@@ -60,10 +64,15 @@ class SynthesisEndpoint:
         with _explained("speech", self._client.api_key):
             # Unlike raw PCM, WAV states its rate, which differs between services.
             data = self._client.audio.speech.create(
-                model=self._model, voice=self._voice, input=text, response_format="wav"
+                model=self._model,
+                voice=self._voice,
+                input=text,
+                response_format="wav",
             ).content
         if sniff(data) is None:
-            raise SpeechError("The speech service answered with something that is not audio. Check its URL.")
+            raise SpeechError(
+                "The speech service answered with something that is not audio. Check its URL.",
+            )
         return _plain_wav(data) or (to_pcm(decode(data, "")), RATE)
 
 
@@ -82,9 +91,14 @@ def _plain_wav(data: bytes) -> tuple[bytes, int] | None:
 def _client(url: str, key: str) -> "OpenAI":
     from openai import Omit, OpenAI
 
-    # Whatever is left unset, the package takes from the environment, where it was meant for another service.
+    # Whatever is left unset, the package takes from the environment, where it was meant for another
+    # service.
     key = key or "none"
-    headers: Any = {"Authorization": f"Bearer {key}", "OpenAI-Organization": Omit(), "OpenAI-Project": Omit()}
+    headers: Any = {
+        "Authorization": f"Bearer {key}",
+        "OpenAI-Organization": Omit(),
+        "OpenAI-Project": Omit(),
+    }
     try:
         http = client_for(url, httpx2.Client, follow_redirects=True)
     except BadProxy as error:
@@ -107,12 +121,17 @@ def _explained(service: str, key: str) -> Iterator[None]:
     try:
         yield
     except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-        raise SpeechError(f"The {service} service refused the key. Check it in the settings.") from error
+        raise SpeechError(
+            f"The {service} service refused the key. Check it in the settings.",
+        ) from error
     except openai.APIStatusError as error:
         is_temporary = error.status_code == 429 or error.status_code >= 500
         advice = "Try again shortly" if is_temporary else "Check its URL and model"
         reason = reason_of(error, key)
         said = f" It said: {reason}." if reason else ""
-        raise SpeechError(f"The {service} service answered with error {error.status_code}. {advice}.{said}") from error
+        problem = f"The {service} service answered with error {error.status_code}."
+        raise SpeechError(f"{problem} {advice}.{said}") from error
     except openai.OpenAIError as error:
-        raise SpeechError(f"The {service} service did not answer. Check its URL and that it is running.") from error
+        raise SpeechError(
+            f"The {service} service did not answer. Check its URL and that it is running.",
+        ) from error

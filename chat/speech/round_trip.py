@@ -17,7 +17,9 @@ def check_recordings() -> None:
             samples = decode(_tone(container.lower(), codec), "")
         except Exception as error:  # a PyAV that does not fit may raise anything
             reason = str(error.__cause__ or error).rstrip(".")
-            raise SpeechError(f"A voice note in {container} cannot be decoded: {reason}.") from error
+            raise SpeechError(
+                f"A voice note in {container} cannot be decoded: {reason}.",
+            ) from error
         if np.abs(samples).max() < 0.1:
             raise SpeechError(f"A voice note in {container} is decoded as silence.")
 

@@ -37,7 +37,11 @@ class Piper:
         options = onnxruntime.SessionOptions()
         # Idle threads that spin would take the cores from Whisper.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(
+            str(file),
+            options,
+            providers=["CPUExecutionProvider"],
+        )
         config = json.loads(Path(f"{file}.json").read_text(encoding="utf-8"))
         self._voice = PiperVoice(session=session, config=PiperConfig.from_dict(config))
         self.synthesise("Ready.")
@@ -79,5 +83,7 @@ def load_synthesiser(config: SpeechConfig) -> Synthesiser:
             return Synthesiser(SynthesisEndpoint(config))
         file = voice_file(config)
         if not file.is_file():
-            raise SpeechError(f"The voice {config.voice} has not been downloaded yet. Try again when speech is ready.")
+            raise SpeechError(
+                f"The voice {config.voice} has not been downloaded yet. Try again when speech is ready.",
+            )
         return Synthesiser(Piper(file))

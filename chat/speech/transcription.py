@@ -13,7 +13,10 @@ from chat.speech.whisper import Whisper
 # How Whisper writes down a sound that is not words: [MUSIC], (coughs), *sigh*.
 SOUND = re.compile(r"\[[A-Z_ ]+\]|^\s*[\[(*][^\])*]*[\])*]\W*$|♪")
 # A cough or a murmur of attention is written down as one of these.
-GRUNT = re.compile(r"[bhp]?u+g?h+|u+h?m+|m*h*m+|a+h+|o+h+|e+h+|e+r+m|ahem|coughs?|phew|pf+t?", re.IGNORECASE)
+GRUNT = re.compile(
+    r"[bhp]?u+g?h+|u+h?m+|m*h*m+|a+h+|o+h+|e+h+|e+r+m|ahem|coughs?|phew|pf+t?",
+    re.IGNORECASE,
+)
 
 
 class Transcriber:
@@ -32,7 +35,8 @@ class Transcriber:
 
     def _transcribe(self, samples: Samples, hints: Sequence[str], *, quick: bool) -> str:
         with failing_as("Transcription failed"):
-            # Given silence or noise, Whisper says "Thank you" or reads back its prompt. It only gets speech.
+            # Given silence or noise, Whisper says "Thank you" or reads back its prompt. It only
+            # gets speech.
             pieces = speech_pieces(samples, self._engine.longest_seconds)
             transcripts = [self._engine.transcribe(piece, hints, quick=quick) for piece in pieces]
         texts = [SOUND.sub("", transcript).strip() for transcript in transcripts]
@@ -52,5 +56,7 @@ def load_transcriber(config: SpeechConfig) -> Transcriber:
             return Transcriber(TranscriptionEndpoint(config, language))
         folder = whisper_folder(config)
         if not (folder / "model.bin").is_file():
-            raise SpeechError(f"Whisper {config.whisper} has not been downloaded yet. Try again when speech is ready.")
+            raise SpeechError(
+                f"Whisper {config.whisper} has not been downloaded yet. Try again when speech is ready.",
+            )
         return Transcriber(Whisper(folder, language))

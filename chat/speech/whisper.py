@@ -13,7 +13,8 @@ from chat.speech.config import RATE, Samples, SpeechError
 from chat.speech.turn_taking.voice_activity import speech_pieces
 
 FULL_WINDOW = 30
-# Below this many seconds the model repeats itself, and the tiny model does so in any shortened window.
+# Below this many seconds the model repeats itself, and the tiny model does so in any shortened
+# window.
 SHORT_WINDOW = 10
 TINY_WIDTH = 384
 
@@ -25,8 +26,9 @@ MOST_TOKENS = 448
 MOST_NAME_TOKENS = 100
 FEATURES_PER_SECOND = 100
 
-# Whisper continues in the manner of its prompt, and may read a part of it back when the speech is unclear.
-# So the names come in a list of their own: a sentence such as "Close Juno." must never be in it.
+# Whisper continues in the manner of its prompt, and may read a part of it back when the speech is
+# unclear. So the names come in a list of their own: a sentence such as "Close Juno." must never be
+# in it.
 COMMANDS = (
     "Hello. Start an agent. Run git status in the project. Run the tests in it. What's the status? "
     "Close it. Open it. Go back. Approve. Reject. Stop. Yes. No."
@@ -42,12 +44,18 @@ class Whisper:
         from faster_whisper.feature_extractor import FeatureExtractor
         from tokenizers import Tokenizer
 
-        self._model = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=_threads())
+        self._model = ctranslate2.models.Whisper(
+            str(folder),
+            compute_type="int8",
+            intra_threads=_threads(),
+        )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._extractor = FeatureExtractor(feature_size=self._model.n_mels)
         self._language = language if self._model.is_multilingual else "en"
         if self._language and self._token(f"<|{self._language}|>") is None:
-            raise SpeechError(f"Whisper has no language “{language}”. Use a code such as en or de, or auto.")
+            raise SpeechError(
+                f"Whisper has no language “{language}”. Use a code such as en or de, or auto.",
+            )
         silence = np.zeros(RATE, np.float32)
         encoded = self._encode(silence, SHORT_WINDOW)
         self._window = FULL_WINDOW if encoded.shape[-1] <= TINY_WIDTH else SHORT_WINDOW
@@ -67,7 +75,8 @@ class Whisper:
         seconds = len(samples) / RATE
         window = max(self._window, seconds + 2) if quick else FULL_WINDOW
         encoded = self._encode(samples, window)
-        text, looped = self._generate(encoded, self._prompt(hints), seconds, beams=1 if quick else 3)
+        beams = 1 if quick else 3
+        text, looped = self._generate(encoded, self._prompt(hints), seconds, beams)
         if looped:
             # The short window and the prompt are what usually set a loop off.
             text, _ = self._generate(self._encode(samples, FULL_WINDOW), [], seconds, beams=3)
@@ -109,7 +118,13 @@ class Whisper:
         likeliest, _ = guesses[0]
         return likeliest
 
-    def _generate(self, encoded: Any, prompt: list[int], seconds: float, beams: int) -> tuple[str, bool]:
+    def _generate(
+        self,
+        encoded: Any,
+        prompt: list[int],
+        seconds: float,
+        beams: int,
+    ) -> tuple[str, bool]:
         """The text, and whether the model got stuck in a loop."""
         prompt = prompt + self._task(encoded)
         tokens_a_second = 8 if self._language == "en" else 16
@@ -117,7 +132,11 @@ class Whisper:
         # CTranslate2 writes at most half of max_length, and counts the prompt towards the whole.
         limit = min(MOST_TOKENS, budget + max(budget, len(prompt)))
         [result] = self._model.generate(
-            encoded, [prompt], beam_size=beams, max_length=limit, return_no_speech_prob=True
+            encoded,
+            [prompt],
+            beam_size=beams,
+            max_length=limit,
+            return_no_speech_prob=True,
         )
         if result.no_speech_prob > NO_SPEECH:
             return "", False

@@ -24,7 +24,12 @@ class Page:
     has_newer: bool = False
 
 
-def page_of(conversation: Conversation, *, before: int | None = None, around: int | None = None) -> Page:
+def page_of(
+    conversation: Conversation,
+    *,
+    before: int | None = None,
+    around: int | None = None,
+) -> Page:
     """Read the conversation first: its `seq` is then no newer than these rows, and safe to follow from."""
     rows = conversation.messages.order_by("-position")
     if around is not None:
@@ -55,7 +60,8 @@ def search(user: User, query: str) -> list[tuple[Message, str, str, str]]:
 def _excerpt(message: Message, word: str) -> tuple[str, str, str]:
     """As the message is shown, unless the word is only in its markup, such as a link's address."""
     is_prose = message.kind in (Kind.ASSISTANT, Kind.THOUGHT, Kind.NOTICE)
-    shown = as_plain_text(message.text) if is_prose and len(message.text) <= LONGEST_RENDERED else ""
+    is_short = len(message.text) <= LONGEST_RENDERED
+    shown = as_plain_text(message.text) if is_prose and is_short else ""
     for text in (shown, message.text):
         match = re.search(re.escape(word), text, re.I)
         if match:
@@ -67,8 +73,8 @@ def _excerpt(message: Message, word: str) -> tuple[str, str, str]:
 def as_markdown(conversation: Conversation) -> Iterator[str]:
     yield f"# {conversation}\n"
     speaker = str(conversation) if conversation.is_agents else "Voice Dev"
-    rows = conversation.messages.exclude(kind=Kind.USER, status=Status.CANCELLED).order_by("position")
-    for message in rows.iterator():
+    rows = conversation.messages.exclude(kind=Kind.USER, status=Status.CANCELLED)
+    for message in rows.order_by("position").iterator():
         yield "\n" + "\n\n".join(_blocks(message, speaker)) + "\n"
 
 

@@ -12,8 +12,9 @@ from chat.runtime.broadcast import CHANGES
 from chat.timeline import sql
 from chat.utils.parsing import storable
 
-# A user's message opens a block of positions. What an agent writes while later messages wait in its queue stays in
-# the block of the message that it answers, so positions can be fixed and the queue still stays at the bottom.
+# A user's message opens a block of positions. What an agent writes while later messages wait in its
+# queue stays in the block of the message that it answers, so positions can be fixed and the queue
+# still stays at the bottom.
 BLOCK = 1_000_000
 ROW_LIMIT = 200_000
 

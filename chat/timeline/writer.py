@@ -35,7 +35,12 @@ async def write(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> 
     return await write_in_bulk(lambda _: [function(*args, **kwargs)], None)
 
 
-async def write_in_bulk(function: Callable[[list[Item]], list[T]], item: Item, *, light: bool = False) -> T:
+async def write_in_bulk(
+    function: Callable[[list[Item]], list[T]],
+    item: Item,
+    *,
+    light: bool = False,
+) -> T:
     """The function is called once for a batch, with all items for it, and returns a result for each.
 
     Where the database takes several writers, `light` jobs have their own and do not wait behind the others.

@@ -37,7 +37,7 @@ def client_for(url: str, kind: type[Client], **options: Any) -> Client:
     except (ValueError, httpx2.InvalidURL) as error:
         raise BadProxy(
             "A proxy in the environment cannot be used. Write http_proxy, https_proxy and all_proxy "
-            "as http://HOST:PORT or socks5://HOST:PORT."
+            "as http://HOST:PORT or socks5://HOST:PORT.",
         ) from error
 
 

@@ -9,14 +9,14 @@ DANGLING = set(
     to of for with from into onto at by as about between without within via towards toward upon during against
     i we they he she i'm i'll i'd we're we'll it's that's there's let's
     um uh er erm hmm like called named using including
-    """.split()  # noqa: SIM905
+    """.split(),  # noqa: SIM905
 )
 
 # What Whisper makes of an "and" with nothing after it.
 DANGLING |= {"end", "in"}
 
-# An instruction that is made up as it is spoken. The last word before a pause in one is often misheard
-# ("to" as "2", "the" as "her"), so its beginning is the better sign.
+# An instruction that is made up as it is spoken. The last word before a pause in one is often
+# misheard ("to" as "2", "the" as "her"), so its beginning is the better sign.
 DICTATION = re.compile(
     r"""
     (?:(?:okay|ok|so|and|then|now|also|please|hey|um|uh|let's|(?:can|could|would|will)\ you)\ )*
