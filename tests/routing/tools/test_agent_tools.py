@@ -28,7 +28,7 @@ def test_an_agent_is_found_by_its_name_in_any_case_and_only_by_its_owner(desk):
 def test_missed_news_is_told_once_with_the_most_urgent_first(desk):
     finishing, failing = desk.spawn("One"), desk.spawn("Two")
     desk.finish(desk.take(finishing), "All good")
-    desk.report(desk.take(failing), "error", {"outcome": "failed", "message": "Out of cheese"})
+    desk.report(desk.take(failing), "done", {"outcome": "failed", "message": "Out of cheese"})
 
     news = workspace.missed_notices(caller_at(desk)).say
 
