@@ -9,6 +9,7 @@ from django.urls import reverse
 from agents.policy.rules import Match
 from agents.runner.protocol import Capabilities, ProviderInfo, SessionInfo
 from chat.models import Conversation, Message
+from chat.payloads import PermissionData
 
 TOOL_KINDS = ("read", "search", "edit", "move", "delete", "execute", "fetch")
 
@@ -256,6 +257,10 @@ class Permission(models.Model):
 
     def __str__(self) -> str:
         return self.message.text
+
+    @property
+    def wish(self) -> str:
+        return PermissionData.of(self.message).wish
 
 
 class Grant(models.Model):

@@ -8,6 +8,7 @@ from agents.llm_agent import token_of
 from agents.models import Agent, Turn
 from agents.runner.protocol import Checkout, Context, Image, Work, WorkType
 from chat.models import Attachment
+from chat.payloads import UserData
 
 
 def work_for(agent: Agent, turn: Turn) -> Work:
@@ -34,7 +35,7 @@ def work_for(agent: Agent, turn: Turn) -> Work:
 def images_of(turn: Turn) -> list[Attachment]:
     if not turn.message:
         return []
-    return [turn.message.attachments.get(pk=id) for id in turn.message.data.get("images", [])]
+    return [turn.message.attachments.get(pk=id) for id in UserData.of(turn.message).images]
 
 
 def _prompt_of(turn: Turn) -> str:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from chat import limits, timeline
 from chat.errors import Refused, TooLarge
 from chat.models import Attachment, Conversation, Kind, Message, Preferences, Receipt, Status
+from chat.payloads import News, NoticeData, UserData, as_json
 from chat.runtime.broadcast import USERS
 
 IMAGE_SIGNATURES = {
@@ -19,7 +20,7 @@ IMAGE_SIGNATURES = {
     b"GIF8": "image/gif",
     b"RIFF": "image/webp",
 }
-URGENCY = ("waiting", "failed", "interrupted", "reminder", "overlap", "finished")
+URGENCY = tuple(News)
 
 
 def is_new(user: User, client_id: str | None) -> bool:
@@ -56,7 +57,7 @@ def post_user_message(
     *,
     client_id: str | None = None,
     images: Sequence[bytes] = (),
-    data: dict[str, Any] | None = None,
+    data: UserData | dict[str, Any] | None = None,
 ) -> Message:
     """The message is pending until its turn begins."""
     if text or not images:
@@ -64,11 +65,11 @@ def post_user_message(
     if len(images) > limits.IMAGES:
         raise TooLarge(f"A message takes at most {limits.IMAGES} images.")
     attachments = [(uuid4(), image, _image_type(image)) for image in images]
-    data = dict(data or {})
+    data = UserData.model_validate(as_json(data))
     if client_id:
-        data["clientId"] = client_id
+        data.client_id = client_id
     if images:
-        data["images"] = [str(id) for id, *_ in attachments]
+        data.images = [str(id) for id, *_ in attachments]
     message = timeline.add(conversation_id, Kind.USER, text, status=Status.PENDING, data=data)
     for id, image, media_type in attachments:
         attach(message, id, image, media_type)
@@ -96,9 +97,9 @@ def post_notice(
     id: UUID | None = None,
     **data: Any,
 ) -> Message:
-    """News for the user, which stays unheard until it is played or seen. `event` is one of URGENCY."""
-    data = {"event": event, **data}
-    notice = timeline.add(conversation.id, Kind.NOTICE, text, id=id, data=data, unheard=True)
+    """News for the user, which stays unheard until it is played or seen. `data` has NoticeData's fields."""
+    about = NoticeData(event=News(event), **data)
+    notice = timeline.add(conversation.id, Kind.NOTICE, text, id=id, data=about, unheard=True)
     USERS.publish(conversation.owner_id, {"type": "notice"})
     return notice
 
@@ -108,7 +109,7 @@ def unheard_notices(user: User) -> QuerySet[Message]:
 
 
 def most_urgent_first(notices: QuerySet[Message]) -> list[Message]:
-    return sorted(notices, key=lambda notice: URGENCY.index(notice.data["event"]))
+    return sorted(notices, key=lambda notice: URGENCY.index(NoticeData.of(notice).event))
 
 
 def mark_heard(user: User, message_ids: Sequence[UUID | str]) -> None:

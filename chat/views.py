@@ -13,6 +13,7 @@ from django_htmx.middleware import HtmxDetails
 from chat.access import conversation_for, conversations_of, user_of
 from chat.actions import rename_conversation
 from chat.models import Attachment, Conversation
+from chat.payloads import UserData
 from chat.speech.decoding import sniff
 from chat.timeline import history
 from chat.utils.forms import PostedForm, Text
@@ -86,6 +87,6 @@ def attachment(request: HttpRequest, id: UUID) -> HttpResponse:
     found = get_object_or_404(Attachment, pk=id, message__conversation__owner=user_of(request))
     content = bytes(found.content)
     # An image's type was read from its bytes. A note's is only the sender's label, and must not reach a header.
-    if str(found.id) in found.message.data.get("images", []):
+    if str(found.id) in UserData.of(found.message).images:
         return HttpResponse(content, found.media_type)
     return HttpResponse(content, sniff(content[:64]) or "application/octet-stream")

@@ -15,6 +15,7 @@ from chat import timeline
 from chat.actions import post_notice
 from chat.errors import Conflict
 from chat.models import Kind, Message, Status
+from chat.payloads import News, ToolData
 
 TEST_COMMAND = re.compile(
     r"(?<![a-z])(?:py|vi|unit|phpunit|c)?tests?(?![a-z])|\b(?:jest|mocha|rspec|tox|nox|check)\b",
@@ -47,16 +48,17 @@ def last_test(agent: Agent) -> dict[str, str] | None:
     refused = messages.filter(kind=Kind.PERMISSION, data__allowed=False)
     never_run = set(refused.values_list("data__call__id", flat=True))
     for call in calls[:200]:
-        command = call.data["command"]
+        data = ToolData.of(call)
+        command = data.command
         is_test = TEST_COMMAND.search(command) and not LOOKS_ONLY.match(command)
-        if is_test and call.data["id"] not in never_run:
+        if is_test and data.id not in never_run:
             return {"command": command, "ending": _result_of(agent, call)}
     return None
 
 
 def _result_of(agent: Agent, call: Message) -> TestResult:
     # Some agents report a command as completed whatever its exit code.
-    if call.data.get("exitCode") or call.status == Status.FAILED:
+    if ToolData.of(call).exit_code or call.status == Status.FAILED:
         return TestResult.FAILED
     if call.status == Status.DONE:
         return TestResult.UNKNOWN if agent.provider == "gemini" else TestResult.PASSED
@@ -122,9 +124,9 @@ def note_changed(agent: Agent, paths: list[str]) -> None:
             post_notice(
                 agent.parent,
                 text,
-                event="overlap",
-                agentId=str(agent.id),
-                agentName=agent.name,
+                event=News.OVERLAP,
+                agent_id=str(agent.id),
+                agent_name=agent.name,
             )
 
 

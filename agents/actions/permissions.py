@@ -24,6 +24,7 @@ from chat import timeline
 from chat.actions import post_notice
 from chat.errors import Conflict, NotFound, Refused
 from chat.models import Kind, Message, Status
+from chat.payloads import News, NoticeData, OfferedRule, Patch, PermissionData
 
 CHOICES = ("allow_once", "allow_always", "reject_once")
 
@@ -39,9 +40,7 @@ class Ruling(NamedTuple):
 def open_request(agent: Agent, turn: Turn, request: Request) -> None:
     timeline.close_text(turn.id)
     request.footprint = footprint_in(request, agent.workplace)
-    data = request.dump() | _described(agent, request)
-    data |= {key: data["call"][key] for key in ("command", "diffs")}
-    data["call"] |= {"command": "", "diffs": []}
+    data = _card(agent, request)
     message = timeline.add(
         agent.id,
         Kind.PERMISSION,
@@ -51,34 +50,40 @@ def open_request(agent: Agent, turn: Turn, request: Request) -> None:
         turn_id=turn.id,
     )
     permission = Permission.objects.create(message=message, turn=turn, request_id=request.id)
-    about: dict[str, Any] = {"agentId": str(agent.id), "agentName": agent.name}
+    about: dict[str, Any] = {"agent_id": str(agent.id), "agent_name": agent.name}
     ruling = _ruling(agent, turn, request)
     if ruling:
         _settle(agent, permission, ruling.choice, ruling.by)
         if ruling.tells_user:
-            text = f"{agent.name} wanted to {data['wish']} in unattended work. That was refused."
-            post_notice(turn.asked_in or agent.parent, text, event="failed", **about)
+            text = f"{agent.name} wanted to {data.wish} in unattended work. That was refused."
+            post_notice(turn.asked_in or agent.parent, text, event=News.FAILED, **about)
         refresh(agent)
     else:
-        text = f"{agent.name} wants to {data['wish']}."
-        about["permissionId"] = str(message.id)
+        text = f"{agent.name} wants to {data.wish}."
+        about["permission_id"] = str(message.id)
         notice_id = waiting_notice_id(permission)
-        post_notice(turn.asked_in or agent.parent, text, id=notice_id, event="waiting", **about)
-        refresh(agent, activity="Wants to " + data["wish"].replace("`", ""))
+        post_notice(turn.asked_in or agent.parent, text, id=notice_id, event=News.WAITING, **about)
+        refresh(agent, activity="Wants to " + data.wish.replace("`", ""))
 
 
-def _described(agent: Agent, request: Request) -> dict[str, Any]:
+def _card(agent: Agent, request: Request) -> PermissionData:
     footprint = footprint_in(request, agent.workplace)
     why = why_care(request, agent.workplace)
     rules = rules_for(request, agent.workplace)
-    return {
-        "wish": wish(request.call, agent, footprint),
-        "folder": os.path.normpath(PurePath(agent.workplace, footprint.folder)),
-        "care": bool(why),
-        "why": why,
-        "rules": [rule.dump() for rule in rules],
-        "canGrant": bool(rules),
-    }
+    # The call's command and diffs can be large, so they are stored once, beside it.
+    asked = request.dump()
+    asked["call"] |= {"command": "", "diffs": []}
+    return PermissionData(
+        **asked,
+        command=request.call.command,
+        diffs=[Patch(path=diff.path, patch=diff.patch) for diff in request.call.diffs],
+        wish=wish(request.call, agent, footprint),
+        folder=os.path.normpath(PurePath(agent.workplace, footprint.folder)),
+        care=bool(why),
+        why=why,
+        rules=[OfferedRule(**rule.dump()) for rule in rules],
+        can_grant=bool(rules),
+    )
 
 
 def request_of(message: Message) -> Request:
@@ -187,15 +192,15 @@ def _settle(
     option = _option(request, choice)
     allowed = _allows(request, choice)
     _record(permission, choice, by)
-    shown = {
-        "answer": choice,
-        "allowed": allowed,
-        "chosen": option.label if option else None,
-        "decidedBy": by,
-        "given": values or None,
-        "rule": rule or None,
-        "reason": reason or None,
-    }
+    shown = PermissionData(
+        answer=choice,
+        allowed=allowed,
+        chosen=option.label if option else None,
+        decided_by=by,
+        given=values or None,
+        rule=rule or None,
+        reason=reason or None,
+    )
     timeline.update(permission.message, status=Status.DONE, data=shown)
     turn = permission.turn
     span = turn.tool_spans.get(request.call.id)
@@ -218,7 +223,7 @@ def _record(permission: Permission, answer: str, by: str) -> None:
     permission.decided_by = by
     permission.decided_at = timezone.now()
     permission.save()
-    timeline.retire_notice(waiting_notice_id(permission), {"settled": True})
+    timeline.retire_notice(waiting_notice_id(permission), NoticeData(settled=True))
 
 
 def waiting_notice_id(permission: Permission) -> UUID:

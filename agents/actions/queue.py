@@ -17,6 +17,7 @@ from chat import limits, timeline
 from chat.actions import check_text, post_user_message
 from chat.errors import Conflict, Refused
 from chat.models import Kind, Message, Status
+from chat.payloads import ErrorData, Recovery, UserData
 
 INTERRUPTED = "Your last turn was interrupted, perhaps halfway through a change. It was:"
 
@@ -39,7 +40,7 @@ def message_agent(
     earlier_tasks = agent.turns.filter(message__isnull=False).exclude(state=Turn.State.WITHDRAWN)
     if not takes_no_briefing and not earlier_tasks.exists():
         preamble = f"{agent.role.briefing}\n\n{preamble}".strip()
-    data = {"context": preamble} if preamble else {}
+    data = UserData(context=preamble) if preamble else None
     message = post_user_message(agent.id, text, client_id=client_id, images=images, data=data)
     turn = queue_turn(agent, message, preamble=preamble, **turn_fields)
     if steer and agent.turns.filter(state__in=Turn.WAITING).count() == 1:
@@ -124,14 +125,14 @@ def try_again(error: Message) -> None:
     """Retry or Continue, from the row that reported a failure or an interruption."""
     agent = accepting(error.conversation.agent)
     error.refresh_from_db()
-    action = error.data.get("action")
-    if error.kind != Kind.ERROR or not action:
+    action = ErrorData.of(error).action if error.kind == Kind.ERROR else None
+    if not action:
         raise Conflict("That was already tried again.")
-    timeline.update(error, data={"action": None})
+    timeline.update(error, data=ErrorData(action=None))
     turn = agent.turns.get(pk=str(error.turn_id))
     if not turn.message:
         queue_turn(agent, None, imports_history=turn.imports_history)
-    elif action == "continue" and agent.provider != "shell":
+    elif action == Recovery.CONTINUE and agent.provider != "shell":
         # The agent may never have received the task, or may have lost the end of its session.
         preamble = f"{INTERRUPTED}\n\n{work_for(agent, turn).prompt}"
         text = "Check what is already done, then continue."

@@ -7,6 +7,7 @@ from agents.actions.queue import message_agent
 from agents.models import Permission
 from chat.actions import check_text
 from chat.models import Message
+from chat.payloads import PermissionData
 
 
 @transaction.atomic
@@ -20,5 +21,6 @@ def reject_with_reason(
     answer_request(message, choice, by=by, reason=check_text(reason))
     turn = Permission.objects.get(message=message).turn
     if turn.agent.provider != "shell":  # it would take the reason for a command
-        preamble = f"I rejected your request to {message.data['wish']}. Go on with the task, as my message says."
+        wish = PermissionData.of(message).wish
+        preamble = f"I rejected your request to {wish}. Go on with the task, as my message says."
         message_agent(turn.agent, reason, preamble=preamble, urgent=True, asked_in=turn.asked_in)

@@ -1,7 +1,6 @@
 """How a turn ends. Whatever the cause, its rows are closed and whoever asked is told."""
 
 from datetime import timedelta
-from typing import Any
 from uuid import UUID, uuid5
 
 from django.utils import timezone
@@ -14,6 +13,7 @@ from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
 from chat.models import Kind, Status
+from chat.payloads import Data, ErrorData, News, Recovery, Stats
 from chat.timeline import sql
 
 EXCERPT = 600
@@ -33,8 +33,8 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
     turn.reply = reply.text if reply else ""
     sql.save(turn, "state", "ended_at", "reply")
     if ending.outcome in ("failed", "interrupted"):
-        action = "retry" if ending.outcome == "failed" else "continue"
-        data = {"detail": ending.detail, "remedy": ending.remedy, "action": action}
+        action = Recovery.RETRY if ending.outcome == "failed" else Recovery.CONTINUE
+        data = ErrorData(detail=ending.detail, remedy=ending.remedy, action=action)
         timeline.add(
             agent.id,
             Kind.ERROR,
@@ -46,7 +46,7 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
     if turn.message_id and turn.started_at:
         last = timeline.last_row(turn.id) or turn.message
         if last:
-            timeline.update(last, data={"stats": _stats(turn)})
+            timeline.update(last, data=Data(stats=_stats(turn)))
     _notify(agent, turn, ending)
     refresh(agent, activity="")
     if agent.busy:
@@ -86,7 +86,7 @@ def report(agent: Agent, turn: Turn) -> str:
     error = timeline.last_row(turn.id, Kind.ERROR)
     if not error:
         return f"{agent.name} {outcome}."
-    remedy = error.data.get("remedy", "")
+    remedy = ErrorData.of(error).remedy
     return f"{agent.name} {outcome}. {error.text} {remedy}".rstrip()
 
 
@@ -117,14 +117,14 @@ def _notify(agent: Agent, turn: Turn, ending: Ending) -> None:
         turn.asked_in or agent.parent,
         report(agent, turn),
         id=notice_id(turn),
-        event="finished" if ending.outcome == "done" else ending.outcome,
-        agentId=str(agent.id),
-        agentName=agent.name,
-        turnId=str(turn.id),
+        event=News.FINISHED if ending.outcome == "done" else News(ending.outcome),
+        agent_id=str(agent.id),
+        agent_name=agent.name,
+        turn_id=str(turn.id),
     )
 
 
-def _stats(turn: Turn) -> dict[str, Any]:
+def _stats(turn: Turn) -> Stats:
     assert turn.started_at and turn.ended_at
     # Calls may run side by side, so overlapping spans count once.
     tool_seconds = covered = 0.0
@@ -133,13 +133,13 @@ def _stats(turn: Turn) -> dict[str, Any]:
         tool_seconds += max(0, ended - max(began, covered))
         covered = max(covered, ended)
     first = turn.first_output_at
-    return {
-        "outcome": turn.state,
-        "totalMs": _ms(turn.ended_at - turn.started_at),
-        "firstOutputMs": _ms(first - turn.started_at) if first else None,
-        "toolMs": round(tool_seconds * 1000),
-        "toolCalls": len(turn.tool_spans),
-    }
+    return Stats(
+        outcome=turn.state,
+        total_ms=_ms(turn.ended_at - turn.started_at),
+        first_output_ms=_ms(first - turn.started_at) if first else None,
+        tool_ms=round(tool_seconds * 1000),
+        tool_calls=len(turn.tool_spans),
+    )
 
 
 def _ms(duration: timedelta) -> int:

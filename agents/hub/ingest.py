@@ -15,6 +15,7 @@ from agents.status import as_activity, refresh
 from chat import timeline
 from chat.errors import Refused
 from chat.models import Kind, Message, Status
+from chat.payloads import Data, NoticeData, PlanData, Step, ToolData
 from chat.timeline import sql
 
 TOOL_STATUS = {
@@ -102,7 +103,7 @@ def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
         case events.Plan(entries):
             _plan(agent, turn, entries)
         case events.Progress(text):
-            _upsert(agent, turn, "progress", Kind.NOTICE, text, Status.DONE, {})
+            _upsert(agent, turn, "progress", Kind.NOTICE, text, Status.DONE, NoticeData())
             _doing(agent, text)
         case events.Notice(text):
             timeline.add(agent.id, Kind.NOTICE, text, turn_id=turn.id)
@@ -127,7 +128,7 @@ def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
 
 def _plan(agent: Agent, turn: Turn, entries: list[PlanEntry]) -> None:
     text = "\n".join(entry.content for entry in entries)
-    data = {"entries": [entry.dump() for entry in entries]}
+    data = PlanData(entries=[Step(content=entry.content, status=entry.status) for entry in entries])
     _upsert(agent, turn, "plan", Kind.PLAN, text, Status.STREAMING, data)
 
 
@@ -153,7 +154,8 @@ def _session(agent: Agent, info: SessionInfo) -> None:
 
 
 def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
-    _upsert(agent, turn, f"tool {call.id}", Kind.TOOL, call.title, TOOL_STATUS[call.status], call.dump())
+    data = ToolData(**call.dump())
+    _upsert(agent, turn, f"tool {call.id}", Kind.TOOL, call.title, TOOL_STATUS[call.status], data)
     now = timezone.now().timestamp()
     ended = call.status in ("completed", "failed")
     span = turn.tool_spans.get(call.id)  # when it began, and when it ended
@@ -165,13 +167,13 @@ def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
         _doing(agent, call.title)
 
 
-def _upsert(agent: Agent, turn: Turn, key: str, kind: str, text: str, status: str, data: dict[str, Any]) -> None:
+def _upsert(agent: Agent, turn: Turn, key: str, kind: str, text: str, status: str, data: Data) -> None:
     id = uuid5(turn.id, timeline.storable(key))
     row = Message.objects.filter(pk=id).first()
     if not row:
         timeline.close_text(turn.id)
         timeline.add(agent.id, kind, text, status=status, data=data, id=id, turn_id=turn.id)
-    elif (row.text, row.status, row.data) != (text, status, data):
+    elif (row.text, row.status, row.data) != (text, status, data.dump()):
         timeline.update(row, text=text or row.text, status=status, data=data)
 
 

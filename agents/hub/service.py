@@ -19,6 +19,7 @@ from agents.work import work_for
 from chat import timeline
 from chat.access import as_uuid
 from chat.models import Kind, Status
+from chat.payloads import UserData
 from chat.timeline import sql
 from chat.timeline.writer import write_in_bulk
 
@@ -158,7 +159,7 @@ def _begin(agent: Agent, turn: Turn) -> Work:
     turn.last_seq = None
     turn.save(update_fields=["state", "work_id", "started_at", "confirmed", "misses", "last_seq"])
     if turn.message:
-        timeline.update(turn.message, status=Status.DONE, data={"turnId": str(turn.id)})
+        timeline.update(turn.message, status=Status.DONE, data=UserData(turn_id=str(turn.id)))
     return work_for(agent, turn)
 
 

@@ -15,6 +15,7 @@ from agents.views.forms import LandForm, SendBackForm
 from chat.access import user_of
 from chat.errors import NotFound, Refused
 from chat.models import Kind, Status
+from chat.payloads import Patch, ToolData
 from chat.rendering.diffs import lines_of
 from chat.views import go_to
 
@@ -82,8 +83,8 @@ def _land(request: HttpRequest, id: UUID, how: str) -> HttpResponse:
     return render(request, "agents/changes/landed.html", {"agent": agent, **result})
 
 
-def _reported_edits(agent: Agent) -> list[dict[str, str]]:
+def _reported_edits(agent: Agent) -> list[Patch]:
     calls = agent.conversation.messages.filter(kind=Kind.TOOL, status=Status.DONE)
     edits = calls.filter(data__kind__in=["edit", "move", "delete"])
     newest = edits.order_by("-position")[:MOST_EDITS]
-    return [diff for edit in newest for diff in edit.data["diffs"]]
+    return [diff for edit in newest for diff in ToolData.of(edit).diffs]

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 
 from chat.models import Conversation, Kind, Message, Status
+from chat.payloads import Step, AssistantData, ErrorData, Patch, PermissionData, PlanData, ToolData, UserData, data_of
 from chat.rendering.markdown import as_plain_text
 from chat.timeline import Change
 
@@ -79,26 +80,37 @@ def as_markdown(conversation: Conversation) -> Iterator[str]:
 
 
 def _blocks(message: Message, speaker: str) -> Iterator[str]:
-    data = message.data
-    match message.kind:
-        case Kind.USER | Kind.ASSISTANT:
+    match data_of(message):
+        case UserData() | AssistantData():
             author = "You" if message.kind == Kind.USER else speaker
             yield f"## {author}\n\n{message.text}"
-        case Kind.PLAN:
-            yield "\n".join(_checklist_item(step) for step in data["entries"])
-        case Kind.TOOL | Kind.PERMISSION:
-            outcome = data.get("answer") or message.status
-            yield f"**{message.kind.title()}** ({outcome}): {message.text}"
-            yield from (_fenced(diff["patch"], "diff") for diff in data.get("diffs", []))
-            yield from (_fenced(data[part]) for part in ("command", "output") if data.get(part))
+        case PlanData() as plan:
+            yield "\n".join(_checklist_item(step) for step in plan.entries)
+        case ToolData() as call:
+            yield f"**Tool** ({message.status}): {message.text}"
+            yield from _details(call.diffs, call.command, call.output)
+        case PermissionData() as request:
+            yield f"**Permission** ({request.answer or message.status}): {message.text}"
+            yield from _details(request.diffs, request.command)
+        case ErrorData() as error:
+            yield _quoted(message.text, error.detail, error.remedy)
         case _:
-            text = "\n".join(filter(None, (message.text, data.get("detail"), data.get("remedy"))))
-            yield "\n".join(f"> {line}" for line in text.splitlines())
+            yield _quoted(message.text)
 
 
-def _checklist_item(step: dict[str, str]) -> str:
-    mark = "x" if step["status"] == "completed" else " "
-    return f"- [{mark}] {step['content']}"
+def _details(diffs: list[Patch], *texts: str) -> Iterator[str]:
+    yield from (_fenced(diff.patch, "diff") for diff in diffs)
+    yield from (_fenced(text) for text in texts if text)
+
+
+def _quoted(*texts: str) -> str:
+    lines = "\n".join(filter(None, texts)).splitlines()
+    return "\n".join(f"> {line}" for line in lines)
+
+
+def _checklist_item(step: Step) -> str:
+    mark = "x" if step.status == "completed" else " "
+    return f"- [{mark}] {step.content}"
 
 
 def _fenced(text: str, language: str = "") -> str:

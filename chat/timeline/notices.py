@@ -1,11 +1,11 @@
 """Whether a notice has reached its user. No follower sees these two flags, so they take no `seq`."""
 
-from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from chat.models import Message
+from chat.payloads import NoticeData
 from chat.timeline.store import update
 
 
@@ -18,7 +18,7 @@ def mark_sent(notice: Message) -> bool:
     return bool(Message.objects.filter(pk=notice.pk, unsent=True).update(unsent=False))
 
 
-def retire_notice(notice_id: UUID, data: dict[str, Any]) -> None:
+def retire_notice(notice_id: UUID, data: NoticeData) -> None:
     """The notice, if there is one, is news no longer. `data` tells its followers why."""
     notices = Message.objects.filter(pk=notice_id)
     mark_heard(notices)

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 
 from chat.errors import NotFound
 from chat.models import Kind, Message, Status
+from chat.payloads import Data, as_json
 from chat.runtime.broadcast import CHANGES
 from chat.timeline import sql
 from chat.utils.parsing import storable
@@ -60,7 +61,7 @@ def add(
     text: str = "",
     *,
     status: str = Status.DONE,
-    data: dict[str, Any] | None = None,
+    data: Data | dict[str, Any] | None = None,
     id: UUID | None = None,
     turn_id: UUID | None = None,
     unheard: bool = False,
@@ -73,7 +74,7 @@ def add(
         kind=kind,
         status=status,
         text=storable(text),
-        data=storable(data or {}),
+        data=storable(as_json(data)),
         turn_id=turn_id,
         unheard=unheard,
         unsent=unheard,
@@ -89,7 +90,7 @@ def update(
     append: str = "",
     text: str | None = None,
     status: str = "",
-    data: dict[str, Any] | None = None,
+    data: Data | dict[str, Any] | None = None,
 ) -> Message:
     """`message` must have been read in this transaction. `data` is merged in; a None removes its key."""
     offset = len(message.text) if message.status == Status.STREAMING and text is None else 0
@@ -97,7 +98,7 @@ def update(
         message.text = storable(text)
     message.text += storable(append)
     message.status = status or message.status
-    merged = message.data | storable(data or {})
+    merged = message.data | storable(as_json(data))
     message.data = {key: value for key, value in merged.items() if value is not None}
     message.seq = _next_seq(message.conversation_id)
     sql.save(message, "text", "status", "data", "seq")

@@ -102,7 +102,7 @@ MOVED = {
     "routing.instant.templates": ["routing.instant.matching.templates"],
     "routing.instant.when": ["routing.instant.slots.times"],
     "routing.instant.words": ["routing.instant.matching.words"],
-    "routing.mcp": ["routing.mcp_server"],
+    "routing.mcp": ["routing.views.mcp_server"],
     "routing.memory": ["routing.actions.memory"],
     "routing.model": [
         "routing.llm.completion",

@@ -12,6 +12,7 @@ from chat import limits, timeline
 from chat.actions import is_new, post_user_message, rename_conversation
 from chat.errors import Conflict, Refused
 from chat.models import Conversation, Kind, Message, Status
+from chat.payloads import AssistantData, ErrorData, Recovery, UserData
 from chat.runtime.background import enqueue
 from chat.runtime.broadcast import Channel
 from routing.actions.leases import has_died, this_process
@@ -34,7 +35,7 @@ def open_exchange(
         raise Refused(f"{limits.QUEUED_TURNS} messages are already waiting.", code="too_many", status=429)
     if origin.spoken:
         is_new(conversation.owner, client_id)
-    data = {"spoken": True} if origin.spoken else {}
+    data = UserData(spoken=True) if origin.spoken else None
     message = post_user_message(conversation.id, text, client_id=client_id, data=data)
     exchange = Exchange.objects.create(
         conversation=conversation,
@@ -103,9 +104,9 @@ def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bo
     if was_answered:
         exchange.effects.all().delete()  # only a turn that broke off is tried again
     for asked in Message.objects.filter(pk=exchange.message_id, data__answering=True):
-        timeline.update(asked, data={"answering": None})
+        timeline.update(asked, data=UserData(answering=None))
     if error:
-        data = {"action": "retry"}
+        data = ErrorData(action=Recovery.RETRY)
         timeline.add(exchange.conversation_id, Kind.ERROR, error, status=Status.FAILED, data=data, turn_id=exchange.id)
     move_on(exchange.conversation_id)
     return True
@@ -120,9 +121,9 @@ def move_on(conversation_id: UUID) -> None:
 @transaction.atomic
 def try_again(error: Message) -> None:
     error = Message.objects.select_for_update(no_key=True).get(pk=error.pk)
-    if error.kind != Kind.ERROR or not error.data.get("action"):
+    if error.kind != Kind.ERROR or not ErrorData.of(error).action:
         raise Conflict("That was already tried again.")
-    timeline.update(error, data={"action": None})
+    timeline.update(error, data=ErrorData(action=None))
     failed = Exchange.objects.get(pk=str(error.turn_id))
     _repeat(failed, attempts=[*failed.origin.get("attempts", []), str(failed.id)])
 
@@ -134,7 +135,7 @@ def send_to_an_agent(reply: Message) -> None:
     if not wrong.filter(corrected=False).update(corrected=True):
         raise Conflict("That was already sent to an agent.")
     reply.refresh_from_db()
-    timeline.update(reply, data={"corrected": True})
+    timeline.update(reply, data=AssistantData(corrected=True))
     _repeat(wrong.get(), to_agent=True)
 
 
@@ -169,7 +170,7 @@ def _begin(exchange: Exchange) -> None:
     exchange.started_at = timezone.now()
     exchange.save(update_fields=["state", "holder", "started_at"])
     is_awaited = None if exchange.out_of_turn else True
-    timeline.update(exchange.message, status=Status.DONE, data={"answering": is_awaited})
+    timeline.update(exchange.message, status=Status.DONE, data=UserData(answering=is_awaited))
     words = exchange.message.text.split()
     untitled = Conversation.objects.filter(pk=exchange.conversation_id, title="")
     if len(words) > 2 and not exchange.out_of_turn and untitled.exists():

@@ -13,6 +13,7 @@ from agents.actions.spawn import Order, check_order, place_order
 from chat.actions import post_notice
 from chat.errors import Refused
 from chat.models import Preferences
+from chat.payloads import News
 from routing.instant.shell import explicit_command
 from routing.models import Schedule
 
@@ -50,7 +51,7 @@ def fire_due() -> None:
         if schedule.directory:
             _start_task(schedule)
         else:
-            _tell(schedule, f"Reminder: {schedule.text}", "reminder")
+            _tell(schedule, f"Reminder: {schedule.text}", News.REMINDER)
 
 
 def _start_task(schedule: Schedule) -> None:
@@ -63,11 +64,11 @@ def _start_task(schedule: Schedule) -> None:
                 place_order(conversation.owner, conversation, checked)
     except Refused as error:
         if error.code != "offline":  # it then fires when the machine is back
-            _tell(schedule, f"The scheduled task “{schedule.text}” could not start. {error}", "failed")
+            _tell(schedule, f"The scheduled task “{schedule.text}” could not start. {error}", News.FAILED)
 
 
 @transaction.atomic
-def _tell(schedule: Schedule, text: str, event: str) -> None:
+def _tell(schedule: Schedule, text: str, event: News) -> None:
     if _move_on(schedule):
         post_notice(schedule.conversation, text, event=event)
 

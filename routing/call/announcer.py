@@ -16,6 +16,7 @@ from agents.models import Permission
 from chat import timeline
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.models import Kind, Message
+from chat.payloads import AssistantData, NoticeData
 from chat.runtime.background import in_thread
 from chat.runtime.broadcast import Alarm
 from chat.speech.reading import speakable
@@ -111,7 +112,7 @@ class Announcer:
         notices = [
             notice
             for notice in most_urgent_first(unheard_notices(self._user))
-            if "permissionId" not in notice.data and str(notice.id) not in self._told
+            if not NoticeData.of(notice).permission_id and str(notice.id) not in self._told
         ]
         return requests, notices
 
@@ -137,7 +138,7 @@ class Announcer:
         rest = [notice for notice in notices if notice not in told]
         self._told.update(str(notice.id) for notice in rest)
         for notice in told:
-            self.last_agent = notice.data.get("agentId", "") if len(told) == 1 else ""
+            self.last_agent = NoticeData.of(notice).agent_id if len(told) == 1 else ""
             more = _how_many_more(len(rest)) if rest and notice is told[-1] else ""
             speech = Speech(str(notice.id), on_heard=partial(self._mark_heard, notice.id))
             self._say(speech.id, speech, f"{spoken_notice(notice)} {more}")
@@ -172,6 +173,6 @@ def _how_many_more(count: int) -> str:
 
 def _write_again(permission: Permission) -> UUID:
     turn = permission.turn
-    text = f"{turn.agent.name} wants to {permission.message.data['wish']}."
+    text = f"{turn.agent.name} wants to {permission.wish}."
     conversation_id = turn.asked_in_id or turn.agent.parent_id
-    return timeline.add(conversation_id, Kind.ASSISTANT, text, data={"quotes": True}).id
+    return timeline.add(conversation_id, Kind.ASSISTANT, text, data=AssistantData(quotes=True)).id

@@ -10,6 +10,7 @@ from django.db import transaction
 from chat import timeline
 from chat.actions import mark_heard
 from chat.models import Conversation, Kind, Message, Status
+from chat.payloads import AssistantData
 from chat.runtime.background import in_thread
 from chat.runtime.broadcast import Alarm
 from chat.speech.turn_taking.listener import Committed
@@ -144,5 +145,5 @@ class SpokenTurn:
 @transaction.atomic
 def _shorten(message_id: UUID, length: int) -> None:
     for row in Message.objects.filter(pk=message_id, kind=Kind.ASSISTANT):
-        data = {"interrupted": True, "unspoken": row.text[length:]}
+        data = AssistantData(interrupted=True, unspoken=row.text[length:])
         timeline.update(row, text=row.text[:length], status=Status.CANCELLED, data=data)

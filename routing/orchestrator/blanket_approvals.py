@@ -54,7 +54,7 @@ def offer_all(reply: Reply, waiting: list[Permission]) -> str:
     covered = everyday[:MOST_READ_OUT] if is_spoken else everyday
     lines = []
     for one in covered:
-        wish = spoken_wish(one) if is_spoken else one.message.data["wish"]
+        wish = spoken_wish(one) if is_spoken else one.wish
         lines.append(f"{one.turn.agent.name} wants to {wish}.")
     if len(everyday) > len(covered):
         lines.append(f"That leaves out {len(everyday) - len(covered)} more.")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from chat.errors import Refused
 from chat.models import Kind, Message, Mode
+from chat.payloads import AssistantData, data_of
 from chat.runtime.background import in_thread
 from routing.actions import exchanges
 from routing.context import Situation
@@ -80,7 +81,8 @@ def _last_words(exchange: Exchange) -> str:
     last = rows.order_by("position").last()
     if not last:
         return "I haven't said anything yet."
-    return last.text + last.data.get("unspoken", "")
+    data = data_of(last)
+    return last.text + data.unspoken if isinstance(data, AssistantData) else last.text
 
 
 def _stop_reply(exchange: Exchange) -> bool:

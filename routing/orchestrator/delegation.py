@@ -5,6 +5,7 @@ from agents.actions.waiting import wait_for_turn
 from agents.models import Agent, Turn
 from chat import timeline
 from chat.errors import Refused
+from chat.payloads import NoticeData
 from chat.runtime.background import in_thread
 from chat.timeline.writer import write
 from routing.context import Situation
@@ -94,4 +95,4 @@ def _which_project(text: str, situation: Situation) -> Outcome:
 
 
 def _mark_answered(turn: Turn) -> None:
-    timeline.retire_notice(notice_id(turn), {"answered": True})
+    timeline.retire_notice(notice_id(turn), NoticeData(answered=True))

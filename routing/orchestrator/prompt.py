@@ -14,6 +14,7 @@ from uuid import UUID
 from agents.access import state_of_machine
 from agents.models import Agent
 from chat.models import Kind, Message, Status
+from chat.payloads import AssistantData
 from routing.actions import effects, memory
 from routing.context import Situation
 from routing.llm.context_window import tokens_in
@@ -203,7 +204,7 @@ def _as_message(row: Message, done: list[str]) -> Json:
     text = row.text[:ROW_CHARACTERS]
     if row.kind == Kind.NOTICE:
         return {"role": "user", "content": f"{QUOTED} {_json(text)}"}
-    if row.data.get("quotes"):
+    if row.kind == Kind.ASSISTANT and AssistantData.of(row).quotes:
         return {"role": "user", "content": f"{QUOTED} That was dealt with, and the reply was: {_json(text)}"}
     if done:
         text += f"\n\n{QUOTED} The reply to that broke off. Already done: {_json(done)[:ROW_CHARACTERS]}"

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from chat import timeline
 from chat.models import Kind, Message, Status
+from chat.payloads import AssistantData, Button, Route
 from chat.runtime.background import in_thread
 from chat.timeline.writer import write
 from routing.actions import effects, exchanges
@@ -75,13 +76,13 @@ class Reply:
 
     async def stream(self, text: str) -> None:
         row, is_new = self._speak(text, last=False)
-        await self.write(self._put, row, is_new, text, Status.STREAMING, {})
+        await self.write(self._put, row, is_new, text, Status.STREAMING)
 
     async def pause(self) -> None:
         """Close the open row, so that a tool call can follow it."""
         if self._row:
             row, _ = self._speak("", last=True)
-            await self.write(self._put, row, False, "", Status.DONE, {})
+            await self.write(self._put, row, False, "", Status.DONE)
 
     async def take_back(self) -> None:
         """Empty the open row and hide it. What has been spoken cannot be taken back."""
@@ -96,15 +97,18 @@ class Reply:
             self.voice.asks()
         row, is_new = self._speak(text, last=True)
         fields = self._fields()
-        route = {"mode": self.decision.mode, "handler": self.handler, "tier": self.tier, "reason": self.reason}
-        data: dict[str, Any] = {
-            "route": route | {"latencyMs": fields["latency_ms"]},
-            "exchangeId": str(self.exchange.id),
-        }
+        route = Route(
+            mode=self.decision.mode,
+            handler=self.handler,
+            tier=self.tier,
+            reason=self.reason,
+            latency_ms=fields["latency_ms"],
+        )
+        data = AssistantData(route=route, exchange_id=str(self.exchange.id))
         if choices and self.situation.origin.inline_ui:
-            data["choices"] = self.question.as_json()["choices"]
+            data.choices = [Button(label=choice.label, text=choice.text) for choice in choices]
         if self.quotes or self.handler == "agent":
-            data["quotes"] = True
+            data.quotes = True
 
         def finish() -> None:
             self._put(row, is_new, text, Status.DONE, data)
@@ -156,7 +160,7 @@ class Reply:
             self.voice.say(row, text, last=last)
         return row, is_new
 
-    def _put(self, row: UUID, is_new: bool, text: str, status: str, data: dict[str, Any]) -> None:
+    def _put(self, row: UUID, is_new: bool, text: str, status: str, data: AssistantData | None = None) -> None:
         if is_new:
             exchange = self.exchange
             timeline.add(
@@ -182,4 +186,4 @@ class Reply:
 
 
 def _hide(row: UUID) -> None:
-    timeline.update(Message.objects.get(pk=row), text="", status=Status.CANCELLED, data={"settled": True})
+    timeline.update(Message.objects.get(pk=row), text="", status=Status.CANCELLED, data=AssistantData(settled=True))

@@ -42,7 +42,7 @@ def spoken_wish(permission: Permission) -> str:
         return f"run{where}: {speakable_command(command)}"
     if call.paths and not is_long:
         return file_work(call, project, _path)
-    return speakable(permission.message.data["wish"])
+    return speakable(permission.wish)
 
 
 def _path(path: str) -> str:

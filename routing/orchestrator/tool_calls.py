@@ -15,6 +15,7 @@ from agents.runner.truncation import clip
 from chat import timeline
 from chat.errors import Refused
 from chat.models import Kind, Message, Status
+from chat.payloads import ToolData
 from chat.runtime.background import in_thread
 from chat.timeline.writer import write
 from chat.utils.parsing import json_of
@@ -107,17 +108,14 @@ def _failure(error: Refused) -> Outcome:
 
 def _add_row(exchange: Exchange, name: str, arguments: str, outcome: Outcome | None = None) -> Message:
     """With no outcome, the call shows as running."""
-    data = {"kind": "other", "input": clip(arguments, LONGEST_SHOWN)}
+    data = ToolData(kind="other", input=clip(arguments, LONGEST_SHOWN))
     status = Status.STREAMING
     if outcome:
-        data |= _output_of(outcome)
+        data.output = clip(outcome.say, LONGEST_SHOWN)
         status = outcome.status
     return timeline.add(exchange.conversation_id, Kind.TOOL, name[:100], status=status, data=data, turn_id=exchange.id)
 
 
 def _finish_row(row_id: UUID, outcome: Outcome) -> None:
-    timeline.update(Message.objects.get(pk=row_id), status=outcome.status, data=_output_of(outcome))
-
-
-def _output_of(outcome: Outcome) -> dict[str, str]:
-    return {"output": clip(outcome.say, LONGEST_SHOWN)}
+    data = ToolData(output=clip(outcome.say, LONGEST_SHOWN))
+    timeline.update(Message.objects.get(pk=row_id), status=outcome.status, data=data)

@@ -38,7 +38,7 @@ def state_of(agent: Agent) -> str:
     sentence = f"{agent.name} {STATES[agent.state]}"
     request = Permission.objects.filter(turn__agent=agent, answer="").order_by("created_at").first()
     if request:
-        return f"{sentence}. It wants to {request.message.data['wish']}."
+        return f"{sentence}. It wants to {request.wish}."
     if agent.activity:
         return f"{sentence} in {agent.project}: {agent.activity.rstrip('.')}."
     return f"{sentence} in {agent.project}."

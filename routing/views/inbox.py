@@ -15,6 +15,7 @@ from agents.models import Agent
 from chat.access import message_for, user_of
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.models import Kind
+from chat.payloads import NoticeData
 from routing.tools.phrases import STATES, counted
 
 STUCK = (Agent.State.FAILED, Agent.State.INTERRUPTED)
@@ -58,7 +59,7 @@ def _items(user: User) -> Iterator[Item]:
 def _requests(user: User) -> Iterator[Item]:
     for request in open_requests(user):
         agent = request.turn.agent
-        detail = f"It wants to {request.message.data['wish']}"
+        detail = f"It wants to {request.wish}"
         yield Item(request.pk, f"{agent.name} is waiting for you", detail, agent.get_absolute_url())
 
 
@@ -80,10 +81,8 @@ def _news(user: User, stuck_ids: set[str]) -> Iterator[Item]:
     """Leaves out the notices of requests and of stuck agents, which have rows of their own."""
     notices = unheard_notices(user).select_related("conversation")
     for notice in most_urgent_first(notices)[:MOST_NOTICES]:
-        if "permissionId" in notice.data:
-            continue
-        event = notice.data["event"]
-        if event in STUCK and notice.data.get("agentId") in stuck_ids:
+        data = NoticeData.of(notice)
+        if data.permission_id or (data.event in STUCK and data.agent_id in stuck_ids):
             continue
         url = f"{notice.conversation.get_absolute_url()}?at={notice.position}"
-        yield Item(notice.pk, event.title(), notice.text, url, is_news=True)
+        yield Item(notice.pk, str(data.event).title(), notice.text, url, is_news=True)

@@ -14,6 +14,7 @@ from chat import timeline
 from chat.actions import attach
 from chat.errors import Conflict, Refused
 from chat.models import Conversation, Kind, Message, Status
+from chat.payloads import UserData
 from chat.runtime import engines
 from chat.runtime.background import enqueue
 from chat.speech.config import SpeechError
@@ -37,9 +38,9 @@ def receive_note(
 ) -> Message:
     agent = queue.accepting(conversation.agent) if conversation.is_agents else None
     audio_id = uuid4()
-    data = {"voice": str(audio_id), "origin": origin.model_dump(), "transcribing": True}
+    data = UserData(voice=str(audio_id), origin=origin.model_dump(), transcribing=True)
     if client_id:
-        data["clientId"] = client_id
+        data.client_id = client_id
     message = timeline.add(conversation.id, Kind.USER, status=Status.PENDING, data=data)
     attach(message, audio_id, audio, timeline.storable(media_type))
     # A download can take minutes, and typed messages must not wait behind it.
@@ -55,9 +56,9 @@ def receive_note(
 @transaction.atomic
 def try_again(message: Message) -> None:
     message.refresh_from_db()
-    if message.status != Status.FAILED or not message.data.get("voice"):
+    if message.status != Status.FAILED or not UserData.of(message).voice:
         raise Conflict("That was already tried again.")
-    timeline.update(message, status=Status.PENDING, data={"transcribing": True, "problem": None})
+    timeline.update(message, status=Status.PENDING, data=UserData(transcribing=True, problem=None))
     _request(message)
 
 
@@ -109,9 +110,9 @@ def _deliver(message: Message, text: str) -> Exchange | None:
     if not _settle(message):
         return None
     conversation = message.conversation
-    origin = Origin(**message.data["origin"])
+    origin = Origin.model_validate(UserData.of(message).origin)
     with_context = f"{origin.about}\n\n{text}".strip()
-    timeline.update(message, text=with_context, data={"transcribing": None, "origin": None})
+    timeline.update(message, text=with_context, data=UserData(transcribing=None, origin=None))
     if conversation.is_agents:
         queue.release(message)
         return None
@@ -123,7 +124,7 @@ def _deliver(message: Message, text: str) -> Exchange | None:
 def _give_up(message: Message, status: str, problem: str) -> None:
     if not _settle(message):
         return
-    timeline.update(message, status=status, data={"transcribing": None, "problem": problem})
+    timeline.update(message, status=status, data=UserData(transcribing=None, problem=problem))
     if message.conversation.is_agents:
         queue.give_up_place(message)
     else:

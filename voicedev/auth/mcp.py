@@ -18,7 +18,7 @@ async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
     client = await in_thread(_client, authorization)
     if client:
         # Importing it takes half a second, and most installs never need it.
-        server = await in_thread(import_module, "routing.mcp_server")
+        server = await in_thread(import_module, "routing.views.mcp_server")
         await server.serve(client, scope, receive, send)
         return
     error = {"code": "unauthorized", "message": "Send a bearer token, from `voicedev token --mcp`."}

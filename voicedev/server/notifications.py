@@ -19,6 +19,7 @@ from django.utils import timezone
 
 from chat import timeline
 from chat.models import Message, Preferences
+from chat.payloads import News, NoticeData
 from chat.runtime import presence
 from chat.speech.reading import speakable
 from chat.utils.proxies import BadProxy, client_for
@@ -33,10 +34,10 @@ GIVE_UP = timedelta(minutes=30)
 TRIES = 3
 SENDERS = ThreadPoolExecutor(4, thread_name_prefix="notify")
 TITLES = {
-    "waiting": "needs you",
-    "finished": "finished",
-    "failed": "failed",
-    "interrupted": "was interrupted",
+    News.WAITING: "needs you",
+    News.FINISHED: "finished",
+    News.FAILED: "failed",
+    News.INTERRUPTED: "was interrupted",
 }
 
 
@@ -63,13 +64,14 @@ def _send(notice: Message) -> None:
 
 
 def payload_of(notice: Message) -> dict[str, Any]:
-    event = notice.data["event"]
-    agent_id = notice.data.get("agentId")
+    data = NoticeData.of(notice)
+    event = data.event
+    agent_id = data.agent_id or None
     title = "Voice Dev"
     if agent_id and event in TITLES:
-        title = f"{notice.data['agentName']} {TITLES[event]}"
+        title = f"{data.agent_name} {TITLES[event]}"
     path = reverse("agent", args=[agent_id]) if agent_id else notice.conversation.get_absolute_url()
-    text = notice.text.replace("`", "") if event == "waiting" else speakable(notice.text)
+    text = notice.text.replace("`", "") if event == News.WAITING else speakable(notice.text)
     return {
         "messageId": str(notice.id),
         "event": event,

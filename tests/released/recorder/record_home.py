@@ -11,10 +11,10 @@ from datetime import UTC, datetime, timedelta
 import httpx
 from chat.tokens import digest
 from scrubbing import dump, new_stack, scrubbed
-from tests.support.model import Step, call
 
 from tests.support.client import script
 from tests.support.remote import Remote
+from tests.support.stand_ins.model import Step, call
 from tests.support.waiting import until
 
 FILES = {
