@@ -14,7 +14,7 @@ from websockets.exceptions import WebSocketException
 
 from bench.measuring import report, scratch_stack
 from tests.support.client import prompts, script
-from tests.support.remote import Remote
+from tests.support.clients.remote import Remote
 from tests.support.waiting import is_gone, until
 
 FAULTS = ("web", "broker", "agents", "tasks", "runner", "stall")

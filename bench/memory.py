@@ -14,8 +14,8 @@ import psutil
 
 from bench.measuring import report, scratch_stack
 from chat import limits
-from tests.support import wire
 from tests.support.client import script
+from tests.support.clients import wire
 from tests.support.install import CHECKOUT
 from tests.support.stack import Stack
 from tests.support.waiting import free_port, until

@@ -3,9 +3,9 @@
 from playwright.sync_api import sync_playwright
 
 from bench.measuring import scratch_stack
-from tests.support import shop
 from tests.support.install import CHECKOUT
 from tests.support.programs import chromium, real_agents
+from tests.support.samples import shop
 from tests.support.stand_ins.model import Step
 
 

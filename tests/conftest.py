@@ -9,8 +9,8 @@ import redis
 
 from chat.runtime.broadcast import broker
 from tests.support.app import App
+from tests.support.clients.machine import Machine
 from tests.support.desk import Desk
-from tests.support.machine import Machine
 from tests.support.programs import real_agents
 from tests.support.stack import Stack
 from tests.support.stand_ins.receiver import Receiver

@@ -87,7 +87,7 @@ def _make_clip(folder, group, text, voice, held_out, intent, slots):
 
 
 def _record(text, voice, noise_seed):
-    from tests.support.voice import silence, spoken, wav
+    from tests.support.clients.voice import silence, spoken, wav
 
     first, _, rest = text.partition(" | ")
     speech = spoken(first, voice)

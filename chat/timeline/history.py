@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 
 from chat.models import Conversation, Kind, Message, Status
-from chat.payloads import Step, AssistantData, ErrorData, Patch, PermissionData, PlanData, ToolData, UserData, data_of
+from chat.payloads import AssistantData, ErrorData, Patch, PermissionData, PlanData, Step, ToolData, UserData, data_of
 from chat.rendering.markdown import as_plain_text
 from chat.timeline import Change
 

@@ -15,10 +15,11 @@ from agents.models import Agent
 from chat.access import message_for, user_of
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.models import Kind
-from chat.payloads import NoticeData
+from chat.payloads import News, NoticeData
 from routing.tools.phrases import STATES, counted
 
 STUCK = (Agent.State.FAILED, Agent.State.INTERRUPTED)
+NEWS_OF_THE_STUCK = (News.FAILED, News.INTERRUPTED)
 MOST_NOTICES = 100
 
 
@@ -82,7 +83,7 @@ def _news(user: User, stuck_ids: set[str]) -> Iterator[Item]:
     notices = unheard_notices(user).select_related("conversation")
     for notice in most_urgent_first(notices)[:MOST_NOTICES]:
         data = NoticeData.of(notice)
-        if data.permission_id or (data.event in STUCK and data.agent_id in stuck_ids):
+        if data.permission_id or (data.event in NEWS_OF_THE_STUCK and data.agent_id in stuck_ids):
             continue
         url = f"{notice.conversation.get_absolute_url()}?at={notice.position}"
         yield Item(notice.pk, str(data.event).title(), notice.text, url, is_news=True)

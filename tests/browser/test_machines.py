@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.machine import Machine
+from tests.support.clients.machine import Machine
 
 
 def test_a_machine_is_revoked_and_removed_and_its_name_is_taken_until_then(visit, user):

@@ -7,9 +7,10 @@ from chat.speech.config import SpeechConfig
 from chat.speech.decoding import decode
 from chat.speech.transcription import load_transcriber
 from tests.browser.conftest import send
-from tests.support import shop, voice
 from tests.support.cache import CACHE
+from tests.support.clients import voice
 from tests.support.programs import chromium
+from tests.support.samples import shop
 from tests.support.stand_ins.model import Step
 
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import send
 from tests.support.client import agent_log, script
-from tests.support.showcase import AUDIT, busy_chat
+from tests.support.samples.showcase import AUDIT, busy_chat
 
 
 def test_the_new_agent_dialog_checks_the_folder_opens_the_agent_and_remembers(visit, project):

@@ -4,9 +4,9 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import send
 from tests.browser.test_main_job import record
-from tests.support import shop
 from tests.support.client import prompts, script
 from tests.support.programs import chromium
+from tests.support.samples import shop
 from tests.support.stand_ins.model import Step, edit
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import shop
 from tests.support.client import User
+from tests.support.clients.phone import Phone
 from tests.support.install import CHECKOUT
-from tests.support.phone import Phone
 from tests.support.programs import pythons
+from tests.support.samples import shop
 from tests.support.stand_ins.model import Step, edit
 
 # "Now please update the documentation", said by Piper's en_US-john-medium into the fake microphone

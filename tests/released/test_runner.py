@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.client import User
-from tests.support.remote import Remote
+from tests.support.clients.remote import Remote
 
 RECORDING = Path(__file__).with_name("runner")
 ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -99,6 +99,7 @@ class Replay:
         return response.json()
 
 
+@pytest.mark.journey
 def test_the_old_runner_works_with_todays_hub_and_its_spool_with_todays_runner(own_stack):
     user = own_stack.start().user()
     remote = Remote(user, "desk")

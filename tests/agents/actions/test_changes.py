@@ -6,10 +6,10 @@ import pytest
 
 from agents.models import Errand
 from tests.support.client import script
+from tests.support.clients.phone import Phone
+from tests.support.clients.remote import Remote
 from tests.support.install import git
-from tests.support.phone import Phone
 from tests.support.programs import real_agents
-from tests.support.remote import Remote
 from tests.support.stand_ins.model import Step, shell
 from tests.support.waiting import until
 

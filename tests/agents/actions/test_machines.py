@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 
 from agents import models
 from tests.support.client import script
+from tests.support.clients.machine import Machine
+from tests.support.clients.remote import Remote
 from tests.support.install import git
-from tests.support.machine import Machine
-from tests.support.remote import Remote
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.database
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.database
 def row_of(user, name):
     """The words of its row on the Machines page."""
     rows = re.findall(r"<li id=\"machine-.*?</li>", user.http.get("/machines/rows").text, re.DOTALL)
-    return next((" ".join(re.sub("<.*?>", " ", row).split()) for row in rows if f"<b>{name}</b>" in row), "")
+    return next((" ".join(re.sub("<[^>]*>", " ", row).split()) for row in rows if f"<b>{name}</b>" in row), "")
 
 
 def new_agent_choices(user):

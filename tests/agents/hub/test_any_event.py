@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.hub.ingest import SHAPES
-from tests.support.fuzzing import SEEDED, VALUES
+from tests.support.samples.fuzzing import SEEDED, VALUES
 
 
 def test_no_machine_event_crashes_the_hub(user, machine):

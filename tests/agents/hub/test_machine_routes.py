@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agents import models
+from tests.support.clients.machine import Machine
 from tests.support.install import CHECKOUT, NUMBERS
-from tests.support.machine import Machine
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.database

@@ -5,10 +5,10 @@ import pytest
 
 from agents.models import Lane, Role
 from agents.policy.roles import install_roles
-from tests.support import shop
 from tests.support.client import agent_log, prompts
 from tests.support.install import CHECKOUT
 from tests.support.programs import real_agents
+from tests.support.samples import shop
 from tests.support.stand_ins.model import Step, mcp
 from tests.support.waiting import until
 

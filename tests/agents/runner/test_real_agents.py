@@ -3,8 +3,8 @@ import json
 import psutil
 import pytest
 
-from tests.support import shop
 from tests.support.programs import real_agents
+from tests.support.samples import shop
 from tests.support.waiting import is_gone, until
 
 pytestmark = [pytest.mark.usefixtures("npm_packages"), pytest.mark.parametrize("provider", real_agents.NAMES)]

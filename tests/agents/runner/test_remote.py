@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.support.client import agent_log, prompts, script
-from tests.support.remote import Remote
+from tests.support.clients.remote import Remote
 from tests.support.waiting import is_gone, until
 
 pytestmark = pytest.mark.real

@@ -3,7 +3,7 @@ import pytest
 
 from chat.speech.config import RATE, SpeechError
 from chat.speech.decoding import decode
-from tests.support.voice import encoded, pcm, wav
+from tests.support.clients.voice import encoded, pcm, wav
 
 
 def tone(seconds, rate=RATE):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from chat.speech.turn_taking.echo import is_echo
-from tests.support.voice import noise, spoken
+from tests.support.clients.voice import noise, spoken
 
 SAID = "Atlas finished. It fixed the login bug and all twelve tests pass."
 

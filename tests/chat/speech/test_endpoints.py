@@ -12,7 +12,7 @@ from chat.speech.decoding import decode
 from chat.speech.downloads import models_ready
 from chat.speech.synthesis import load_synthesiser
 from chat.speech.transcription import load_transcriber
-from tests.support.voice import encoded, noise, pcm, spoken, wav
+from tests.support.clients.voice import encoded, noise, pcm, spoken, wav
 
 
 class Handler(BaseHTTPRequestHandler):

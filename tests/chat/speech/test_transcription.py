@@ -6,7 +6,7 @@ import pytest
 from chat.speech.config import RATE, SpeechError
 from chat.speech.decoding import decode
 from chat.speech.transcription import load_transcriber
-from tests.support.voice import cough, encoded, noise, silence, spoken, tap, words
+from tests.support.clients.voice import cough, encoded, noise, silence, spoken, tap, words
 
 HINTS = ["Atlas", "Juno", "shop", "blog"]
 

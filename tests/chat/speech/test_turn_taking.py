@@ -5,7 +5,7 @@ import pytest
 
 from chat.speech.config import RATE, SpeechError
 from chat.speech.turn_taking.listener import Committed, Failed, Heard, Listener, Nothing, Resumed, SpeechStarted
-from tests.support.voice import cough, noise, silence, spoken, tap, words
+from tests.support.clients.voice import cough, noise, silence, spoken, tap, words
 
 CHUNK_MS = 20
 IS_LAST = None

@@ -13,7 +13,7 @@ from chat.tokens import digest
 from scrubbing import dump, new_stack, scrubbed
 
 from tests.support.client import script
-from tests.support.remote import Remote
+from tests.support.clients.remote import Remote
 from tests.support.stand_ins.model import Step, call
 from tests.support.waiting import until
 

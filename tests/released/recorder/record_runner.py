@@ -9,7 +9,7 @@ import httpx
 from scrubbing import dump, new_stack, scrubbed
 
 from tests.support.client import script
-from tests.support.remote import Remote
+from tests.support.clients.remote import Remote
 from tests.support.waiting import until
 
 

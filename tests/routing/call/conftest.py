@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.phone import Phone
+from tests.support.clients.phone import Phone
 from tests.support.stack import Stack
 
 

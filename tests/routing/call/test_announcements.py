@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.client import script
-from tests.support.phone import Phone
+from tests.support.clients.phone import Phone
 
 pytestmark = pytest.mark.real
 

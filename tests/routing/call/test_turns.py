@@ -4,9 +4,9 @@ import threading
 import numpy as np
 import pytest
 
-from tests.support import voice
 from tests.support.client import agent_log, prompts
-from tests.support.phone import Phone
+from tests.support.clients import voice
+from tests.support.clients.phone import Phone
 from tests.support.stand_ins.model import Step, call
 from tests.support.waiting import until
 

@@ -44,6 +44,7 @@ def run(service, *arguments):
     return subprocess.run([*command, *arguments], cwd=CHECKOUT, env=env, capture_output=True, text=True)
 
 
+@pytest.mark.real
 def test_a_model_that_makes_every_expected_call_gets_full_marks(service):
     conversations = load_conversations()
     turns = [turn for conversation in conversations for turn in conversation["turns"]]
@@ -57,6 +58,7 @@ def test_a_model_that_makes_every_expected_call_gets_full_marks(service):
     assert totals in result.stdout, result.stdout + result.stderr
 
 
+@pytest.mark.real
 def test_missing_unwanted_and_invalid_calls_are_counted(service):
     service.on("can you hear me", Step(calls=[{"close_agent": {"agent": "juno"}}, {"stop_agent": {}}]), Step("Yes."))
 
@@ -66,6 +68,7 @@ def test_missing_unwanted_and_invalid_calls_are_counted(service):
     assert "| all | 0 of 2 | 0 of 2 | 1 | 1 | 0 |" in printed
 
 
+@pytest.mark.real
 def test_an_endpoint_that_does_not_work_gets_no_score(service):
     result = run(service, "--model", "another")
 

@@ -8,11 +8,11 @@ from chat.speech.config import SpeechError
 from chat.speech.transcription import load_transcriber
 from tests.chat.speech.test_endpoints import service as speech_service  # noqa: F401 (a fixture)
 from tests.routing.llm.conftest import form_for
-from tests.support.remote import Remote
+from tests.support.clients.remote import Remote
+from tests.support.clients.voice import spoken
 from tests.support.stand_ins.model import Step, mcp
 from tests.support.stand_ins.proxy import Proxy
 from tests.support.stand_ins.services import SERVICES
-from tests.support.voice import spoken
 from tests.support.waiting import until
 
 # A name that can never resolve (RFC 6761), so only the proxy can answer for it.

@@ -6,7 +6,7 @@ import pytest
 
 from tests.routing.llm.conftest import form_for
 from tests.support.client import prompts
-from tests.support.phone import Phone
+from tests.support.clients.phone import Phone
 from tests.support.stand_ins.model import Step, call
 from tests.support.stand_ins.services import SERVICES, Reply
 

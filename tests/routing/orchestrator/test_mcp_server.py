@@ -9,7 +9,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.client import prompts
-from tests.support.phone import Phone
+from tests.support.clients.phone import Phone
 from tests.support.programs import real_agents
 from tests.support.stand_ins.model import Step, mcp, read, shell
 

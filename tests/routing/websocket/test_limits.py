@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from chat import limits
 from routing.websocket.frames import FRAMES
-from tests.support.fuzzing import SEEDED, VALUES
+from tests.support.samples.fuzzing import SEEDED, VALUES
 from tests.support.waiting import until
 
 

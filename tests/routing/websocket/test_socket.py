@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from tests.support import voice
 from tests.support.client import prompts
+from tests.support.clients import voice
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.database

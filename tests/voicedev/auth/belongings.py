@@ -11,9 +11,9 @@ from datetime import UTC, datetime, timedelta
 import httpx
 
 from tests.support.client import User, script
+from tests.support.clients.machine import Machine
+from tests.support.clients.remote import Remote
 from tests.support.install import git
-from tests.support.machine import Machine
-from tests.support.remote import Remote
 from voicedev.models import Device
 
 SECRET = "marzipan"

@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed
 
 from chat.utils.tokens import digest
 from tests.support.client import User, prompts, script
-from tests.support.phone import Phone
+from tests.support.clients.phone import Phone
 from tests.support.waiting import until
 from voicedev import models
 

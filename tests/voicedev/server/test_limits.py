@@ -5,8 +5,8 @@ import httpx
 import pytest
 
 from chat import limits
-from tests.support import voice, wire
 from tests.support.client import script
+from tests.support.clients import voice, wire
 from tests.support.stack import Stack
 
 pytestmark = pytest.mark.real

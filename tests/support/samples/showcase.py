@@ -1,8 +1,8 @@
 """A workspace with one of everything on screen."""
 
-from tests.support import shop
 from tests.support.client import script
 from tests.support.install import git
+from tests.support.samples import shop
 
 # What axe-core finds serious, and anything that scrolls sideways but should not.
 AUDIT = """async () => [

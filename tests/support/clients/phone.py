@@ -5,7 +5,7 @@ import base64
 import numpy as np
 
 from chat.speech.decoding import decode
-from tests.support import voice
+from tests.support.clients import voice
 from tests.support.waiting import until
 
 
