@@ -7,9 +7,10 @@ from routing.websocket.frames import FRAMES
 from tests.support.install import CHECKOUT
 from voicedev.setting_names import NAMES
 
+PACKAGES = ("voicedev", "routing", "agents", "chat")
 SOURCE = "".join(
     file.read_text()
-    for package in ("voicedev", "routing", "agents", "chat")
+    for package in PACKAGES
     for file in (CHECKOUT / package).rglob("*.py")
     if file.name != "setting_names.py"
 )
@@ -66,3 +67,11 @@ def test_every_link_leads_somewhere():
     for page in (CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_every_python_file_that_the_manual_names_exists():
+    ours = [str(file) for folder in (*PACKAGES, "tests", "bench", "bin") for file in (CHECKOUT / folder).rglob("*.py")]
+
+    for page in CHECKOUT.glob("docs/*.md"):
+        for path in re.findall(r"`([\w/]+/\w+\.py)`", page.read_text()):
+            assert any(file.endswith(f"/{path}") for file in ours), f"{page.name}: {path}"
