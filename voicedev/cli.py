@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-from voicedev.environment import SetupError, home, ignored_settings, secret_key
+from voicedev.environment import SetupError, home, ignored_settings, signing_key
 
 WITHOUT_DJANGO = {"runner": "voicedev.management.runner"}
 USAGE = """\
@@ -46,7 +46,7 @@ def main() -> None:
 
 
 def _run_with_django() -> None:
-    secret_key()  # now, so that a backup holds it before anyone has signed in
+    signing_key()  # now, so that a backup holds it before anyone has signed in
     # Whatever is set belongs to another project of the user's.
     os.environ["DJANGO_SETTINGS_MODULE"] = "voicedev.settings"
     if sys.argv[1:3] in (["serve", "web"], ["serve", "tasks"]):

@@ -96,10 +96,12 @@ def private_file(name: str) -> Path:
 
 
 @cache
+def signing_key() -> str:
+    return setting("VOICEDEV_SECRET_KEY") or secret_key()
+
+
 def secret_key() -> str:
-    given = setting("VOICEDEV_SECRET_KEY")
-    if given:
-        return given
+    """The home's own, made if it is not there."""
     file = private_file("secret_key")
     with FileLock(home() / "secret_key.lock", mode=0o600):
         if not file.read_text():

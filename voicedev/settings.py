@@ -86,7 +86,7 @@ def database() -> dict[str, Any]:
 DATABASES = {"default": database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-SECRET_KEY = lazy(environment.secret_key, str)()  # importing the settings writes no file
+SECRET_KEY = lazy(environment.signing_key, str)()  # importing the settings writes no file
 PUBLIC_URL = environment.public_url()
 LOCAL_URL = setting("VOICEDEV_LOCAL_URL") or PUBLIC_URL or "http://127.0.0.1:8765"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("VOICEDEV_HOSTS").replace(",", " ").split()]

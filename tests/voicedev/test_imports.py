@@ -32,3 +32,13 @@ def test_a_program_that_uses_the_settings_gets_a_private_home(tmp_path, use, fil
 
     modes = [path.stat().st_mode & 0o777 for path in (tmp_path / "home", tmp_path / "home" / file)]
     assert modes == [0o700, 0o600]
+
+
+def test_a_given_secret_key_signs_and_the_homes_own_can_still_be_read(tmp_path):
+    (tmp_path / ".env").write_text("VOICEDEV_SECRET_KEY=given")
+
+    assert run("from django.conf import settings; print(settings.SECRET_KEY)", tmp_path) == "given"
+    assert not (tmp_path / "secret_key").exists()
+
+    own = run("from voicedev.environment import secret_key; print(secret_key())", tmp_path)
+    assert own == (tmp_path / "secret_key").read_text()

@@ -36,9 +36,10 @@ def run_agent_worker() -> None:
 def run_task_worker() -> None:
     from routing.llm.completion import load_client
 
+    chores = task_chores()  # first, so that two threads do not import the same libraries at once
     if settings.MODEL not in ("", "none") or settings.MODEL_KEY:
         threading.Thread(target=load_client, daemon=True).start()
-    _run("tasks", "tasks", 16, task_chores())
+    _run("tasks", "tasks", 16, chores)
 
 
 def task_chores() -> list[Callable[[], None]]:
