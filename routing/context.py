@@ -1,10 +1,11 @@
 """Everything that routing a message depends on, read once."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import PurePath
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -19,7 +20,7 @@ from chat.models import Mode, Preferences
 from routing.instant import KnownAgent, Scene
 from routing.llm.model import Model
 from routing.models import Exchange
-from routing.questions import NO_QUESTION, Confirmation, LapsedConfirmation, Question, QuestionField
+from routing.questions import Confirmation, LapsedConfirmation, Question, parse_question
 
 CONFIRM_WITHIN = timedelta(minutes=10)
 
@@ -56,8 +57,12 @@ class Situation:
     roles: list[Role]
     focus: Agent | None
     last_folder: str
-    question: QuestionField = QuestionField()  # noqa: RUF009 (a descriptor)
+    question: dict[str, Any] = field(default_factory=dict)
     asker: str | None = None
+
+    @property
+    def asked(self) -> Question:
+        return parse_question(self.question)
 
     @cached_property
     def projects(self) -> dict[str, str]:
@@ -131,7 +136,7 @@ def situation_of(
         roles=list(Role.objects.all()),
         focus=_focus(agents, origin, recent),
         last_folder=_last_folder(user, agents, origin),
-        question=_open_question(recent[0], origin, written_at) if recent else NO_QUESTION,
+        question=_open_question(recent[0], origin, written_at) if recent else {},
         asker=_asker(user, origin),
     )
 
@@ -189,13 +194,12 @@ def _asker(user: User, origin: Origin) -> str | None:
     return str(agent.id) if agent else None
 
 
-def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> Question:
+def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> dict[str, Any]:
     if origin.reply_to not in ("", str(last.id)):
-        return NO_QUESTION
-    question = last.asked
-    if isinstance(question, Confirmation) and not _can_confirm(last, origin, written_at):
-        return LapsedConfirmation(lapsed=True)
-    return question
+        return {}
+    if isinstance(last.asked, Confirmation) and not _can_confirm(last, origin, written_at):
+        return LapsedConfirmation(lapsed=True).as_json()
+    return last.question
 
 
 def _can_confirm(last: Exchange, origin: Origin, written_at: datetime) -> bool:

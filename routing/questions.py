@@ -1,6 +1,7 @@
 """What a reply asks the user, for their next message to answer.
 
-The stored JSON has no tag: its keys tell the kinds apart.
+An attribute named `question` holds it as JSON, which other programs read and write, and `asked` gives it typed.
+The JSON has no tag: its keys tell the kinds apart.
 """
 
 from dataclasses import dataclass
@@ -53,20 +54,6 @@ class BaseQuestion(BaseModel):
 
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_unset=True)
-
-    # Other programs may read a question as the dictionary that it is stored as.
-
-    def __getitem__(self, key: str) -> Any:
-        return self.as_json()[key]
-
-    def __contains__(self, key: str) -> bool:
-        return key in self.as_json()
-
-    def __eq__(self, other: object) -> bool:
-        return self.as_json() == other if isinstance(other, dict) else super().__eq__(other)
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self.as_json().get(key, default)
 
 
 class NoQuestion(BaseQuestion):
@@ -127,22 +114,10 @@ NO_QUESTION = NoQuestion()
 _FROM_JSON: TypeAdapter[Question] = TypeAdapter(Annotated[Question, Discriminator(_kind_of)])
 
 
-def parse_question(value: Question | dict[str, Any] | None) -> Question:
-    if isinstance(value, BaseQuestion):
-        return value
-    return _FROM_JSON.validate_python(value or {})
+def parse_question(stored: dict[str, Any] | None) -> Question:
+    return _FROM_JSON.validate_python(stored) if stored else NO_QUESTION
 
 
 def question_in(models_reply: str) -> Question:
     """A model has no other way to mark a question in plain text."""
     return OpenQuestion(by_model=True) if "?" in models_reply else NO_QUESTION
-
-
-class QuestionField:
-    """An attribute that holds a `Question`, and can also be given one as JSON."""
-
-    def __get__(self, instance: object, owner: type) -> Question:
-        return getattr(instance, "_question", NO_QUESTION)
-
-    def __set__(self, instance: object, value: Question | dict[str, Any]) -> None:
-        vars(instance)["_question"] = parse_question(value)

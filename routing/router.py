@@ -94,7 +94,7 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
         return Command("unclear", 4, control=True) if is_mumble else None
     if _reason_is_for_us(command, situation):
         return Command("mixed_answer", 4, control=True) if command.intent == "reject" else None
-    model_has_asked = situation.question.by_model and situation.model and not origin.heard
+    model_has_asked = situation.asked.by_model and situation.model and not origin.heard
     if command.intent in ("always", "approve_all") and model_has_asked:
         return None  # "Yes to both" answers the model's question.
     if command.intent in ("yes", "no") and not origin.heard:
@@ -110,7 +110,7 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
 
 
 def _after_a_yes(text: str, situation: Situation) -> Command | None:
-    match situation.question:
+    match situation.asked:
         case Confirmation(confirm=call):
             if call.makes_a_rule and _may_mean_once(text, situation):
                 return Command("mixed_answer", 4, control=True)
@@ -122,7 +122,7 @@ def _after_a_yes(text: str, situation: Situation) -> Command | None:
 
 
 def _after_a_no(situation: Situation) -> Command | None:
-    if isinstance(situation.question, Confirmation) or situation.question.choices:
+    if isinstance(situation.asked, Confirmation) or situation.asked.choices:
         return Command("decline", 1, "All right, I won't.")
     return None
 
@@ -138,7 +138,7 @@ def _as_an_answer(text: str, situation: Situation) -> Command | None:
 
 
 def _possible_askers(situation: Situation) -> list[Agent]:
-    question = situation.question
+    question = situation.asked
     if isinstance(question, Confirmation) and question.confirm.answers_requests:
         return situation.agents
     if situation.focus and not question and not situation.model:
@@ -183,7 +183,7 @@ def _on_a_machine(text: str, situation: Situation) -> Command | None:
 
 def _picked_choice(text: str, situation: Situation) -> str | None:
     """The message that an answer such as “shop” stands for, when the last reply offered choices."""
-    question = situation.question
+    question = situation.asked
     if not question.choices or len(text.split()) > 5:
         return None
     said = text.strip(" .!").casefold()

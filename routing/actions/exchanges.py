@@ -18,7 +18,6 @@ from chat.runtime.broadcast import Channel
 from routing.actions.leases import has_died, this_process
 from routing.context import Origin
 from routing.models import Exchange
-from routing.questions import NO_QUESTION
 
 ENDED = Channel("exchanges")  # keyed by conversation
 DEADLINE = timedelta(seconds=180)
@@ -95,7 +94,7 @@ def running(exchange: Exchange) -> QuerySet[Exchange]:
 def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bool:
     """False if it had already ended."""
     if state in (State.FAILED, State.CANCELLED):
-        fields["question"] = NO_QUESTION.as_json()  # it was never put to the user
+        fields["question"] = {}  # it was never put to the user
     if not running(exchange).update(state=state, ended_at=timezone.now(), **fields):
         return False
     was_answered = state in (State.DONE, State.REFUSED)

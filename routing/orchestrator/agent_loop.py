@@ -32,9 +32,9 @@ async def converse(reply: Reply) -> None:
                 await reply.pause()
     if reply.question:
         await reply.pause()
-        await reply.finish(reply.question.text)
+        await reply.finish(reply.asked.text)
     elif reply.text:
-        reply.question = question_in(reply.text)
+        reply.question = question_in(reply.text).as_json()
         await reply.finish()
     else:
         raise Refused("The agent that stands in for the model sent no reply. Instant commands still work.")
@@ -104,5 +104,5 @@ def _load_call_results(reply: Reply) -> None:
     stored = reply.exchange
     stored.refresh_from_db(fields=["tier", "question", "about"])
     reply.tier = max(reply.tier, stored.tier or 1)
-    reply.question = stored.asked
+    reply.question = stored.question
     reply.about = str(stored.about_id) if stored.about_id else None

@@ -16,7 +16,8 @@ from chat.speech.reading import speakable_command
 from routing.instant.matching.words import listed
 from routing.orchestrator.reply import Reply
 from routing.orchestrator.spoken_requests import spoken_wish
-from routing.questions import ANSWER_TOOL, Confirmation
+from routing.questions import ANSWER_TOOL
+from routing.tools.registry import confirmation
 
 MOST_READ_OUT = 5
 ALREADY_SETTLED = "That was already settled, so I did nothing."
@@ -39,7 +40,7 @@ def offer_rule(reply: Reply, permission: Permission, *, wide: bool, for_agent: b
         what = f"everyday commands that begin with {listed(prefixes, 'or')}"
     elif rule.match == Match.EXACT and request.call.command:
         what = f"exactly {spell(request.call.command)}"
-    reply.question = Confirmation.of(ANSWER_TOOL, requests=[str(permission.pk)], rule=rule.id)
+    reply.question = confirmation(ANSWER_TOOL, requests=[str(permission.pk)], rule=rule.id)
     whom = f"{agent.name} only" if for_agent else f"every agent in {agent.project}"
     return f"That would let through {what}, for {whom}. Shall I keep the rule?"
 
@@ -63,7 +64,7 @@ def offer_all(reply: Reply, waiting: list[Permission]) -> str:
         why = why_care(request_of(one.message), agent.workplace)
         lines.append(f"{agent.name}'s request needs care, so it stays waiting. {why}".strip())
     if covered:
-        reply.question = Confirmation.of(ANSWER_TOOL, requests=[str(one.pk) for one in covered], rule="")
+        reply.question = confirmation(ANSWER_TOOL, requests=[str(one.pk) for one in covered], rule="")
         count = f"the {len(covered)} everyday requests" if len(covered) > 1 else "the one everyday request"
         lines.append(f"Shall I let {count} through?")
     return "\n\n".join(lines)

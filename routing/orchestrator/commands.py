@@ -56,9 +56,9 @@ def _answers_a_request(command: Command) -> bool:
 async def _call_tools(reply: Reply, command: Command) -> None:
     said = [command.answer] if command.answer else []
     if command.choices:
-        reply.question = ChoiceQuestion(choices=list(command.choices))
+        reply.question = ChoiceQuestion(choices=list(command.choices)).as_json()
     caller = reply.caller("command")
-    asked = reply.situation.question
+    asked = reply.situation.asked
     if command.intent == "confirm" and isinstance(asked, Confirmation):
         caller = replace(caller, confirmed=asked.confirm.mark)
     for call in command.calls:

@@ -91,7 +91,7 @@ def _which_project(text: str, situation: Situation) -> Outcome:
         return Outcome("That needs an agent, and I found no project for one. Choose a folder with New Agent.")
     names = list(situation.projects)[:MOST_CHOICES]
     choices = [Choice(name, f"In {name}, {text}") for name in names]
-    return Outcome("Which project?", question=ProjectQuestion(choices=choices, task=text))
+    return Outcome("Which project?", question=ProjectQuestion(choices=choices, task=text).as_json())
 
 
 def _mark_answered(turn: Turn) -> None:

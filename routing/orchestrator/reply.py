@@ -16,7 +16,7 @@ from routing.actions import effects, exchanges
 from routing.context import Situation
 from routing.instant.matching.words import listed
 from routing.models import Exchange
-from routing.questions import Confirmation, QuestionField
+from routing.questions import Confirmation, Question, parse_question
 from routing.router import Decision
 from routing.tools import Caller, Outcome
 
@@ -38,8 +38,6 @@ class Voice(Protocol):
 
 
 class Reply:
-    question = QuestionField()
-
     def __init__(self, exchange: Exchange, situation: Situation, decision: Decision, voice: Voice | None) -> None:
         self.exchange = exchange
         self.situation = situation
@@ -51,11 +49,16 @@ class Reply:
         self.state: str = Exchange.State.DONE
         self.used_model = False
         self.quotes = False  # it holds an agent's words, which a model must later be shown as data
+        self.question: dict[str, Any] = {}
         self.about: str | None = None
         self.text = ""
         self._row: UUID | None = None
         self._began = time.monotonic() - (timezone.now() - exchange.created_at).total_seconds()
         self._latency_ms: int | None = None
+
+    @property
+    def asked(self) -> Question:
+        return parse_question(self.question)
 
     def caller(self, kind: str) -> Caller:
         situation = self.situation
@@ -91,7 +94,7 @@ class Reply:
             await self.write(_hide, row)
 
     async def finish(self, text: str = "") -> None:
-        choices = self.question.choices
+        choices = self.question.get("choices")
         text += self._choices_in_words(text)
         if choices and self.voice:
             self.voice.asks()
@@ -106,13 +109,13 @@ class Reply:
         )
         data = AssistantData(route=route, exchange_id=str(self.exchange.id))
         if choices and self.situation.origin.inline_ui:
-            data.choices = [Button(label=choice.label, text=choice.text) for choice in choices]
+            data.choices = [Button.model_validate(choice) for choice in choices]
         if self.quotes or self.handler == "agent":
             data.quotes = True
 
         def finish() -> None:
             self._put(row, is_new, text, Status.DONE, data)
-            question = timeline.storable(self.question.as_json())
+            question = timeline.storable(self.question)
             exchanges.end(self.exchange, self.state, question=question, **fields)
 
         await self.write(finish)
@@ -141,9 +144,9 @@ class Reply:
         """For a user who sees no buttons, unless the reply has already named every choice."""
         origin = self.situation.origin
         sees_buttons = origin.inline_ui and not origin.spoken
-        if sees_buttons or isinstance(self.question, Confirmation):
+        if sees_buttons or isinstance(self.asked, Confirmation):
             return ""
-        labels = [choice.label for choice in self.question.choices]
+        labels = [choice.label for choice in self.asked.choices]
         if all(label in self.text + ending for label in labels):
             return ""
         return f" {listed(labels, 'or')}?"

@@ -91,13 +91,11 @@ async def _run_and_show(reply: Reply, call: ToolRequest, tools: dict[str, Tool],
 
 @transaction.atomic
 def _record(exchange: Exchange, name: str, arguments: dict[str, Any], outcome: Outcome) -> None:
-    question = outcome.question
-    if question:
-        question = question.model_copy(update={"text": outcome.say})
+    question = outcome.question | {"text": outcome.say} if outcome.question else {}
     exchanges.running(exchange).update(
         tier=max(exchange.tier or 1, TOOLS[name].tier),
         about_id=outcome.result.get("agentId") or exchange.about_id,
-        question=timeline.storable(question.as_json()),
+        question=timeline.storable(question),
     )
     _add_row(exchange, name, json.dumps(arguments, ensure_ascii=False), outcome)
 

@@ -153,7 +153,7 @@ async def converse(reply: Reply, head_start: Completion | None) -> None:
     if last.calls:  # one of them asks the user something
         await reply.finish(tools_said)
     elif last.text.strip():
-        reply.question = question_in(last.text)
+        reply.question = question_in(last.text).as_json()
         is_unproven = not loop.outcomes and not reply.question and _may_claim_too_much(reply)
         await reply.finish("\n\n(No action was taken.)" if is_unproven else "")
     elif loop.outcomes:
@@ -185,7 +185,7 @@ async def answer_directly(reply: Reply, *, read_only: bool) -> str:
         return loop.outcomes[-1].say
     if not last.text.strip():
         raise Refused(NEEDS_AN_AGENT)
-    reply.question = question_in(last.text)
+    reply.question = question_in(last.text).as_json()
     return last.text
 
 

@@ -17,9 +17,8 @@ from chat.models import Kind
 from chat.runtime.background import in_thread
 from routing.actions import memory
 from routing.instant.shell import explicit_command
-from routing.questions import Confirmation
 from routing.tools.phrases import state_of, states_of
-from routing.tools.registry import Caller, Name, Outcome, Text, tool
+from routing.tools.registry import Caller, Name, Outcome, Text, confirmation, tool
 
 LONGEST_WAIT = 3600
 
@@ -110,7 +109,7 @@ def steer_agent(caller: Caller, agent: Name, text: Text) -> Outcome:
     """Send an instruction or a question to an agent. A working agent gets it at once or as its next turn."""
     found = agent_for(caller.user, agent)
     if not caller.is_person and not found.asks:
-        question = Confirmation.of("steer_agent", agent=str(found.id), text=text)
+        question = confirmation("steer_agent", agent=str(found.id), text=text)
         return Outcome(f"{found.name} acts without asking. Shall I send it this? “{text}”", question=question)
     if found.provider == "shell" and caller.kind == "command":
         text = explicit_command(text.removeprefix("run ")) or text

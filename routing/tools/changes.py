@@ -11,9 +11,8 @@ from agents.models import Agent
 from agents.runner.protocol import Changes
 from chat.errors import Conflict
 from chat.runtime.broadcast import USERS
-from routing.questions import Confirmation
 from routing.tools.phrases import counted, listed
-from routing.tools.registry import Caller, Name, Outcome, tool
+from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
 
 
 @tool("coordination", tier=4, repeatable=True)
@@ -48,7 +47,7 @@ def merge_changes(caller: Caller, agent: Name) -> Outcome:
     if found.closed or caller.kind == "api":
         return Outcome(say, result, quotes=True)
     task = changes.resolving_task(found, result["conflicts"])
-    question = Confirmation.of("steer_agent", agent=str(found.id), text=task)
+    question = confirmation("steer_agent", agent=str(found.id), text=task)
     say += f" Shall I send it back to {found.name} to resolve?"
     return Outcome(say, result, question=question, quotes=True)
 
@@ -76,7 +75,7 @@ def _read_back(agent: Agent, tool: str, action: str) -> Outcome:
         raise Conflict(f"{agent.name} has no changes.")
     target = f"{agent.checkout['target']} in {agent.project}"
     say = f"{agent.name} changed {_summary(changed)}. Shall I {action} {target}?"
-    question = Confirmation.of(tool, changed.tree, agent=str(agent.id))
+    question = confirmation(tool, changed.tree, agent=str(agent.id))
     return Outcome(say, _about(agent), question=question, quotes=True)
 
 

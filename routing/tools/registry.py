@@ -19,7 +19,7 @@ from chat.timeline import storable
 from chat.utils.parsing import problems
 from routing.actions import effects
 from routing.context import Origin
-from routing.questions import Confirmation, QuestionField
+from routing.questions import Confirmation
 
 F = TypeVar("F", bound=Callable[..., Any])
 Text = Annotated[str, Field(max_length=limits.TEXT)]
@@ -57,7 +57,7 @@ class Outcome:
     say: str
     result: dict[str, Any] = field(default_factory=dict)
     turn: Turn | None = None  # begun by this call, and worth a short wait
-    question: QuestionField = QuestionField()  # noqa: RUF009 (a descriptor)
+    question: dict[str, Any] = field(default_factory=dict)
     quotes: bool = False
 
     @property

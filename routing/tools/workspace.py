@@ -152,7 +152,8 @@ def ask_user_clarification(
 ) -> Outcome:
     """Ask the user one question, with a button for each choice. This ends your turn."""
     buttons = [Choice(choice, choice) for choice in choices]
-    return Outcome(question, {"choices": choices}, question=ChoiceQuestion(choices=buttons, by_model=True))
+    asked = ChoiceQuestion(choices=buttons, by_model=True)
+    return Outcome(question, {"choices": choices}, question=asked.as_json())
 
 
 def _chosen(caller: Caller, agent: str) -> list[Agent]:

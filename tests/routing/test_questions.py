@@ -1,14 +1,12 @@
 import pytest
 
 from routing.questions import (
-    NO_QUESTION,
     ChoiceQuestion,
     Confirmation,
     LapsedConfirmation,
     NoQuestion,
     OpenQuestion,
     ProjectQuestion,
-    QuestionField,
     parse_question,
     question_in,
 )
@@ -49,20 +47,3 @@ def test_a_new_confirmation_is_stored_with_its_mark_even_if_that_is_empty():
 def test_a_models_reply_asks_only_if_it_has_a_question_mark():
     assert question_in("Which one? Either works.").as_json() == {"byModel": True}
     assert question_in("Either works.").as_json() == {}
-
-
-def test_a_question_can_be_given_and_read_as_a_dictionary():
-    class Holder:
-        question = QuestionField()
-
-    holder = Holder()
-    assert holder.question is NO_QUESTION
-
-    holder.question = MERGE
-
-    assert holder.question.confirm.mark == "tree"
-    assert holder.question == MERGE
-    assert holder.question["confirm"]["tool"] == "merge_changes"
-    assert "confirm" in holder.question
-    assert holder.question.get("byModel") is None
-    assert not Holder().question
