@@ -92,7 +92,8 @@ class Chaos:
             sleeper.send_signal(signal.SIGCONT)
         else:
             self.stack.kill(fault)
-            self.kills[""] += [time.time()] * (fault == "agents")
+            if fault == "agents":
+                self.kills[""].append(time.time())
 
     def recover(self):
         """An agent that is shown as working, waiting or offline, and is not, cannot finish another turn."""

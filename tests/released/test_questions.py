@@ -5,13 +5,13 @@ from dataclasses import asdict
 
 from asgiref.sync import async_to_sync
 from django.contrib.auth.models import User
+
+from chat.models import Conversation
 from routing.answering import plan_for
 from routing.deciding import decide
 from routing.exchanges import open_exchange
 from routing.reply import Reply
 from routing.situation import Origin, situation_of
-
-from chat.models import Conversation
 from routing.tools import Caller, Outcome
 from routing.tools.workspace import ask_user_clarification
 

@@ -9,9 +9,9 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import httpx
-from chat.tokens import digest
 from scrubbing import dump, new_stack, scrubbed
 
+from chat.tokens import digest
 from tests.support.client import script
 from tests.support.clients.remote import Remote
 from tests.support.stand_ins.model import Step, call

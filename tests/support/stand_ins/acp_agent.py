@@ -111,9 +111,8 @@ class Agent:
         text = "".join(block.get("text", "") for block in params["prompt"])
         self.log(prompt=text, images=[block["mimeType"] for block in params["prompt"] if block["type"] == "image"])
         last = text.rpartition("\n")[2]
-        steps = (
-            json.loads(last) if last.startswith("[[") else [*[["wait"]] * ("slowly" in last), ["say", f"Echo: {last}"]]
-        )
+        waiting = [["wait"]] if "slowly" in last else []
+        steps = json.loads(last) if last.startswith("[[") else [*waiting, ["say", f"Echo: {last}"]]
         try:
             for name, *arguments in steps:
                 getattr(self, f"do_{name}")(*arguments)

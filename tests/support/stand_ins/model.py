@@ -24,7 +24,7 @@ class Step:
     def words(self):
         for index, word in enumerate(self.text.split(" ") if self.text else []):
             sleep(self.pace * bool(index))
-            yield " " * bool(index) + word
+            yield f" {word}" if index else word
 
 
 def call(tool, /, **arguments):
