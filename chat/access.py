@@ -23,6 +23,10 @@ def as_uuid(value: object) -> UUID | None:
         return None
 
 
+def uuids_among(*values: object) -> list[UUID]:
+    return [id for id in map(as_uuid, values) if id]
+
+
 def conversations_of(user: User) -> QuerySet[Conversation]:
     """The orchestrator's, newest first."""
     return Conversation.objects.filter(owner=user, is_agents=False).order_by("-created_at")
@@ -45,7 +49,7 @@ def conversation_for(
     or_agents: bool = False,
 ) -> Conversation:
     allowed = Conversation.objects.filter(owner=user) if or_agents else conversations_of(user)
-    conversation = allowed.filter(pk__in=[as_uuid(conversation_id)]).first()
+    conversation = allowed.filter(pk__in=uuids_among(conversation_id)).first()
     if not conversation:
         raise NotFound("There is no such conversation.")
     return conversation
@@ -53,7 +57,7 @@ def conversation_for(
 
 def message_for(user: User, message_id: object) -> Message:
     mine = Message.objects.filter(conversation__owner=user).select_related("conversation")
-    message = mine.filter(pk__in=[as_uuid(message_id)]).first()
+    message = mine.filter(pk__in=uuids_among(message_id)).first()
     if not message:
         raise NotFound("There is no such message.")
     return message

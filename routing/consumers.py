@@ -10,7 +10,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib.auth.models import User
 
 from agents.access import agent_for
-from chat.access import as_uuid, conversation_for, latest_conversation
+from chat.access import as_uuid, conversation_for, latest_conversation, uuids_among
 from chat.actions import mark_heard
 from chat.errors import Refused, unexpected
 from chat.models import Conversation, Message
@@ -175,7 +175,7 @@ class Consumer(AsyncWebsocketConsumer):
         await in_thread(inbound.answer, self.user, frame)
 
     async def on_seen(self, frame: frames.Seen) -> None:
-        await in_thread(mark_heard, self.user, [id for id in map(as_uuid, frame.message_ids) if id])
+        await in_thread(mark_heard, self.user, uuids_among(*frame.message_ids))
 
     async def on_presence(self, frame: frames.Presence) -> None:
         await in_thread(presence.report, self.user.pk, self.origin.socket, watching=frame.watching)

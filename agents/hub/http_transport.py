@@ -16,7 +16,7 @@ from agents.hub import service
 from agents.models import Agent, Machine, Turn
 from agents.runner.protocol import Capabilities, Ending, ProviderInfo, Work
 from agents.status import refresh
-from chat.access import as_uuid
+from chat.access import as_uuid, uuids_among
 from chat.errors import Conflict, Refused
 from chat.utils.tokens import bearer_digest, digest
 
@@ -91,7 +91,7 @@ def next_work(machine: Machine) -> Work | None:
 
 def take_stock(machine: Machine, current: Collection[str], live: Collection[str] | None) -> list[str]:
     """What a heartbeat proves about the work that was handed over. Returns the ids in `current` that have ended."""
-    ids = [id for id in map(as_uuid, current) if id]
+    ids = uuids_among(*current)
     running = Turn.objects.filter(agent__machine=machine, state=Turn.State.RUNNING)
     taken = machine.errands.filter(taken=True, result__isnull=True)
     for handed in (running, taken):

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat import limits, timeline
+from chat.access import uuids_among
 from chat.actions import is_new, post_user_message, rename_conversation
 from chat.errors import Conflict, Refused
 from chat.models import Conversation, Kind, Message, Status
@@ -130,7 +131,7 @@ def try_again(error: Message) -> None:
 @transaction.atomic
 def send_to_an_agent(reply: Message) -> None:
     """The user says that the routing was wrong."""
-    wrong = Exchange.objects.filter(pk__in=[reply.turn_id])
+    wrong = Exchange.objects.filter(pk__in=uuids_among(reply.turn_id))
     if not wrong.filter(corrected=False).update(corrected=True):
         raise Conflict("That was already sent to an agent.")
     reply.refresh_from_db()

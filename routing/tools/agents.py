@@ -11,7 +11,7 @@ from agents.actions.turns import excerpt
 from agents.actions.waiting import wait_for_agent, wait_for_turn
 from agents.models import Agent, Turn
 from agents.policy.connections import shortfall
-from chat.access import as_uuid
+from chat.access import uuids_among
 from chat.errors import NotFound, Refused
 from chat.models import Kind
 from chat.runtime.background import in_thread
@@ -90,10 +90,10 @@ def read_agent(
     found = agent_for(caller.user, agent)
     rows = found.conversation.messages.order_by("-position")
     if turn:
-        asked = found.turns.filter(pk__in=[as_uuid(turn)]).first()
+        asked = found.turns.filter(pk__in=uuids_among(turn)).first()
         if not asked:
             raise NotFound(f"{found.name} has no such turn.")
-        rows = rows.filter(turn_id=asked.joined_id or asked.id) | rows.filter(pk__in=[asked.message_id])
+        rows = rows.filter(turn_id=asked.joined_id or asked.id) | rows.filter(pk__in=uuids_among(asked.message_id))
     usual_count = 1000 if caller.kind == "api" else 12
     longest = None if caller.kind == "api" else 900
     newest = list(rows[: last or usual_count])
