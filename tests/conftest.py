@@ -7,6 +7,7 @@ import fakeredis
 import pytest
 import redis
 
+from chat.runtime import embeddings
 from chat.runtime.broadcast import broker
 from tests.support.app import App
 from tests.support.clients.machine import Machine
@@ -50,6 +51,17 @@ def broker_in_memory():
     with patch.object(redis.Redis, "from_url", return_value=fakeredis.FakeRedis()):
         broker.cache_clear()
         broker()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def model_for_meaning():
+    embeddings.fetch()
+
+
+@pytest.fixture
+def without_meaning(settings):
+    """In this process, as while that model is still being downloaded."""
+    settings.MEANING = "none"
 
 
 @pytest.fixture

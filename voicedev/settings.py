@@ -40,6 +40,7 @@ MODEL_KEY = setting("VOICEDEV_MODEL_KEY") or setting("OPENAI_API_KEY")
 MODEL_OPTIONS = model_options()
 MODEL_SECONDS = number("VOICEDEV_MODEL_SECONDS", 30)
 
+MEANING = setting("VOICEDEV_MEANING")
 SPEECH = SpeechConfig(
     cache=CACHE,
     whisper=setting("VOICEDEV_WHISPER", SpeechConfig.whisper),

@@ -1,1 +1,1 @@
-"""What a process keeps beside the database: threads, broadcasts, presence and speech engines."""
+"""What a process keeps beside the database: threads, broadcasts, presence, speech engines and embeddings."""

@@ -48,11 +48,13 @@ def serve_web(endpoints: list[str]) -> None:
     from daphne import server
     from daphne.cli import CommandLineInterface
 
+    from chat.runtime import embeddings
     from chat.runtime.engines import speech
     from voicedev.server.back_pressure import PacedFactory
     from voicedev.server.body_limits import LimitedFactory
 
     speech.load()
+    embeddings.prepare()
     # daphne has no option for these.
     server.HTTPFactory = LimitedFactory
     server.WebSocketFactory = PacedFactory
