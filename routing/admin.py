@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from chat.admin import RecordAdmin
-from routing.models import Exchange, Memory, Schedule
+from routing.models import Example, Exchange, Memory, Schedule
 
 
 @admin.register(Exchange)
@@ -18,6 +18,13 @@ class MemoryAdmin(RecordAdmin):
     list_display = ["__str__", "owner", "topic", "created_at"]
     list_filter = ["topic", "owner"]
     search_fields = ["text"]
+
+
+@admin.register(Example)
+class ExampleAdmin(RecordAdmin):
+    list_display = ["__str__", "owner", "intent", "label", "created_at"]
+    list_filter = ["intent", "owner"]
+    search_fields = ["said", "label"]
 
 
 @admin.register(Schedule)

@@ -5,7 +5,7 @@ from textwrap import shorten
 from django.contrib.auth.models import User
 from django.db import models
 
-from agents.models import Agent
+from agents.models import Agent, Turn
 from chat.models import Conversation, Message, Mode
 from routing.questions import Question, parse_question
 
@@ -42,6 +42,9 @@ class Exchange(models.Model):
     question = models.JSONField(default=dict, help_text="What the reply asked, for the next message to answer.")
     open_tools = models.JSONField(default=list, help_text="What an agent that stands in for the model may call.")
     about = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+    delivered = models.ForeignKey(
+        Turn, models.SET_NULL, null=True, related_name="+", help_text="The turn that it handed to an agent."
+    )
 
     latency_ms = models.PositiveIntegerField(null=True)
     stages = models.JSONField(default=dict, help_text="In a call, the milliseconds that each stage took.")
@@ -101,6 +104,7 @@ class Memory(models.Model):
     owner = models.ForeignKey(User, models.CASCADE, related_name="memories")
     text = models.TextField()
     topic = models.CharField(max_length=50, blank=True)
+    vector = models.BinaryField(default=b"", help_text="Of `text`, as float32. Empty until it is first needed.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -108,6 +112,33 @@ class Memory(models.Model):
 
     def __str__(self) -> str:
         return self.text[:60]
+
+
+class Example(models.Model):
+    """A wording whose meaning the user has explained, by answering a question back or correcting a route."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="examples")
+    said = models.TextField()
+    masked = models.TextField(help_text="The same, with names replaced.")
+    intent = models.CharField(max_length=40)
+    label = models.TextField(help_text="What it was taken to mean, in words for the user.")
+    vector = models.BinaryField(default=b"", help_text="Of `masked`, as float32. Empty if there was no model.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "masked"], name="one_example_per_wording")]
+
+    def __str__(self) -> str:
+        return self.said[:60]
+
+
+class ModelOffer(models.Model):
+    """Proof that the user was told that a coding agent can be the model."""
+
+    owner = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.owner)
 
 
 class Schedule(models.Model):

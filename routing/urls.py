@@ -11,6 +11,7 @@ urlpatterns = [
     path("messages/<uuid:id>/wrong", pages.wrong, name="wrong"),
     path("memory", pages.memory, name="memory"),
     path("memory/<int:id>/forget", pages.forget, name="forget"),
+    path("examples/<int:id>/delete", pages.delete_example, name="delete_example"),
     path("schedules/<int:id>/cancel", pages.cancel_schedule, name="cancel_schedule"),
     path("inbox", inbox.page, name="inbox"),
     path("inbox/rows", inbox.rows, name="inbox_rows"),

@@ -14,13 +14,15 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 HIGHLIGHT_LIMIT = 30_000
+# The one link to our own pages that a message may hold. Agents write messages too, and must not point at just any.
+TALK_THROUGH = "/settings#talk-through"
 FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True, classprefix="hl-")
 CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
     attributes={"a": {"href", "title"}, "span": {"class"}, "ol": {"start"}},
     set_tag_attribute_values={"a": {"target": "_blank"}, "pre": {"tabindex": "0"}},
     url_schemes={"http", "https", "mailto"},
-    url_relative="deny",
+    url_relative=lambda url: url if url == TALK_THROUGH else None,
 )
 
 

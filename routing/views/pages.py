@@ -86,13 +86,23 @@ def memory(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     zone = Preferences.of(user).zone
     schedules = [(schedule, in_words(schedule.due_at, zone)) for schedule in schedules_of(user)]
-    context = {"memories": user.memories.order_by("-id"), "schedules": schedules}
+    context = {
+        "memories": user.memories.defer("vector").order_by("-id"),
+        "schedules": schedules,
+        "examples": user.examples.defer("vector").order_by("-id"),
+    }
     return render(request, "routing/memory.html", context)
 
 
 @require_POST
 def forget(request: HttpRequest, id: int) -> HttpResponse:
     user_of(request).memories.filter(pk=id).delete()
+    return HttpResponse()
+
+
+@require_POST
+def delete_example(request: HttpRequest, id: int) -> HttpResponse:
+    user_of(request).examples.filter(pk=id).delete()
     return HttpResponse()
 
 

@@ -122,6 +122,8 @@ class Belongings:
     def rows(self) -> Iterator[Attempt]:
         self.owner.tool("remember", text="We deploy on Fridays")
         yield self.delete("/memory/{}/forget", "Memory", "owner")
+        self.teach("how goes it")
+        yield self.delete("/examples/{}/delete", "Example", "owner")
         self.owner.tool("remind", text="Deploy", at=TOMORROW)
         yield self.delete("/schedules/{}/cancel", "Schedule", "conversation__owner")
         agent = self.owner.spawn(self.project, script(["ask", "pytest"]))
@@ -150,6 +152,7 @@ class Belongings:
     def fill_the_lists(self) -> None:
         """Puts the secret on every page of `LISTS`."""
         self.owner.tool("remind", text=SECRET, at=TOMORROW)
+        self.teach(SECRET)
         self.owner.add_machine(f"{SECRET}-{self.owner.name}")
         self.owner.signed_in()
         Device.objects.update(name=SECRET)
@@ -163,6 +166,10 @@ class Belongings:
         )
         self.owner.answer(self.owner.request_of(agent), "allow_always")
         self.owner.request_of(agent)
+
+    def teach(self, said: str) -> None:
+        owner = f"User.objects.get(username={self.owner.name!r})"
+        self.stack.django(f"Example.objects.create(owner={owner}, said={said!r}, masked={said!r}, intent='status')")
 
     def get(self, path: str) -> Attempt:
         return Attempt("GET", self.stack.url + path)
