@@ -11,6 +11,7 @@ from chat.admin import RecordAdmin
 class AgentAdmin(RecordAdmin):
     list_display = [
         "name",
+        "title",
         "owner",
         "state",
         "provider",
@@ -20,7 +21,7 @@ class AgentAdmin(RecordAdmin):
         "created_at",
     ]
     list_filter = ["state", "provider", "role", "machine", "owner"]
-    search_fields = ["name", "directory", "task_key", "session_id"]
+    search_fields = ["name", "title", "directory", "task_key", "session_id"]
     ordering = ["-created_at"]
     actions = ["stop", "close"]
 

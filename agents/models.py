@@ -122,6 +122,7 @@ class Agent(models.Model):
     machine = models.ForeignKey(Machine, models.PROTECT, related_name="agents")
     role = models.ForeignKey(Role, models.PROTECT, related_name="agents")
     name = models.CharField(max_length=40)
+    title = models.CharField(max_length=60, blank=True, help_text="What it works on, in a few words.")
     provider = models.CharField(max_length=100)
     directory = models.TextField(help_text="The folder that was asked for.")
     workplace = models.TextField(help_text="Where it works: that folder, or the same in its worktree.")

@@ -39,6 +39,7 @@ def status(agent: Agent) -> dict[str, Any]:
         "type": "agent_status",
         "agentId": str(agent.id),
         "name": agent.name,
+        "title": agent.title,
         "state": agent.state,
         "project": agent.project,
         "activity": agent.activity,

@@ -8,6 +8,7 @@ from agents.access import check_not_revoked, locked, open_agents
 from agents.actions import worktrees
 from agents.actions.turns import stop_turn
 from agents.models import Agent, Role, Turn
+from agents.policy import titles
 from agents.policy.names import AGENT_NAMES
 from agents.runner.protocol import Context, ProviderInfo, errands
 from agents.status import refresh
@@ -66,8 +67,10 @@ def reopen_agent(agent: Agent) -> None:
 
 
 @transaction.atomic
-def rename_agent(agent: Agent, name: str) -> None:
+def rename_agent(agent: Agent, name: str, title: str = "") -> None:
+    """With no title, it keeps the one that it has."""
     agent = locked(agent.pk)
+    agent.title = _checked_title(title) or agent.title
     _set_name(agent, checked_name(agent.owner, name, keeping=agent.name))
     refresh(agent)
 
@@ -124,6 +127,13 @@ def checked_name(user: User, name: str, *, keeping: str = "") -> str:
     if name.casefold() in _names_in_use(user) - {keeping.casefold()}:
         raise Conflict(f"An open agent is already called {name}.")
     return name
+
+
+def _checked_title(title: str) -> str:
+    title = " ".join(title.split())
+    if len(title) > titles.LONGEST or not title.isprintable():
+        raise Refused(f"An agent's title is plain text of at most {titles.LONGEST} characters.")
+    return title
 
 
 def _names_in_use(user: User) -> set[str]:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents import rpc
 from agents.access import check_not_revoked, locked
 from agents.actions.turns import stop_turn
 from agents.models import Agent, Turn
+from agents.policy.titles import title_for
 from agents.runner.protocol import errands
 from agents.status import refresh
 from agents.work import images_of, work_for
@@ -69,6 +71,8 @@ def accepting(agent: Agent) -> Agent:
 def queue_turn(agent: Agent, message: Message | None, **fields: Any) -> Turn:
     turn = Turn.objects.create(agent=agent, message=message, **fields)
     agent.addressed_at = timezone.now()
+    if turn.state != Turn.State.HELD:
+        agent.title = agent.title or _title(agent, turn.task)
     _changed(agent)
     return turn
 
@@ -78,6 +82,7 @@ def release(message: Message) -> None:
     """A voice note has its words, and keeps the place that was held for it."""
     agent = accepting(message.conversation.agent)
     if Turn.objects.filter(message=message, state=Turn.State.HELD).update(state=Turn.State.QUEUED):
+        agent.title = agent.title or _title(agent, message.text)
         _changed(agent)
     else:
         queue_turn(agent, message)
@@ -92,16 +97,19 @@ def give_up_place(message: Message) -> None:
 
 @transaction.atomic
 def edit(message: Message, text: str) -> None:
-    _, turn = _queued(message)
+    agent, turn = _queued(message)
     assert turn.message
+    gave_the_title = _gave_the_title(agent, turn)
     timeline.update(turn.message, text=check_text(text))
+    if gave_the_title:
+        agent.title = _title(agent, text)
+        refresh(agent)
 
 
 @transaction.atomic
 def withdraw(message: Message) -> None:
     agent, turn = _queued(message)
-    stop_turn(agent, turn)
-    _changed(agent)
+    _drop(agent, turn)
 
 
 @transaction.atomic
@@ -160,6 +168,30 @@ def steered(agent: Agent, turn: Turn, *, into: Turn | None) -> None:
     elif turn.urgent:
         jump_the_queue(agent)
     _changed(agent)
+
+
+def _drop(agent: Agent, turn: Turn) -> None:
+    """The user did not mean this message, so the agent is not known by it either."""
+    if _gave_the_title(agent, turn):
+        following = _tasks(agent).filter(created_at__gt=turn.created_at).first()
+        agent.title = _title(agent, following.task) if following else ""
+    stop_turn(agent, turn)
+    _changed(agent)
+
+
+def _title(agent: Agent, task: str) -> str:
+    return "" if agent.hidden else title_for(task, is_command=agent.provider == "shell")
+
+
+def _gave_the_title(agent: Agent, turn: Turn) -> bool:
+    """Not if it only says again what a turn that has been done said."""
+    done_before = _tasks(agent).filter(created_at__lt=turn.created_at, state=Turn.State.DONE)
+    return agent.title == _title(agent, turn.task) and not done_before.exists()
+
+
+def _tasks(agent: Agent) -> QuerySet[Turn]:
+    without_words = (Turn.State.HELD, Turn.State.WITHDRAWN)
+    return agent.turns.filter(message__isnull=False).exclude(state__in=without_words).order_by("created_at")
 
 
 def _running_task(agent: Agent) -> Turn | None:

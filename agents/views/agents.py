@@ -66,7 +66,7 @@ def reopen(request: HttpRequest, id: UUID) -> HttpResponse:
 def rename(request: HttpRequest, id: UUID) -> HttpResponse:
     agent = agent_for(user_of(request), id)
     form = RenameAgentForm.read(request)
-    lifecycle.rename_agent(agent, form["name"])
+    lifecycle.rename_agent(agent, form["name"], form["title"])
     return done()
 
 

@@ -29,6 +29,7 @@ class SessionsForm(PostedForm):
 
 class RenameAgentForm(PostedForm):
     name = Text()
+    title = Text()
 
 
 class ConfigureAgentForm(PostedForm):

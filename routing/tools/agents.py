@@ -186,6 +186,7 @@ def _summary(agent: Agent) -> dict[str, Any]:
     return {
         "agentId": str(agent.id),
         "name": agent.name,
+        "title": agent.title,
         "state": agent.state,
         "directory": agent.workplace,
         "branch": agent.branch,
