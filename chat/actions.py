@@ -124,6 +124,12 @@ def rename_conversation(conversation: Conversation, title: str) -> None:
     USERS.publish(conversation.owner_id, {"type": "workspace_changed"})
 
 
+def take_back_title(conversation: Conversation, title: str) -> None:
+    """A conversation that has any other name keeps it."""
+    if title and Conversation.objects.filter(pk=conversation.pk, title=title).update(title=""):
+        USERS.publish(conversation.owner_id, {"type": "workspace_changed"})
+
+
 def set_preferences(user: User, **values: Any) -> None:
     Preferences.objects.update_or_create(owner=user, defaults=values)
     USERS.publish(user.pk, {"type": "workspace_changed"})

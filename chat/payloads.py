@@ -38,6 +38,14 @@ class Data(Record):
         return cls.model_validate(message.data)
 
 
+class Route(Record):
+    mode: str = ""
+    handler: str = ""
+    tier: int = 0
+    reason: str = ""
+    latency_ms: int = 0
+
+
 class UserData(Data):
     client_id: str = ""
     images: list[str] = []  # attachments' ids
@@ -45,19 +53,15 @@ class UserData(Data):
     turn_id: str = ""
     spoken: bool = False
     answering: bool | None = None
+    # Talk that was not for us has these, as it gets no reply.
+    overheard: bool = False
+    route: Route | None = None
+    corrected: bool = False
     # A voice note has these.
     voice: str = ""  # its attachment's id
     origin: Json | None = None
     transcribing: bool | None = None
     problem: str | None = None
-
-
-class Route(Record):
-    mode: str = ""
-    handler: str = ""
-    tier: int = 0
-    reason: str = ""
-    latency_ms: int = 0
 
 
 class Button(Record):

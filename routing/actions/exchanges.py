@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from chat import limits, timeline
 from chat.access import uuids_among
-from chat.actions import is_new, post_user_message, rename_conversation
+from chat.actions import is_new, post_user_message, rename_conversation, take_back_title
 from chat.errors import Conflict, Refused
-from chat.models import Conversation, Kind, Message, Status
-from chat.payloads import AssistantData, ErrorData, Recovery, UserData
+from chat.models import Conversation, Kind, Message, Preferences, Status
+from chat.payloads import AssistantData, ErrorData, Recovery, Route, UserData
 from chat.runtime.background import enqueue
 from chat.runtime.broadcast import Channel
 from routing.actions.leases import has_died, this_process
@@ -23,6 +23,7 @@ from routing.models import Exchange
 ENDED = Channel("exchanges")  # keyed by conversation
 DEADLINE = timedelta(seconds=180)
 LOST_AFTER = timedelta(seconds=1)
+NOT_FOR_US = "not_for_us"
 State = Exchange.State
 
 
@@ -112,6 +113,19 @@ def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bo
     return True
 
 
+@transaction.atomic
+def overhear(exchange: Exchange) -> None:
+    """The words were meant for someone else. There is no reply, so the message itself bears the route."""
+    if not running(exchange).select_for_update(no_key=True).exists():
+        return
+    mode = Preferences.of(exchange.conversation.owner).mode
+    route = Route(mode=mode, handler="instant", tier=1, reason="It seemed to be meant for someone else", latency_ms=0)
+    message = Message.objects.get(pk=exchange.message_id)
+    timeline.update(message, data=UserData(overheard=True, answering=None, route=route))
+    take_back_title(exchange.conversation, _title_from(message.text))
+    end(exchange, State.DONE, intent=NOT_FOR_US, mode=mode, handler=route.handler, tier=route.tier, reason=route.reason)
+
+
 def move_on(conversation_id: UUID) -> None:
     ENDED.publish(conversation_id)
     if Exchange.objects.filter(conversation_id=conversation_id, state=State.QUEUED, holder="").exists():
@@ -130,12 +144,14 @@ def try_again(error: Message) -> None:
 
 @transaction.atomic
 def send_to_an_agent(reply: Message) -> None:
-    """The user says that the routing was wrong."""
-    wrong = Exchange.objects.filter(pk__in=uuids_among(reply.turn_id))
+    """The user says that the routing was wrong. An overheard message stands for the reply that it never got."""
+    is_overheard = reply.kind == Kind.USER and UserData.of(reply).overheard
+    answered = Exchange.objects.filter(pk__in=uuids_among(reply.turn_id))
+    wrong = Exchange.objects.filter(message=reply) if is_overheard else answered
     if not wrong.filter(corrected=False).update(corrected=True):
         raise Conflict("That was already sent to an agent.")
     reply.refresh_from_db()
-    timeline.update(reply, data=AssistantData(corrected=True))
+    timeline.update(reply, data=UserData(corrected=True) if is_overheard else AssistantData(corrected=True))
     _repeat(wrong.get(), to_agent=True)
 
 
@@ -171,10 +187,15 @@ def _begin(exchange: Exchange) -> None:
     exchange.save(update_fields=["state", "holder", "started_at"])
     is_awaited = None if exchange.out_of_turn else True
     timeline.update(exchange.message, status=Status.DONE, data=UserData(answering=is_awaited))
-    words = exchange.message.text.split()
+    title = _title_from(exchange.message.text)
     untitled = Conversation.objects.filter(pk=exchange.conversation_id, title="")
-    if len(words) > 2 and not exchange.out_of_turn and untitled.exists():
-        rename_conversation(exchange.conversation, " ".join(words[:8])[:60])
+    if title and not exchange.out_of_turn and untitled.exists():
+        rename_conversation(exchange.conversation, title)
+
+
+def _title_from(text: str) -> str:
+    words = text.split()
+    return " ".join(words[:8])[:60].strip() if len(words) > 2 else ""
 
 
 def _repeat(exchange: Exchange, **changes: Any) -> None:

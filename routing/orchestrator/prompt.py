@@ -175,7 +175,7 @@ def _history(
 ) -> list[Json]:
     kinds = (Kind.USER, Kind.ASSISTANT, Kind.NOTICE)
     rows = Message.objects.filter(conversation_id=conversation_id, kind__in=kinds)
-    rows = rows.exclude(status=Status.PENDING).exclude(text="")
+    rows = rows.exclude(status=Status.PENDING).exclude(text="").exclude(data__has_key="overheard")
     if own:
         rows = rows.exclude(pk=own)
     attempts = situation.origin.attempts
