@@ -5,7 +5,7 @@ from textwrap import shorten
 from django.contrib.auth.models import User
 from django.db import models
 
-from agents.models import Agent, Turn
+from agents.models import Agent
 from chat.models import Conversation, Message, Mode
 from routing.questions import Question, parse_question
 
@@ -42,9 +42,6 @@ class Exchange(models.Model):
     question = models.JSONField(default=dict, help_text="What the reply asked, for the next message to answer.")
     open_tools = models.JSONField(default=list, help_text="What an agent that stands in for the model may call.")
     about = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
-    delivered = models.ForeignKey(
-        Turn, models.SET_NULL, null=True, related_name="+", help_text="The turn that it handed to an agent."
-    )
 
     latency_ms = models.PositiveIntegerField(null=True)
     stages = models.JSONField(default=dict, help_text="In a call, the milliseconds that each stage took.")

@@ -5,23 +5,11 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("agents", "0001_initial"),
         ("routing", "0003_effects_of_earlier_failures"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
-        migrations.AddField(
-            model_name="exchange",
-            name="delivered",
-            field=models.ForeignKey(
-                help_text="The turn that it handed to an agent.",
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="agents.turn",
-            ),
-        ),
         migrations.AddField(
             model_name="memory",
             name="vector",
