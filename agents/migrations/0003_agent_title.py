@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 
 from agents.policy.titles import title_for
 
 
-def give_titles(apps, schema_editor):
+def give_titles(apps: Any, schema_editor: Any) -> None:
     agents = apps.get_model("agents", "Agent").objects
     turns = apps.get_model("agents", "Turn").objects.filter(message__isnull=False).exclude(state="withdrawn")
     for id, provider in list(agents.filter(hidden=False).values_list("pk", "provider")):
