@@ -4,6 +4,7 @@ An errand is an object from `protocol.errands`, or the name of one with its argu
 """
 
 import time
+from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
@@ -63,6 +64,17 @@ def ask(machine: Machine, type: AnyErrand | str, *, timeout: float = 15, **conte
     if "error" in result:
         raise Refused(str(result["error"]))
     return result
+
+
+def ask_each(machines: list[Machine], type: AnyErrand, *, timeout: float) -> dict[Machine, dict[str, Any]]:
+    """They work side by side. One that fails, or is not done in time, is left out."""
+    deadline = time.monotonic() + timeout
+    asked = [order(machine, type, Context(), awaited=True) for machine in machines]
+    results = {}
+    for errand in asked:
+        with suppress(Refused):
+            results[errand.machine] = _wait_for_result(errand, deadline - time.monotonic())
+    return {machine: result for machine, result in results.items() if "error" not in result}
 
 
 def _wait_for_result(errand: Errand, timeout: float) -> dict[str, Any]:

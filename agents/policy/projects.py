@@ -1,17 +1,16 @@
 """Where a user can start an agent, and with what."""
 
-from pathlib import PurePath
-
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Max
 
 from agents import rpc
-from agents.access import agents_of
+from agents.access import agents_of, machines_of
 from agents.models import Machine
 from agents.runner.protocol import errands
 
 RECENT = 10
+LOOK_SECONDS = 3.0
 
 
 def known_projects(user: User, machines: list[Machine]) -> dict[str, Machine]:
@@ -28,7 +27,8 @@ def known_projects(user: User, machines: list[Machine]) -> dict[str, Machine]:
     owners: dict[str, Machine] = {}
     projects = {}
     for folder, machine in recent + scanned:
-        owner = owners.setdefault(PurePath(folder).name, machine)
+        name = folder.rpartition("/")[2]  # a path object for each of thousands would slow every message
+        owner = owners.setdefault(name, machine)
         if owner == machine:
             projects[folder] = machine
     return projects
@@ -37,6 +37,14 @@ def known_projects(user: User, machines: list[Machine]) -> dict[str, Machine]:
 def rescan(machine: Machine) -> None:
     if machine.online and machine.offers.full:
         machine.capabilities = rpc.ask(machine, errands.Scan())
+        machine.save(update_fields=["capabilities"])
+
+
+def look_again(user: User) -> None:
+    """Has the user's machines scan for projects. Machines that were read before this call do not show the result."""
+    able = [machine for machine in machines_of(user) if machine.online and machine.offers.full]
+    for machine, capabilities in rpc.ask_each(able, errands.Scan(), timeout=LOOK_SECONDS).items():
+        machine.capabilities = capabilities
         machine.save(update_fields=["capabilities"])
 
 

@@ -16,7 +16,7 @@ MARKERS = {".git", "pyproject.toml", "package.json", "Cargo.toml", "go.mod"}
 SKIPPED = {"node_modules", "Library", "Applications", "snap", "venv", "site-packages", "__pycache__"}
 SCAN_DEPTH = 4
 SCAN_SECONDS = 1.5
-MAX_PROJECTS = 300
+MAX_PROJECTS = 20_000  # the scan's time is the limit that matters; this keeps its report within a request's size
 MAX_FILES = 50_000
 
 
@@ -93,7 +93,7 @@ def _files(folder: Path) -> Iterator[str]:
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
-            return list(islice(entries, 5000))
+            return list(islice(entries, MAX_PROJECTS))
     except OSError:
         return []
 

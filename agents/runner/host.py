@@ -78,7 +78,9 @@ class Host:
         """A folder from its path or from a project's name."""
         name = folders.unquoted(typed).rstrip("/")
         if name and "/" not in name and not name.startswith(("~", ".")):
-            named = _named(name, self.projects()) or _named(name, self.projects(max_age=0))
+            named = _named(name, self.projects())
+            if not any(project.name == name for project in named):  # it may have been cloned since the scan
+                named = _named(name, self.projects(max_age=0))
             if len(named) > 1:
                 paths = ", ".join(map(str, named))
                 raise RunnerError(f"Several projects are called {name}: {paths}. Give the path.")
@@ -134,7 +136,7 @@ class Host:
             return self._about_checkout(work, self._checked(context.checkout))
         match errands.errand_in(work):
             case errands.Scan():
-                return self.capabilities(max_age=1).dump()
+                return self.capabilities(max_age=0).dump()
             case errands.Check():
                 provider = launch.describe(self.provider(context.provider), self.cache)
                 site = site_of(self.folder(context.directory), self.roots)
