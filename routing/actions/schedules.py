@@ -1,6 +1,6 @@
 """Reminders and recurring tasks. Each fires once: its row moves on in the same transaction as its effect."""
 
-from datetime import datetime
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
@@ -17,16 +17,24 @@ from chat.payloads import News
 from routing.instant.shell import explicit_command
 from routing.models import Schedule
 
+DAYS = {
+    "*": "day", "1-5": "weekday", "0,6": "Saturday and Sunday", "0": "Sunday", "1": "Monday", "2": "Tuesday",
+    "3": "Wednesday", "4": "Thursday", "5": "Friday", "6": "Saturday", "7": "Sunday",
+}  # fmt: skip
+
 
 def schedules_of(user: User) -> QuerySet[Schedule]:
     return Schedule.objects.filter(conversation__owner=user).order_by("due_at")
 
 
-def next_time(cron: str, zone: ZoneInfo) -> datetime:
+def next_time(cron: str, zone: ZoneInfo, not_before: datetime | None = None) -> datetime:
+    after = timezone.now()
+    if not_before:
+        after = max(after, not_before.astimezone(UTC) - timedelta(seconds=1))
     try:
         if len(cron.split()) != 5:
             raise CronSimError("It needs five fields")
-        return next(CronSim(cron, timezone.now().astimezone(zone)))
+        return next(CronSim(cron, after.astimezone(zone)))
     except (CronSimError, StopIteration) as error:
         raise Refused(f"“{cron}” is not a cron expression that ever comes due. {error}") from error
 
@@ -35,7 +43,27 @@ def in_words(moment: datetime, zone: ZoneInfo) -> str:
     local = moment.astimezone(zone)
     days = (local.date() - timezone.now().astimezone(zone).date()).days
     day = {0: "today", 1: "tomorrow"}.get(days, f"on {local:%A, %B} {local.day}")
-    return f"{day} at {local.hour % 12 or 12}:{local:%M %p}"
+    return f"{day} at {_clock(local.time())}"
+
+
+def repeats_in_words(cron: str) -> str:
+    minute, hour, *date, weekdays = cron.split()
+    days = _days_in_words(weekdays)
+    if minute.isdigit() and hour.isdigit() and date == ["*", "*"] and days:
+        return f"every {days} at {_clock(time(int(hour), int(minute)))}"
+    if minute.startswith("*/") and {hour, *date, weekdays} == {"*"}:
+        return f"every {minute[2:]} minutes"
+    explained = CronSim(cron, timezone.now()).explain()
+    return explained[0].lower() + explained[1:]
+
+
+def _days_in_words(weekdays: str) -> str:
+    days = [weekdays] if weekdays in DAYS else weekdays.split(",")
+    return " and ".join(DAYS[day] for day in days) if all(day in DAYS for day in days) else ""
+
+
+def _clock(at: time) -> str:
+    return f"{at.hour % 12 or 12}:{at:%M %p}"
 
 
 def order_for(task: str, directory: str, key: str = "") -> Order:

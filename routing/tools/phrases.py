@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agents.models import Agent, Permission
+from chat.rendering.markdown import as_plain_text
 
 MOST_LISTED = 8
 STATES = {
@@ -32,6 +33,15 @@ def quoted_list(texts: Sequence[str]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def gist(text: str, longest: int) -> str:
+    """The start of some Markdown, as one plain line."""
+    line = " ".join(as_plain_text(text[: longest * 10]).split())
+    if len(line) <= longest:
+        return line
+    whole_words = line[:longest].rsplit(maxsplit=1)[0]
+    return f"{whole_words.rstrip('.,;:')}…"
 
 
 def state_of(agent: Agent) -> str:

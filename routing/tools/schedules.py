@@ -11,25 +11,40 @@ from agents.actions.spawn import check_order
 from chat.actions import check_text
 from chat.errors import NotFound, Refused
 from chat.models import Preferences
-from routing.actions.memory import words
-from routing.actions.schedules import in_words, next_time, order_for, schedules_of
-from routing.tools.phrases import listed, quoted_list
+from routing.actions.schedules import in_words, next_time, order_for, repeats_in_words, schedules_of
+from routing.instant.command import MOST_CHOICES
+from routing.models import Schedule
+from routing.questions import Choice, ChoiceQuestion
+from routing.tools.phrases import gist, listed, quoted_list
 from routing.tools.registry import Caller, Name, Outcome, Text, tool
+from routing.tools.which_schedule import TIMER, labels_of, names_a_subject, schedules_meant
 
 UNATTENDED = "It may do only what you have always allowed."
 
 
 @tool("memory")
 def remind(
-    caller: Caller, text: Name, at: Annotated[datetime, Field(description="ISO 8601; local unless it has an offset")]
+    caller: Caller,
+    text: Name,
+    at: Annotated[datetime | None, Field(description="ISO 8601; local unless it has an offset")] = None,
+    cron: Annotated[str, Field(max_length=100, description="Only if it repeats: five fields, in local time")] = "",
 ) -> Outcome:
-    """Remind the user once, at a time."""
+    """Remind the user at a time. With `cron` it repeats, and `at` is needed only to put off its start."""
     zone = Preferences.of(caller.user).zone
-    at = at if at.tzinfo else at.replace(tzinfo=zone)
-    if not timedelta(minutes=-1) < at - timezone.now() < timedelta(days=3650):
-        raise Refused("The time must be in the future, and within ten years.")
-    schedule = caller.conversation.schedules.create(text=check_text(text), due_at=at)
-    return Outcome(f"I'll remind you {in_words(at, zone)}.", {"scheduleId": str(schedule.pk)})
+    if at:
+        at = at if at.tzinfo else at.replace(tzinfo=zone)
+        if not timedelta(minutes=-1) < at - timezone.now() < timedelta(days=3650):
+            raise Refused("The time must be in the future, and within ten years.")
+    cron = cron.strip()
+    due = next_time(cron, zone, at) if cron else at
+    if not due:
+        raise Refused("Say when: give `at`, or `cron` for a reminder that repeats.")
+    when = in_words(due, zone)
+    if cron:
+        when = f"{repeats_in_words(cron)}, starting {when}"
+    schedule = caller.conversation.schedules.create(text=check_text(text), cron=cron, due_at=due)
+    about = "" if text == TIMER else f": “{gist(text, 200)}”"
+    return Outcome(f"I'll remind you {when}{about}.", {"scheduleId": str(schedule.pk)})
 
 
 @tool("memory")
@@ -61,18 +76,26 @@ def list_schedules(caller: Caller) -> Outcome:
 
 @tool("memory")
 def cancel_schedule(
-    caller: Caller, topic: Annotated[Name, Field(description="Words from its text, or its id")]
+    caller: Caller, topic: Annotated[Name, Field(description="Words from its text, or its id")] = ""
 ) -> Outcome:
-    """Cancel one reminder or recurring task."""
-    wanted = words(topic)
+    """Cancel one reminder, timer or recurring task. The user is asked which, if several fit."""
     schedules = list(schedules_of(caller.user))
-    found = [one for one in schedules if str(one.pk) == topic]
-    if wanted and not found:
-        found = [one for one in schedules if wanted <= words(one.text)]
+    labels = labels_of(schedules, Preferences.of(caller.user).zone)
+    found = schedules_meant(topic, labels)
     if not found:
-        raise NotFound(f"Nothing is scheduled about {topic}.")
-    if len(found) > 1:
+        raise NotFound(f"Nothing is scheduled about {topic}." if names_a_subject(topic) else "There is none to cancel.")
+    if len(found) == 1:
+        found[0].delete()
+        return Outcome("Cancelled the timer." if found[0].text == TIMER else f"Cancelled “{found[0].text}”.")
+    if caller.kind == "api" and names_a_subject(topic):
         texts = quoted_list([one.text for one in found])
         raise Refused(f"Several match: {texts}. Say more, or use the Memory page.")
-    found[0].delete()
-    return Outcome(f"Cancelled “{found[0].text}”.")
+    return _which_of(found, labels)
+
+
+def _which_of(found: list[Schedule], labels: dict[Schedule, str]) -> Outcome:
+    # A choice goes by its id: a reminder's own words could be routed as a task.
+    choices = [Choice(labels[one], f"Cancel the ID {one.pk} reminder") for one in found[:MOST_CHOICES]]
+    say = "Which one?" if len(found) == len(choices) else f"Which one? These are the next of {len(found)}."
+    result = {"choices": [choice.label for choice in choices]}
+    return Outcome(say, result, question=ChoiceQuestion(choices=choices).as_json())

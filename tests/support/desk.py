@@ -8,6 +8,7 @@ from agents.hub import service
 from agents.hub.http_transport import admit
 from agents.runner.protocol import Capabilities, Event, ProviderInfo
 from chat.access import latest_conversation
+from routing.tools import Caller
 
 
 class Desk:
@@ -16,6 +17,9 @@ class Desk:
         self.conversation = latest_conversation(self.owner)
         admit(self.owner, name)
         self.machine = service.register(name, Capabilities(providers=[ProviderInfo(name="plain", label="Plain")]))
+
+    def caller(self, kind="api", **more):
+        return Caller(self.owner, self.conversation, kind, **more)
 
     def spawn(self, task="Go", **more):
         order = Order("/shop", task, provider="plain", machine=self.machine.name, **more)

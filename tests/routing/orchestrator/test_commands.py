@@ -120,10 +120,9 @@ def test_memories_are_recalled_by_topic_listed_and_forgotten(user, socket):
 def test_reminders_are_in_the_users_time_zone_and_can_be_cancelled(user, socket):
     socket.subscribe(socket.conversation, timeZone="Asia/Tokyo")
 
-    assert (
-        socket.say("Remind me tomorrow at 9 am to water the plants")["text"] == "I'll remind you tomorrow at 9:00 AM."
-    )
+    reply = socket.say("Remind me tomorrow at 9 am to water the plants")
 
+    assert reply["text"] == "I'll remind you tomorrow at 9:00 AM: “water the plants”."
     [schedule] = user.tool("list_schedules")["schedules"]
     assert datetime.fromisoformat(schedule["dueAt"]).astimezone(ZoneInfo("Asia/Tokyo")).hour == 9
     socket.say("cancel my reminder about the plants")
