@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from agents.policy.rules import Match
 from agents.runner.protocol import Capabilities, ProviderInfo, SessionInfo
@@ -243,6 +244,19 @@ class Turn(models.Model):
     @property
     def task(self) -> str:
         return self.message.text if self.message else ""
+
+
+class Charge(models.Model):
+    """What one of an agent's reports added to its cost and tokens."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="charges")
+    cost = models.FloatField(default=0)
+    currency = models.CharField(max_length=10, blank=True)
+    tokens = models.BigIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.cost:.2f} {self.currency}"
 
 
 class Permission(models.Model):

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from agents.actions.changes import note_changed
 from agents.actions.permissions import open_request, withdraw_request
+from agents.actions.spending import record_usage
 from agents.actions.turns import end_turn
 from agents.models import Agent, Turn
-from agents.runner.protocol import Ending, Event, EventType, PlanEntry, SessionInfo, ToolCall, Usage, WorkType, events
+from agents.runner.protocol import Ending, Event, EventType, PlanEntry, SessionInfo, ToolCall, WorkType, events
 from agents.runner.protocol.events import SHAPES, AnyPayload, payload_of
 from agents.status import as_activity, refresh
 from chat import timeline
@@ -119,7 +120,8 @@ def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
         case events.SessionChanged(info):
             _session(agent, info)
         case events.UsageChanged(usage):
-            _usage(agent, usage)
+            record_usage(agent, turn, usage)
+            refresh(agent)
         case events.FilesChanged(paths):
             note_changed(agent, paths)
         case events.Aside(text):
@@ -136,11 +138,6 @@ def _done(agent: Agent, turn: Turn, ending: Ending) -> None:
     if ending.reply and not Message.objects.filter(turn_id=turn.id, kind=Kind.ASSISTANT).exists():
         timeline.stream(agent.id, turn.id, Kind.ASSISTANT, ending.reply)
     end_turn(agent, turn, ending)
-
-
-def _usage(agent: Agent, usage: Usage) -> None:
-    agent.usage |= {key: value for key, value in usage.dump().items() if value not in (None, "")}
-    refresh(agent)
 
 
 def _session(agent: Agent, info: SessionInfo) -> None:

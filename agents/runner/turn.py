@@ -59,6 +59,7 @@ class RunningTurn:
 
     async def prompt(self, session: Session) -> Ending:
         session.on_update = self._transcript.add
+        session.on_tokens = self._transcript.add_tokens
         session.on_request = lambda method, params: self._request(session, method, params)
         began = time.time()
         self.prompting = True

@@ -44,6 +44,7 @@ class Session:
         self.on_update: Callable[[Json], None] = lambda update: None
         self.on_request: Callable[[str, Json], Awaitable[Json]] = refuse
         self.on_info: Callable[[], None] = lambda: None
+        self.on_tokens: Callable[[int], None] = lambda tokens: None
         self.process = AgentProcess(self._update, lambda method, params: self.on_request(method, params))
         self._can: Json = {}
         self._config_ids: dict[str, str] = {}
@@ -109,6 +110,7 @@ class Session:
             self.info.id = self.id
             self.on_info()
         reply = await self._call("session/prompt", self._content(text, images), timeout=None)
+        self.on_tokens(_tokens(reply))
         return str(reply.get("stopReason"))
 
     async def steer(self, text: str, images: list[Image]) -> bool:
@@ -194,6 +196,14 @@ class Session:
                 info.model = setting["currentValue"]
                 info.models = _options(choices, "value")
             self._config_ids[category] = setting["id"]
+
+
+def _tokens(reply: Json) -> int:
+    """What a turn used, or 0 if the agent does not say. Gemini has a place of its own for it."""
+    counts = [nested(reply, "usage", "totalTokens")]
+    if counts == [None]:
+        counts = [nested(reply, "_meta", "quota", "token_count", f"{way}_tokens") for way in ("input", "output")]
+    return sum(count for count in counts if isinstance(count, int) and 0 < count < 2**39)
 
 
 def _options(listed: list[Json] | None, key: str) -> list[Option]:

@@ -19,6 +19,7 @@ class Transcript:
         self._calls: dict[str, ToolCallState] = {}
         self._plan_calls: set[str] = set()
         self._message_id: object = None
+        self._last_usage = Usage()
 
     def add(self, update: Json) -> None:
         match update.get("sessionUpdate"):
@@ -34,6 +35,11 @@ class Transcript:
                 self._plan(update.get("entries") or [])
             case "usage_update":
                 self._usage(update)
+
+    def add_tokens(self, tokens: int) -> None:
+        """With the last report's figures, as the outbox lets one report replace the one before."""
+        if tokens:
+            self._report(events.UsageChanged(self._last_usage.model_copy(update={"tokens": tokens})))
 
     def merged(self, update: Json) -> ToolCall:
         """The call with all that is known of it: a request for permission may leave out the diff."""
@@ -76,13 +82,13 @@ class Transcript:
 
     def _usage(self, update: Json) -> None:
         cost = update.get("cost") or {}
-        usage = Usage(
+        self._last_usage = Usage(
             used=update["used"],
             size=update["size"],
             cost=cost.get("amount"),
             currency=cost.get("currency", ""),
         )
-        self._report(events.UsageChanged(usage))
+        self._report(events.UsageChanged(self._last_usage))
 
     def _report(self, payload: events.AnyPayload) -> None:
         payload.send(self._emit)

@@ -240,8 +240,9 @@ class SessionInfo(Wire):
 class Usage(Wire):
     used: int = 0
     size: int = 0
-    cost: float | None = None
+    cost: float | None = None  # of the whole session
     currency: str = ""
+    tokens: Annotated[int, Field(ge=0, lt=2**40)] = 0  # of one turn, in the report that ends it
 
 
 class Ending(Wire):

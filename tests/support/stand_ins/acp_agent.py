@@ -113,13 +113,17 @@ class Agent:
         last = text.rpartition("\n")[2]
         waiting = [["wait"]] if "slowly" in last else []
         steps = json.loads(last) if last.startswith("[[") else [*waiting, ["say", f"Echo: {last}"]]
+        self.ending = {}
         try:
             for name, *arguments in steps:
                 getattr(self, f"do_{name}")(*arguments)
         except Cancelled:
             self.log(cancelled=True)
             return {"stopReason": "cancelled"}
-        return {"stopReason": "end_turn"}
+        return {"stopReason": "end_turn", **self.ending}
+
+    def do_end_with(self, fields):
+        self.ending = fields
 
     def do_print(self, line):
         with self.writing:
