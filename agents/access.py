@@ -4,8 +4,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from agents.models import Agent, Machine, Permission, Role
-from chat.access import as_uuid
+from agents.models import Agent, Machine, Permission, Role, Turn
+from chat.access import as_uuid, uuids_among
 from chat.errors import Conflict, NotFound, Refused
 
 
@@ -44,6 +44,15 @@ def agent_for(user: User, name_or_id: object) -> Agent:
         raise NotFound(
             f"There is no agent “{str(name_or_id)[:60]}”. Open agents: {names or 'none'}.",
         )
+    return found
+
+
+def turn_for(user: User, id: object) -> Turn:
+    """One that has a message."""
+    mine = Turn.objects.filter(agent__in=agents_of(user), message__isnull=False)
+    found = mine.select_related("agent", "message", "joined").filter(pk__in=uuids_among(id)).first()
+    if not found:
+        raise NotFound("There is no such turn.")
     return found
 
 

@@ -80,14 +80,7 @@ def configure_agent(agent: Agent, *, mode: str = "", model: str = "") -> None:
     """A person's action: the mode may be one that does not ask."""
     agent = locked(agent.pk)
     if mode:
-        offered = [option.id for option in agent.offers.modes]
-        check_mode(
-            agent.provider_info,
-            agent.role,
-            mode,
-            offered=offered,
-            read_only=agent.read_only,
-        )
+        check_mode_of(agent, mode)
     if model and model not in [option.id for option in agent.offers.models]:
         raise Refused(f"{agent.name} does not offer the model “{model}”.")
     agent.mode = mode or agent.mode
@@ -95,6 +88,11 @@ def configure_agent(agent: Agent, *, mode: str = "", model: str = "") -> None:
     if agent.live or agent.busy:
         rpc.tell(agent, errands.Configure(), Context(mode=agent.mode, model=agent.model))
     refresh(agent)
+
+
+def check_mode_of(agent: Agent, mode: str) -> None:
+    offered = [option.id for option in agent.offers.modes]
+    check_mode(agent.provider_info, agent.role, mode, offered=offered, read_only=agent.read_only)
 
 
 def check_mode(

@@ -1,6 +1,7 @@
 """Messages to an agent, from being sent until their turn begins."""
 
 from collections.abc import Sequence
+from enum import StrEnum, auto
 from typing import Any
 
 from django.db import transaction
@@ -9,7 +10,7 @@ from django.utils import timezone
 
 from agents import rpc
 from agents.access import check_not_revoked, locked
-from agents.actions.turns import stop_turn
+from agents.actions.turns import excerpt, stop_turn
 from agents.models import Agent, Turn
 from agents.policy.titles import title_for
 from agents.runner.protocol import errands
@@ -22,6 +23,14 @@ from chat.models import Kind, Message, Status
 from chat.payloads import ErrorData, Recovery, UserData
 
 INTERRUPTED = "Your last turn was interrupted, perhaps halfway through a change. It was:"
+RETRACTION = "I sent this by mistake. Ignore it, and go on with what you were doing before it:"
+
+
+class TakenBack(StrEnum):
+    WITHDRAWN = auto()
+    STOPPED = auto()
+    RETRACTED = auto()  # it is part of another turn, which goes on
+    ENDED = auto()
 
 
 @transaction.atomic
@@ -113,6 +122,23 @@ def withdraw(message: Message) -> None:
 
 
 @transaction.atomic
+def take_back(turn: Turn) -> TakenBack:
+    """Never stops a turn that another message began."""
+    agent = locked(turn.agent_id)
+    turn = agent.turns.get(pk=turn.pk)
+    state = turn.state
+    if state in Turn.OPEN:
+        _drop(agent, turn)
+    # One that is being steered may have arrived. Being dropped, it at least never runs as a turn of its own.
+    if state == Turn.State.STEERING or (turn.joined and turn.joined.state == Turn.State.RUNNING):
+        _retract(agent, turn)
+        return TakenBack.RETRACTED
+    if state == Turn.State.RUNNING:
+        return TakenBack.STOPPED
+    return TakenBack.WITHDRAWN if state in Turn.WAITING else TakenBack.ENDED
+
+
+@transaction.atomic
 def send_now(message: Message) -> None:
     agent, turn = _queued(message)
     turn.urgent = True
@@ -177,6 +203,13 @@ def _drop(agent: Agent, turn: Turn) -> None:
         agent.title = _title(agent, following.task) if following else ""
     stop_turn(agent, turn)
     _changed(agent)
+
+
+def _retract(agent: Agent, turn: Turn) -> None:
+    text = f"{RETRACTION}\n\n{excerpt(turn.task)}"
+    if not agent.turns.filter(created_at__gt=turn.created_at, message__text=text).exists():
+        retraction = message_agent(agent, text, asked_in=turn.asked_in)
+        _steer_natively(locked(agent.pk), retraction)
 
 
 def _title(agent: Agent, task: str) -> str:

@@ -5,8 +5,11 @@ from routing.llm.model import Json
 from routing.tools import Tool, offered
 
 # The prompt already tells most of this, and instant commands do the rest.
-NOT_FOR_SMALL = {"list_agents", "wait_agent", "list_projects", "list_connections", "list_conversations", "switch_mode"}
-OPTIONAL_FOR_SMALL = {"task", "provider", "role", "machine", "agent", "place", "topic"}
+NOT_FOR_SMALL = {
+    "list_agents", "wait_agent", "list_projects", "list_connections", "list_conversations", "switch_mode",
+    "rename_agent", "configure_agent", "spending",
+}  # fmt: skip
+OPTIONAL_FOR_SMALL = {"task", "provider", "role", "machine", "agent", "place", "topic", "at"}
 
 
 def tools_for(situation: Situation) -> dict[str, Tool]:

@@ -65,6 +65,10 @@ class Belongings:
         yield self.tool("steer_agent", agent=agent, text="Hello")
         for name in ("wait_agent", "read_agent", "agent_status", "current_task", "last_reply", "stop_agent"):
             yield self.tool(name, agent=agent)
+        yield self.tool("spending", agent=agent)
+        yield self.tool("rename_agent", agent=agent, title="Retitled")
+        yield self.tool("configure_agent", agent=agent, mode="bold")
+        yield self.tool("take_back", turn=self.owner.tool("steer_agent", agent=agent, text="Oops")["turnId"])
         yield self.tool("open_page", page="agent", agent=agent)
         for page in ("", "/bar", "/changes", "/completions?q=@a"):
             yield self.get(f"/agents/{agent}{page}")
