@@ -1,17 +1,25 @@
 """Sentences as vectors, from a small local model. Until that is downloaded, there are none."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, lru_cache
+from importlib import import_module
 from pathlib import Path
+from time import sleep
 from typing import TypeAlias
 
 import numpy as np
 from django.conf import settings
+from filelock import FileLock
 from numpy.typing import NDArray
 
 logger = logging.getLogger(__name__)
+
+# onnxruntime reads this when it is imported. Without it, it reports its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Of length 1, so that `a @ b` is the cosine.
 Vector: TypeAlias = NDArray[np.float32]
@@ -21,6 +29,9 @@ WEIGHTS = "onnx/model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
 MOST_TOKENS = 64
 MOST_CHARACTERS = 600
+# Seconds between tries at the download.
+FIRST_PAUSE = 5.0
+LONGEST_PAUSE = 600.0
 
 _loading = threading.Lock()
 
@@ -38,7 +49,8 @@ def folder() -> Path:
 
 
 def is_off() -> bool:
-    return settings.MEANING.lower() == "none"
+    """It is also off for a program that uses the grammar without setting Django up."""
+    return not settings.configured or settings.MEANING.lower() == "none"
 
 
 def is_there() -> bool:
@@ -46,42 +58,45 @@ def is_there() -> bool:
 
 
 def fetch() -> None:
-    """Each file arrives whole or not at all. A folder of the user's own is left alone."""
-    if settings.MEANING or is_there():
+    """Each file arrives whole or not at all, and once for all processes. A folder of the user's own is left alone."""
+    if not _is_awaited():
         return
     from huggingface_hub import hf_hub_download
 
-    for name in (WEIGHTS, TOKENIZER):
-        hf_hub_download(REPOSITORY, name, local_dir=folder())
+    folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder()}.lock"):
+        for name in (WEIGHTS, TOKENIZER):
+            if not (folder() / name).is_file():
+                hf_hub_download(REPOSITORY, name, local_dir=folder())
 
 
-def prepare() -> None:
-    """Fetches and loads the model in the background."""
-    threading.Thread(target=_prepare, name="meaning", daemon=True).start()
+def prepare(*, then: Callable[[], object] = lambda: None) -> threading.Thread:
+    """Fetches and loads the model in the background, and `then` does what needs it.
+
+    Call it before starting other threads: it imports its libraries first, which two threads must not do at once.
+    """
+    if not is_off():
+        libraries = ["onnxruntime", "tokenizers"]
+        if _is_awaited():
+            libraries.append("huggingface_hub.file_download")
+        for name in libraries:
+            with suppress(ImportError):  # using it says what is wrong
+                import_module(name)
+    thread = threading.Thread(target=_prepare, args=[then], name="meaning", daemon=True)
+    thread.start()
+    return thread
 
 
-def _prepare() -> None:
-    try:
-        fetch()
-    except Exception as error:
-        logger.error("The model for meaning could not be downloaded: %s", error)
-    embed("")
-
-
-@cache
-def _encoder(source: Path) -> Callable[[str], Vector] | None:
+def load(source: Path) -> Callable[[str], Vector]:
+    """For a damaged file, both libraries raise a bare Exception."""
     import onnxruntime
     from tokenizers import Tokenizer
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False
-    try:
-        session = onnxruntime.InferenceSession(source / WEIGHTS, options, providers=["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(str(source / TOKENIZER))
-    except Exception as error:  # both libraries raise a bare Exception
-        logger.error("The model for meaning in %s could not be loaded: %s", source, error)
-        return None
+    session = onnxruntime.InferenceSession(source / WEIGHTS, options, providers=["CPUExecutionProvider"])
+    tokenizer = Tokenizer.from_file(str(source / TOKENIZER))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MOST_TOKENS)
 
@@ -92,4 +107,37 @@ def _encoder(source: Path) -> Callable[[str], Vector] | None:
         mean = session.run(None, inputs)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)
 
+    encode("A model of another kind fails here, and not on a message.")
     return encode
+
+
+def _is_awaited() -> bool:
+    return not (settings.MEANING or is_there())
+
+
+def _prepare(then: Callable[[], object]) -> None:
+    _fetch_until_there()
+    if embed("") is not None:
+        then()
+    elif not (is_off() or is_there()):
+        logger.error("VOICEDEV_MEANING names %s, which lacks %s or %s.", folder(), WEIGHTS, TOKENIZER)
+
+
+def _fetch_until_there() -> None:
+    pause = FIRST_PAUSE
+    while True:
+        try:
+            return fetch()
+        except Exception as error:
+            logger.error("The model for meaning could not be downloaded, and is tried again in %d s: %s", pause, error)
+        sleep(pause)
+        pause = min(2 * pause, LONGEST_PAUSE)
+
+
+@cache
+def _encoder(source: Path) -> Callable[[str], Vector] | None:
+    try:
+        return load(source)
+    except Exception as error:
+        logger.error("The model for meaning in %s could not be loaded: %s", source, error)
+        return None

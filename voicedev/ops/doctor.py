@@ -18,6 +18,7 @@ from agents.runner.providers import launch
 from agents.runner.providers.registry import BUILT_IN, NODE_VERSION, Provider
 from chat.errors import Refused
 from chat.models import Preferences
+from chat.runtime import embeddings
 from chat.runtime.broadcast import broker as broker_client
 from chat.speech.config import SpeechError
 from chat.speech.decoding import decode
@@ -47,6 +48,7 @@ def checkups() -> Iterator[Finding]:
     yield database
     yield _audio()
     yield _speech(failed=health.get("speech") == "failed")
+    yield _meaning()
     yield _model(accounts.owner() if database.verdict == "ok" else None)
     yield _node()
     yield from _providers()
@@ -106,6 +108,23 @@ def _speech(*, failed: bool) -> Finding:
     if not heard:
         return Finding("BROKEN", "Speech", "A test sentence was not heard. Check the speech settings.")
     return Finding("ok", "Speech", f"Said “This is a test.” and heard “{heard}”")
+
+
+def _meaning() -> Finding:
+    folder = embeddings.folder()
+    if embeddings.is_off():
+        return Finding("absent", "Meaning", "VOICEDEV_MEANING turns it off, so only exact wordings are understood.")
+    if not settings.MEANING and not embeddings.is_there():
+        return Finding("absent", "Meaning", "Its model is not downloaded yet. `voicedev up` does that.")
+    remedy = "Check VOICEDEV_MEANING." if settings.MEANING else "Delete that folder, and restart `voicedev up`."
+    if not embeddings.is_there():
+        return Finding("BROKEN", "Meaning", f"{folder} lacks {embeddings.WEIGHTS} or {embeddings.TOKENIZER}. {remedy}")
+    try:
+        embeddings.load(folder)
+    except Exception as error:
+        reason = " ".join(str(error).split()).rstrip(".")
+        return Finding("BROKEN", "Meaning", f"The model in {folder} does not load ({reason}). {remedy}")
+    return Finding("ok", "Meaning", f"The model in {folder} loads.")
 
 
 def _model(owner: User | None) -> Finding:

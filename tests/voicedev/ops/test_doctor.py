@@ -4,6 +4,7 @@ import re
 import pytest
 
 from agents.runner.providers.registry import NODE_VERSION
+from chat.runtime import embeddings
 from tests.support.install import SCRIPTED
 from tests.support.programs.real_agents import PACKAGES
 
@@ -46,6 +47,23 @@ def test_a_decoder_that_fails_on_a_browsers_recording_is_broken(doctor, tmp_path
 
     assert code == 1
     assert line.startswith(f"BROKEN Audio A voice note in {name} cannot be decoded: open() got an unexpected")
+
+
+def test_the_model_for_meaning_is_absent_until_it_is_downloaded_and_when_it_is_off(doctor, tmp_path):
+    assert doctor("Meaning")[1].startswith("ok Meaning")
+    assert doctor("Meaning", VOICEDEV_CACHE=str(tmp_path / "empty"))[1].startswith("absent Meaning Its model is not")
+    assert doctor("Meaning", VOICEDEV_MEANING="none")[1].startswith("absent Meaning VOICEDEV_MEANING turns it off")
+
+
+def test_a_model_for_meaning_that_is_damaged_is_broken(doctor, tmp_path):
+    (tmp_path / "onnx").mkdir()
+    for name in (embeddings.WEIGHTS, embeddings.TOKENIZER):
+        (tmp_path / name).write_text("ruined")
+
+    code, line = doctor("Meaning", VOICEDEV_MEANING=str(tmp_path))
+
+    assert code == 1
+    assert line.startswith("BROKEN Meaning") and line.endswith("Check VOICEDEV_MEANING.")
 
 
 @pytest.mark.parametrize(
