@@ -38,6 +38,20 @@ operators:
   to: to
   from: from, away from
 
+# What follows "Math." in JavaScript or "math." in Python, for each operator that is called with brackets.
+functions:
+  sqrt: sqrt
+  cbrt: cbrt
+  "^": pow
+  factorial: factorial
+  abs: abs, fabs
+  round: round
+  floor: floor
+  ceil: ceil
+  trunc: trunc
+  min: min
+  max: max
+
 ordinals:
   2: half, halves, second
   3: third, thirds

@@ -1,10 +1,11 @@
 """A calculator with exact fractions and bounds on length, depth and size."""
 
 import math
+from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from routing.instant.sums.tokens import VOCABULARY, NotASum, Token, pieces, tokens
+from routing.instant.sums.tokens import CONSTANTS, VOCABULARY, Function, NotASum, Token, pieces, tokens
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 40
@@ -15,6 +16,12 @@ _TOO_SMALL = "That number is too small for me to work out."
 _BY_ZERO = "I can't divide by zero."
 _VERBS = ("add", "sum", "product", "average", "subtract", "multiply", "divide", "how_many", "difference")
 _FUNCTIONS = ("sqrt", "cbrt", "factorial_of", "double", "triple")
+_TO_WHOLE: dict[str, Callable[[Fraction], int]] = {
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "trunc": math.trunc,
+    "round": lambda value: math.floor(value + Fraction(1, 2)),  # as in JavaScript, a half goes up
+}
 
 
 def calculate(expression: str) -> str:
@@ -51,7 +58,7 @@ class _Sum:
         self.rest = found[::-1]
         self.dry = dry
         self.depth = 0
-        self.exact = Fraction(math.pi) not in found
+        self.exact = True
 
     def result(self) -> Fraction:
         value = self.sentence()
@@ -157,8 +164,26 @@ class _Sum:
         elif self.rest:
             token = self.rest.pop()
             if isinstance(token, Fraction):
+                self.exact &= token not in CONSTANTS.values()
                 return token
+            if isinstance(token, Function):
+                return self.call(token)
         raise NotASum
+
+    def call(self, function: Function) -> Fraction:
+        was_exact = self.exact
+        value = self.after("(")
+        others = []
+        while self.take(","):
+            others.append(self.terms())
+        if not self.take(")") or not function.takes(1 + len(others)):
+            raise NotASum
+        for other in others or [value]:
+            value = self.apply(function.operator, value, other)
+        # A double has 15 digits, so rounding cannot make a longer number exact.
+        if function.operator in _TO_WHOLE and abs(value) < 10**12:
+            self.exact = was_exact
+        return value
 
     def apply(self, operator: str, left: Fraction, right: Fraction) -> Fraction:
         if self.dry:
@@ -188,6 +213,14 @@ class _Sum:
                 return left / right
             case "mod" | "%":
                 return left % right
+            case "min":
+                return min(left, right)
+            case "max":
+                return max(left, right)
+            case "abs":
+                return abs(left)
+            case _ if operator in _TO_WHOLE:
+                return Fraction(_TO_WHOLE[operator](left))
             case "double":
                 return left * 2
             case "triple":

@@ -2,12 +2,30 @@
 
 import math
 import re
+from dataclasses import dataclass
 from fractions import Fraction
 
 from routing.instant import files
 from routing.instant.slots.numbers import NUMBER_WORDS, SCALES, numbers_at
 
-Token = Fraction | str
+
+@dataclass(frozen=True)
+class Function:
+    """As in "Math.pow(2, 8)"."""
+
+    operator: str
+
+    def takes(self, count: int) -> bool:
+        return self.operator in ("min", "max") or count == (2 if self.operator == "^" else 1)
+
+
+Token = Fraction | Function | str
+CONSTANTS = {
+    "pi": Fraction(math.pi),
+    "math.pi": Fraction(math.pi),
+    "math.tau": Fraction(math.tau),
+    "math.e": Fraction(math.e),
+}
 
 
 class NotASum(ValueError):
@@ -20,16 +38,26 @@ _OPERATORS = {
     tuple(phrase.split()): name for name, text in _DATA["operators"].items() for phrase in files.phrases(text)
 }
 _ORDINALS = {word: int(value) for value, text in _DATA["ordinals"].items() for word in files.phrases(text)}
+_FUNCTIONS = {
+    f"math.{name}": Function(operator) for operator, text in _DATA["functions"].items() for name in files.phrases(text)
+}
 _LONGEST = max(map(len, _OPERATORS))
-_PIECE = re.compile(r"[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?(?:(?:st|nd|rd|th)\b)?|\.[0-9]+|[a-z]+|\*\*|\S")
+_PIECE = re.compile(
+    r"[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?(?:(?:st|nd|rd|th)\b)?|\.[0-9]+|(?:math\.)?[a-z]+|\*\*|\S"
+)
 _NTH = re.compile(r"([0-9]{1,4})(?:st|nd|rd|th)")
 
 VOCABULARY = NUMBER_WORDS | _ORDINALS.keys() | {word for phrase in _OPERATORS for word in phrase}
 VOCABULARY |= {"a", "point", "pi", "the", ",", "$"}
+VOCABULARY |= {word for name in (*_FUNCTIONS, *CONSTANTS) for word in (name, *name.split("."))}
 
 
 def pieces(expression: str) -> list[str]:
-    text = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", expression.lower())
+    text = re.sub(r"(?<=[a-z])-(?=[a-z])(?!math\.)", " ", expression.lower())
+    if "math." in text:
+        # In "Math.max(1,200)" the comma parts two numbers.
+        calls, bracket, rest = text.rpartition(")")
+        text = calls.replace(",", ", ") + bracket + rest
     if re.search(r"[a-z]{2}|÷|[0-9]/[0-9]{1,9} / ", text):
         # In "10 divided by 1/2" and "1/2 / 1/4", a fraction written tight is one number.
         text = re.sub(r"(?<![0-9./^*])([0-9]+/[0-9]+)(?![0-9./^*])", r"(\1)", text)
@@ -66,8 +94,10 @@ def _next(words: list[str], at: int, before: list[Token]) -> tuple[int, list[Tok
         return _with_fraction(words, at + 1, Fraction(1))
     if word == "half":
         return at + 1, [Fraction(1, 2)]
-    if word == "pi":
-        return at + 1, [Fraction(math.pi)]
+    if word in CONSTANTS:
+        return at + 1, [CONSTANTS[word]]
+    if word in _FUNCTIONS:
+        return at + 1, [_FUNCTIONS[word]]
     if word in ("the", "$"):
         return at + 1, []
     if word == ",":
