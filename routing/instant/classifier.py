@@ -39,7 +39,15 @@ class Classification:
     reason: str
 
 
+_NO_KEYWORD = Classification("general", "ambiguous", "no keyword matched")
+
+
 def classify(text: str, keywords: Mapping[str, Sequence[str]]) -> Classification:
+    found = by_keywords(text, keywords)
+    return _by_meaning(text, keywords) if found == _NO_KEYWORD else found
+
+
+def by_keywords(text: str, keywords: Mapping[str, Sequence[str]]) -> Classification:
     prose = _prose(text)
     if is_small_talk(text):
         return Classification("casual", "high", "small talk")
@@ -52,7 +60,7 @@ def classify(text: str, keywords: Mapping[str, Sequence[str]]) -> Classification
             score = sum(PHRASE if len(term.split()) > 1 else WORD for term in found.values())
             scores[role] = (score, found)
     if not scores:
-        return Classification("general", "ambiguous", "no keyword matched")
+        return _NO_KEYWORD
     role = max(scores, key=lambda name: scores[name][0])
     score, found = scores[role]
     reason = "matched " + ", ".join(f'"{term}"' for term in found.values())
@@ -61,6 +69,18 @@ def classify(text: str, keywords: Mapping[str, Sequence[str]]) -> Classification
     if len(prose.split()) > 2:
         return Classification(role, "moderate", reason)
     return Classification("general", "ambiguous", f"{reason}, in too short a message")
+
+
+def _by_meaning(text: str, keywords: Mapping[str, Sequence[str]]) -> Classification:
+    """Never high, which would give an agent that role's limits on a guess."""
+    from routing.instant.likeness import likest_role  # here, so that this module loads without Django
+
+    prose = _prose(text)
+    likest = likest_role(prose, keywords) if len(prose.split()) > 2 else None
+    if not likest:
+        return _NO_KEYWORD
+    role, closest = likest
+    return Classification(role, "moderate", f'close in meaning to "{closest}"')
 
 
 def complexity(text: str) -> Literal["low", "medium", "high"]:
@@ -138,7 +158,7 @@ def _clauses(prose: str) -> list[list[str]]:
     return _openings(_CLAUSE.split(prose))
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
@@ -155,7 +175,7 @@ def _stem(word: str) -> str:
 def _stems(text: str) -> str:
     """The stems between spaces, less articles, so that "fixing the bugs" holds the phrase "fix bug"."""
     words = re.findall(r"[^\W_]+[+#]*", text.lower())
-    return f" {' '.join(_stem(word) for word in words if word not in _ARTICLES)} "
+    return f" {' '.join(stem(word) for word in words if word not in _ARTICLES)} "
 
 
 @lru_cache(maxsize=4096)

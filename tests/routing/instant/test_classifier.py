@@ -36,7 +36,7 @@ KEYWORDS = {
         pytest.param("", "general", "ambiguous", id="empty"),
     ],
 )
-def test_keywords_are_scored_per_role(text, category, confidence):
+def test_keywords_are_scored_per_role(text, category, confidence, without_meaning):
     found = classify(text, KEYWORDS)
     assert (found.category, found.confidence) == (category, confidence)
 
