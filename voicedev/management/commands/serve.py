@@ -50,11 +50,12 @@ def serve_web(endpoints: list[str]) -> None:
 
     from chat.runtime import embeddings
     from chat.runtime.engines import speech
+    from routing.warm_up import warm_up
     from voicedev.server.back_pressure import PacedFactory
     from voicedev.server.body_limits import LimitedFactory
 
+    embeddings.prepare(then=warm_up)
     speech.load()
-    embeddings.prepare()
     # daphne has no option for these.
     server.HTTPFactory = LimitedFactory
     server.WebSocketFactory = PacedFactory
