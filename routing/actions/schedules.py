@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.actions.spawn import Order, check_order, place_order
-from chat.actions import post_notice
+from chat.actions import post_notice, set_preferences
 from chat.errors import Refused
 from chat.models import Preferences
 from chat.payloads import News
@@ -37,6 +37,20 @@ def next_time(cron: str, zone: ZoneInfo, not_before: datetime | None = None) -> 
         return next(CronSim(cron, after.astimezone(zone)))
     except (CronSimError, StopIteration) as error:
         raise Refused(f"“{cron}” is not a cron expression that ever comes due. {error}") from error
+
+
+@transaction.atomic
+def set_time_zone(user: User, name: str) -> None:
+    """What repeats keeps its time of day, and so moves. A single reminder keeps its moment, and what is due fires."""
+    before = Preferences.of(user).zone
+    set_preferences(user, time_zone=name)
+    zone = Preferences.of(user).zone
+    now = timezone.now()
+    for schedule in schedules_of(user).exclude(cron="").filter(due_at__gt=now):
+        was_put_off = schedule.due_at > next_time(schedule.cron, before)
+        start = schedule.due_at.astimezone(before).replace(tzinfo=zone) if was_put_off else None
+        row = Schedule.objects.filter(pk=schedule.pk, due_at=schedule.due_at)
+        row.update(due_at=next_time(schedule.cron, zone, start))
 
 
 def in_words(moment: datetime, zone: ZoneInfo) -> str:

@@ -18,6 +18,7 @@ from chat.models import Preferences
 from chat.runtime.background import in_thread
 from chat.runtime.engines import speech
 from chat.views import done, go_to, htmx_of
+from routing.actions.schedules import set_time_zone
 from routing.llm.model import Model
 from routing.llm.presets import PRESETS, Preset
 from routing.orchestrator import agent_loop
@@ -55,7 +56,7 @@ def mode(request: HttpRequest) -> HttpResponse:
 @require_POST
 def time_zone(request: HttpRequest) -> HttpResponse:
     form = TimeZoneForm.read(request)
-    set_preferences(user_of(request), time_zone=form["time_zone"])
+    set_time_zone(user_of(request), form["time_zone"])
     return done()
 
 

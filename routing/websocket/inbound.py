@@ -10,9 +10,10 @@ from agents.actions.permissions import answer_request
 from agents.actions.queue import message_agent
 from agents.actions.rejections import reject_with_reason
 from chat.access import message_for
-from chat.actions import check_text, is_new, set_preferences
+from chat.actions import check_text, is_new
 from chat.models import Conversation, Message, Preferences
 from routing.actions import exchanges
+from routing.actions.schedules import set_time_zone
 from routing.context import Origin, situation_of
 from routing.models import Exchange
 from routing.orchestrator.dispatch import Plan
@@ -65,4 +66,4 @@ def answer(user: User, frame: frames.AnswerPermission) -> None:
 def adopt_time_zone(user: User, name: str) -> None:
     """The first browser's zone is the user's until they choose another."""
     if not Preferences.of(user).time_zone and name in available_timezones():
-        set_preferences(user, time_zone=name)
+        set_time_zone(user, name)

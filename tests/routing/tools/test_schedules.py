@@ -43,6 +43,24 @@ def test_a_reminder_that_repeats_is_told_and_stays(desk):
     assert local_due(desk) > timezone.now() and local_due(desk).hour == 9
 
 
+def test_a_change_of_time_zone_moves_what_repeats_and_nothing_else(desk, client):
+    set_preferences(desk.owner, time_zone="Asia/Tokyo")
+    remind(desk.caller(), "Stretch", cron="0 9 * * *")
+    remind(desk.caller(), "Put off", timezone.now() + timedelta(days=10), "0 9 * * *")
+    remind_of(desk, "Once")
+    before = dict(Schedule.objects.values_list("text", "due_at"))
+
+    client.force_login(desk.owner)
+    client.post("/settings/time-zone", {"time_zone": "America/Lima"})
+
+    after = dict(Schedule.objects.values_list("text", "due_at"))
+    lima = Preferences.of(desk.owner).zone
+    assert after["Stretch"].astimezone(lima).hour == 9
+    assert after["Stretch"] - timezone.now() <= timedelta(days=1)
+    assert after["Put off"] - before["Put off"] == timedelta(hours=14)
+    assert after["Once"] == before["Once"]
+
+
 def test_a_time_puts_off_the_start_of_a_reminder_that_repeats(desk):
     start = timezone.now() + timedelta(days=10)
 
