@@ -7,7 +7,7 @@ from pydantic import Field
 from agents.access import agent_for, open_agents
 from agents.actions import lifecycle, spawn
 from agents.actions.queue import message_agent
-from agents.actions.turns import excerpt
+from agents.actions.turns import excerpt, report
 from agents.actions.waiting import wait_for_agent, wait_for_turn
 from agents.models import Agent, Turn
 from agents.policy.connections import shortfall
@@ -17,7 +17,7 @@ from chat.models import Kind
 from chat.runtime.background import in_thread
 from routing.actions import memory
 from routing.instant.shell import explicit_command
-from routing.tools.phrases import state_of, states_of
+from routing.tools.phrases import answer_of, state_of, states_of
 from routing.tools.registry import Caller, Name, Outcome, Text, confirmation, tool
 
 LONGEST_WAIT = 3600
@@ -67,7 +67,7 @@ async def spawn_agent(
     result = {**_summary(agent), "outcome": spawned.outcome, "turnId": str(turn.id) if turn else None}
     if blocking and turn:
         turn = await wait_for_turn(turn, caller.may_wait(LONGEST_WAIT))
-        say = excerpt(turn.reply) or await in_thread(state_of, turn.agent)
+        say = await in_thread(_result_of, turn)
         return Outcome(say, result | {"state": turn.agent.state, "reply": turn.reply}, quotes=True)
     return Outcome(_about_the_start(agent, spawned.outcome, task), result, turn)
 
@@ -159,6 +159,12 @@ def close_agent(caller: Caller, agent: Name) -> Outcome:
 def last_reply_of(agent: Agent) -> str:
     replies = agent.conversation.messages.filter(kind=Kind.ASSISTANT).order_by("position")
     return replies.values_list("text", flat=True).last() or ""
+
+
+def _result_of(turn: Turn) -> str:
+    if turn.state == Turn.State.DONE and turn.reply.strip():
+        return answer_of(turn, excerpt(turn.reply))
+    return state_of(turn.agent) if turn.state in Turn.OPEN else report(turn.agent, turn)
 
 
 def _about_the_start(agent: Agent, outcome: str, task: str) -> str:

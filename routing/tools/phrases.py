@@ -1,11 +1,13 @@
 """States and lists, in words that are short enough to say."""
 
+import re
 from collections.abc import Sequence
 
-from agents.models import Agent, Permission
+from agents.models import Agent, Permission, Turn
 from chat.rendering.markdown import as_plain_text
 
 MOST_LISTED = 8
+BLOCK_START = re.compile(r"[#>|]|```|~~~|(?:[-*+]|\d+[.)])\s|.*\n[-=|: ]{3}")
 STATES = {
     "starting": "is starting",
     "idle": "is idle",
@@ -42,6 +44,19 @@ def gist(text: str, longest: int) -> str:
         return line
     whole_words = line[:longest].rsplit(maxsplit=1)[0]
     return f"{whole_words.rstrip('.,;:')}…"
+
+
+def said_by(speaker: str, words: str) -> str:
+    """A heading, a list or a block of code keeps the start of its line."""
+    gap = "\n\n" if BLOCK_START.match(words) else " "
+    return f"{speaker} said:{gap}{words}"
+
+
+def answer_of(turn: Turn, words: str) -> str:
+    """An agent's first answer also says where it works, as the user has not met it yet."""
+    agent = turn.agent
+    is_known = agent.turns.filter(created_at__lt=turn.created_at).exists()
+    return said_by(agent.name if is_known else f"{agent.name} in {agent.project}", words)
 
 
 def state_of(agent: Agent) -> str:

@@ -17,8 +17,9 @@ from chat.errors import Refused
 from chat.runtime.broadcast import USERS
 from routing.questions import Choice, ChoiceQuestion
 from routing.tools.agents import last_reply_of
-from routing.tools.phrases import listed, state_of, states_of
+from routing.tools.phrases import listed, said_by
 from routing.tools.registry import Caller, Name, Outcome, tool
+from routing.tools.status import overview_of, status_of
 
 MOST_NOTICES = 5
 # A button sends its words as the user's, so they must all be in plain sight.
@@ -58,10 +59,10 @@ def list_connections(caller: Caller) -> Outcome:
 
 @tool("coordination", read_only=True)
 def agent_status(caller: Caller, agent: Name = "") -> Outcome:
-    """The state of the workspace: what one agent, or each, is doing or waiting for."""
+    """The state of the workspace: what one agent, or each, is doing, has done or is waiting for."""
     agents = _chosen(caller, agent)
-    states = [{"name": one.name, "state": one.state, "activity": one.activity} for one in agents]
-    say = state_of(agents[0]) if len(agents) == 1 else states_of(agents)
+    states = [{"name": one.name, "title": one.title, "state": one.state, "activity": one.activity} for one in agents]
+    say = status_of(agents[0]) if agent else overview_of(agents)
     return Outcome(say, {"agents": states, **_about(agents)}, quotes=True)
 
 
@@ -76,7 +77,7 @@ def current_task(caller: Caller, agent: Name = "") -> Outcome:
         if turn:
             tasks[one.name] = turn.task
     say = " ".join(f"{name} is working on: {excerpt(task).rstrip('.')}." for name, task in tasks.items())
-    idle = state_of(agents[0]) if agent else "No agent has a task at the moment."
+    idle = status_of(agents[0]) if agent else "No agent has a task at the moment."
     return Outcome(say or idle, {"tasks": tasks, **_about(agents)}, quotes=True)
 
 
@@ -85,7 +86,7 @@ def last_reply(caller: Caller, agent: Name) -> Outcome:
     """The last thing that an agent said."""
     found = agent_for(caller.user, agent)
     reply = last_reply_of(found)
-    say = f"{found.name} said: {excerpt(reply)}" if reply else f"{found.name} has not said anything yet."
+    say = said_by(found.name, excerpt(reply)) if reply else f"{found.name} has not said anything yet."
     return Outcome(say, {"agentId": str(found.id), "reply": reply}, quotes=True)
 
 
