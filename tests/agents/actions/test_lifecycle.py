@@ -63,6 +63,15 @@ def test_a_name_that_cannot_tell_an_agent_apart_is_refused(desk, name):
     assert (agent.name, agent.conversation.title) == ("Login fixer", "Login fixer")
 
 
+def test_a_title_is_shown_beside_the_name_and_is_changed_in_the_menu(user, project):
+    agent = user.spawn(project, "Please fix the login bug", name="Atlas")
+    assert "Fix the login bug" in user.http.get("/").text
+
+    user.post(f"/agents/{agent}/rename", name="Atlas", title="Sign-in <b>")
+
+    assert "Sign-in &lt;b&gt; ·" in user.http.get(f"/agents/{agent}").text
+
+
 def test_the_same_task_in_other_polite_words_goes_to_the_agent_that_has_it(desk):
     first = desk.spawn("Fix the login bug")
 
