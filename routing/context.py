@@ -19,8 +19,16 @@ from agents.runner.providers.registry import BUILT_IN
 from chat.models import Mode, Preferences
 from routing.instant import KnownAgent, Scene
 from routing.llm.model import Model
-from routing.models import Exchange
-from routing.questions import Confirmation, LapsedConfirmation, Question, parse_question
+from routing.models import Example, Exchange
+from routing.questions import (
+    Confirmation,
+    LapsedConfirmation,
+    Question,
+    ReadingQuestion,
+    ReminderQuestion,
+    parse_question,
+)
+from routing.recent import Recent, recent_in, tasks_of
 
 CONFIRM_WITHIN = timedelta(minutes=10)
 
@@ -59,6 +67,9 @@ class Situation:
     last_folder: str
     question: dict[str, Any] = field(default_factory=dict)
     asker: str | None = None
+    recent: Recent = field(default_factory=Recent)
+    tasks: dict[str, str] = field(default_factory=dict)  # by agent
+    examples: list[Example] = field(default_factory=list)
 
     @property
     def asked(self) -> Question:
@@ -81,7 +92,10 @@ class Situation:
         agents = []
         for agent in self.agents:
             project = names.get(agent.directory, agent.project)
-            agents.append(KnownAgent(str(agent.id), agent.name, agent.provider, project, agent.state))
+            task = f"{agent.title} {self.tasks.get(str(agent.id), '')}"
+            agents.append(
+                KnownAgent(str(agent.id), agent.name, agent.provider, project, agent.state, agent.title, task)
+            )
         return Scene(
             now=timezone.now().astimezone(self.preferences.zone),
             agents=agents,
@@ -90,7 +104,13 @@ class Situation:
             focus=str(self.focus.id) if self.focus else None,
             last_project=names.get(self.last_folder),
             asker=self.asker,
+            recent=self.recent.agents,
         )
+
+    @property
+    def answers_an_agent(self) -> bool:
+        """Whether the last thing that the user was told is a question from the agent in focus."""
+        return bool(self.recent.questioner) and self.recent.questioner == self.scene.focus
 
     @property
     def has_small_model(self) -> bool:
@@ -138,6 +158,9 @@ def situation_of(
         last_folder=_last_folder(user, agents, origin),
         question=_open_question(recent[0], origin, written_at) if recent else {},
         asker=_asker(user, origin),
+        recent=recent_in(conversation_id, recent, agents, written_at),
+        tasks=tasks_of(agents),
+        examples=list(user.examples.all()),
     )
 
 
@@ -161,12 +184,12 @@ def empty_situation() -> Situation:
 
 
 def _recent_exchanges(conversation_id: UUID | None, before: Exchange | None) -> list[Exchange]:
-    """Newest first."""
-    earlier = Exchange.objects.filter(conversation__in=[conversation_id])
+    """Newest first. Talk that was not for us changes nothing, and so leaves a question open."""
+    earlier = Exchange.objects.filter(conversation__in=[conversation_id]).exclude(intent=Exchange.NOT_FOR_US)
     earlier = earlier.exclude(state=Exchange.State.HELD).order_by("-created_at")
     if before:
         earlier = earlier.filter(created_at__lt=before.created_at)
-    return list(earlier.only("about", "question", "ended_at")[:10])
+    return list(earlier.only("conversation", "state", "intent", "about", "question", "created_at", "ended_at")[:10])
 
 
 def _focus(agents: list[Agent], origin: Origin, recent: list[Exchange]) -> Agent | None:
@@ -197,8 +220,15 @@ def _asker(user: User, origin: Origin) -> str | None:
 def _open_question(last: Exchange, origin: Origin, written_at: datetime) -> dict[str, Any]:
     if origin.reply_to not in ("", str(last.id)):
         return {}
-    if isinstance(last.asked, Confirmation) and not _can_confirm(last, origin, written_at):
-        return LapsedConfirmation(lapsed=True).as_json()
+    if _can_confirm(last, origin, written_at):
+        return last.question
+    match last.asked:
+        case Confirmation():
+            return LapsedConfirmation(lapsed=True).as_json()
+        case ReadingQuestion() as question:
+            return question.model_copy(update={"leads": False}).as_json()
+        case ReminderQuestion():
+            return {}
     return last.question
 
 

@@ -23,6 +23,7 @@ class Exchange(models.Model):
         CANCELLED = "cancelled"
 
     OPEN = (State.HELD, State.QUEUED, State.RUNNING)
+    NOT_FOR_US = "not_for_us"  # an intent
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="exchanges")

@@ -21,6 +21,8 @@ class QuestionKind(StrEnum):
     PROJECT = "project"
     CONFIRMATION = "confirmation"
     LAPSED = "lapsed"
+    READING = "reading"
+    REMINDER = "reminder"
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class ProjectQuestion(BaseQuestion):
 
 class Confirmation(BaseQuestion):
     confirm: PendingCall
+    then: list[PendingCall] = []  # made after it, if it succeeds
 
     @classmethod
     def of(cls, tool: str, mark: str = "", /, **arguments: Any) -> Self:
@@ -90,11 +93,40 @@ class LapsedConfirmation(BaseQuestion):
     lapsed: bool
 
 
+class OfferedReading(BaseModel):
+    """What one choice does."""
+
+    intent: str
+    calls: list[PendingCall] = []
+    answer: str = ""
+    question: dict[str, Any] = {}
+
+
+class ReadingQuestion(BaseQuestion):
+    """What a message meant, with a reading for each choice."""
+
+    readings: list[OfferedReading]
+    leads: bool = False  # a yes picks the first
+    said: str = ""  # the wording to learn, if its intent was in doubt
+    masked: str = ""
+
+
+class ReminderQuestion(BaseQuestion):
+    """Asks for whichever of the two is empty."""
+
+    when: str
+    about: str
+
+
 def _kind_of(stored: dict[str, Any]) -> QuestionKind:
     if stored.get("confirm"):
         return QuestionKind.CONFIRMATION
     if stored.get("lapsed"):
         return QuestionKind.LAPSED
+    if stored.get("readings"):
+        return QuestionKind.READING
+    if "when" in stored and "about" in stored:
+        return QuestionKind.REMINDER
     if stored.get("task"):
         return QuestionKind.PROJECT
     if stored.get("choices"):
@@ -109,6 +141,8 @@ Question = (
     | Annotated[ProjectQuestion, Tag(QuestionKind.PROJECT)]
     | Annotated[Confirmation, Tag(QuestionKind.CONFIRMATION)]
     | Annotated[LapsedConfirmation, Tag(QuestionKind.LAPSED)]
+    | Annotated[ReadingQuestion, Tag(QuestionKind.READING)]
+    | Annotated[ReminderQuestion, Tag(QuestionKind.REMINDER)]
 )
 NO_QUESTION = NoQuestion()
 _FROM_JSON: TypeAdapter[Question] = TypeAdapter(Annotated[Question, Discriminator(_kind_of)])

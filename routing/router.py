@@ -1,6 +1,5 @@
 """Choosing the cheapest path that can serve a message. Nothing here has an effect."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,14 @@ from agents.models import Agent
 from chat.models import Mode
 from routing.context import Situation
 from routing.instant import Call, Command, classifier, find_project, mode_override, understand
-from routing.questions import Confirmation, LapsedConfirmation, ProjectQuestion
+from routing.instant.understanding import is_small_talk
+from routing.meaning import commands as guessed
+from routing.meaning.asking import LONGEST_ANSWER, agent_alone_in
+from routing.meaning.places import around_a_machine
+from routing.meaning.repair import is_called_off, repaired
+from routing.meaning.sentence import Sentence
+from routing.meaning.splitting import series_in
+from routing.questions import Confirmation, LapsedConfirmation, ProjectQuestion, ReadingQuestion
 from routing.tools import served_by_orchestrator
 
 APPROVAL_INTENTS = ("yes", "no", "no_because", "approve", "reject", "always", "approve_all", "mixed_answer")
@@ -59,23 +65,25 @@ class Decision:
 
 
 def decide(text: str, situation: Situation) -> Decision:
-    text = _picked_choice(text, situation) or text
-    override, text = mode_override(text)
+    answer = None if situation.origin.to_agent else guessed.as_an_answer(Sentence(text, situation.scene), situation)
+    override, text = mode_override(_picked_choice(text, situation) or text)
     mode = override or situation.mode
     agent = Decision(text, mode, "agent", 3, "", situation.keywords)
     if situation.origin.to_agent:
         return replace(agent, reason="You sent it to an agent")
-    command = _command(text, situation, mode)
+    sentence = Sentence(repaired(text, situation.scene), situation.scene)
+    command = answer or _command(sentence, text, situation, mode)
     if command:
-        reason = f"The whole message is the instant command “{command.intent}”"
+        reason = "It answers my question" if answer else _reason_for(command)
         return replace(agent, handler="instant", tier=command.tier, reason=reason, command=command)
+    agent.text = sentence.text
     if mode in (Mode.FULL, Mode.QUICK):
         rest = "everything" if mode == Mode.FULL else "all but instant commands"
         return replace(agent, reason=f"{mode.title()} mode sends {rest} to an agent")
-    needs = classifier.needed_capabilities(text)
     if not situation.model:
-        return _without_a_model(agent, needs)
-    local = replace(agent, handler="orchestrator", tier=1, reason="No instant command matched, so the model chose")
+        return _without_a_model(agent)
+    reason = "No instant command matched, so the model chose"
+    local = replace(agent, text=text, handler="orchestrator", tier=1, reason=reason)
     if mode == Mode.HYBRID:
         return replace(local, reason="Hybrid mode tries the model before an agent")
     if mode == Mode.RACE and classifier.is_question(text):
@@ -83,15 +91,42 @@ def decide(text: str, situation: Situation) -> Decision:
     return local
 
 
-def _command(text: str, situation: Situation, mode: str) -> Command | None:
+def _reason_for(command: Command) -> str:
+    if command.guessed:
+        return f"By its meaning, the message is “{command.intent.replace('_', ' ')}”"
+    return f"The whole message is the instant command “{command.intent}”"
+
+
+def _command(sentence: Sentence, as_said: str, situation: Situation, mode: str) -> Command | None:
+    """The ladder of docs/understanding.md, from a repaired sentence up to the model."""
+    text = sentence.text
     if not text.strip():
         return Command("empty", 1, "The message is empty.", read_only=True)
+    exact = _on_a_machine(text, situation) or understand(text, situation.scene) or _as_an_answer(text, situation)
+    if exact and exact.intent in APPROVAL_INTENTS and text != as_said:
+        # An answer to a request counts only as it was said.
+        return _command(Sentence(as_said, situation.scene), as_said, situation, mode)
+    if is_called_off(sentence) and not (exact and exact.control):
+        return Command("decline", 1, "All right, I did nothing.")
+    has_a_model = situation.model and mode not in (Mode.QUICK, Mode.FULL)
+    may_hold_more = not exact or (exact.intent in ("tell", "start") and len(exact.calls) == 1)
+    series = series_in(sentence, situation) if may_hold_more else None
+    if series:
+        return None if has_a_model else guessed.for_a_series(series, sentence)
+    if exact:
+        return guessed.instead_of(exact, sentence, situation) or _in_context(exact, text, situation, mode)
+    command = guessed.by_meaning(sentence, situation, mode)
+    # Single words are often misheard, and a guess at one must not become a task.
+    if situation.origin.heard and len(text.split()) <= LONGEST_MUMBLE and not (command and command.control):
+        return Command("unclear", 4, control=True)
+    return command
+
+
+def _in_context(command: Command, text: str, situation: Situation, mode: str) -> Command | None:
+    """What the grammar matched, unless the last question, the mode or the user's own example says otherwise."""
     origin = situation.origin
-    command = _on_a_machine(text, situation) or understand(text, situation.scene) or _as_an_answer(text, situation)
-    if not command:
-        # Single words are often misheard, and a guess at one must not become a task.
-        is_mumble = origin.heard and len(text.split()) <= LONGEST_MUMBLE
-        return Command("unclear", 4, control=True) if is_mumble else None
+    if not command.control and guessed.was_taught_as_work(text, situation):
+        return None
     if _reason_is_for_us(command, situation):
         return Command("mixed_answer", 4, control=True) if command.intent == "reject" else None
     model_has_asked = situation.asked.by_model and situation.model and not origin.heard
@@ -111,10 +146,10 @@ def _command(text: str, situation: Situation, mode: str) -> Command | None:
 
 def _after_a_yes(text: str, situation: Situation) -> Command | None:
     match situation.asked:
-        case Confirmation(confirm=call):
+        case Confirmation(confirm=call, then=rest):
             if call.makes_a_rule and _may_mean_once(text, situation):
                 return Command("mixed_answer", 4, control=True)
-            return Command("confirm", 4, calls=(Call(call.tool, call.arguments),))
+            return Command("confirm", 4, calls=tuple(Call(one.tool, one.arguments) for one in (call, *rest)))
         case LapsedConfirmation():
             answer = "You had not just seen or heard that question in full, so I did nothing. Ask again."
             return Command("decline", 1, answer)
@@ -162,35 +197,33 @@ def _reason_is_for_us(command: Command, situation: Situation) -> bool:
 
 def _on_a_machine(text: str, situation: Situation) -> Command | None:
     """A command that starts an agent, with “on the desktop” in it."""
-    if len(situation.machines) < 2:
+    named = around_a_machine(text, situation)
+    if not named:
         return None
-    for machine in situation.machines:
-        name = "[-_ ]?".join(re.split("[-_]", machine.name))
-        found = re.search(rf"\bon (?:the |my )?{name}(?: machine)?\b,? ?", text[:500], re.IGNORECASE)
-        if not found:
-            continue
-        before = text[: found.start()]
-        after = text[found.end() :]
-        command = understand(f"{before}{after}".strip(), situation.scene)
-        if command and command.calls and command.intent in ("start", "run"):
-            # Inside a task, as in “fix the layout on the desktop”, it belongs to the task.
-            is_outside = all((call.arguments.get("task") or "") in after for call in command.calls)
-            if is_outside or (command.intent == "run" and " in " in before):
-                calls = [Call(call.tool, call.arguments | {"machine": machine.name}) for call in command.calls]
-                return replace(command, calls=tuple(calls))
-    return None
+    before, machine, after = named
+    command = understand(f"{before}{after}".strip(), situation.scene)
+    if not (command and command.calls and command.intent in ("start", "run")):
+        return None
+    # Inside a task, as in “fix the layout on the desktop”, it belongs to the task.
+    is_outside = all((call.arguments.get("task") or "") in after for call in command.calls)
+    if not (is_outside or (command.intent == "run" and " in " in before)):
+        return None
+    return replace(command, calls=tuple(Call(one.tool, one.arguments | {"machine": machine}) for one in command.calls))
 
 
 def _picked_choice(text: str, situation: Situation) -> str | None:
     """The message that an answer such as “shop” stands for, when the last reply offered choices."""
     question = situation.asked
-    if not question.choices or len(text.split()) > 5:
+    if not question.choices or len(text.split()) > LONGEST_ANSWER:
         return None
     said = text.strip(" .!").casefold()
     messages = {choice.label: choice.text for choice in question.choices}
     for label, message in messages.items():
         if label and label.casefold() == said:
             return message
+    agent = None if isinstance(question, ReadingQuestion) else agent_alone_in(Sentence(text, situation.scene))
+    if agent and agent.name in messages:
+        return messages[agent.name]
     if isinstance(question, ProjectQuestion):
         project = _just_a_project(text, situation)
         if project:
@@ -209,14 +242,10 @@ def _just_a_project(text: str, situation: Situation) -> str | None:
     return project if len(rest) <= len(name_words) else None
 
 
-def _without_a_model(agent: Decision, needs: frozenset[str]) -> Decision:
-    local = replace(agent, handler="orchestrator", tier=1)
-    if agent.topic.category == "casual":
-        return replace(local, reason="Small talk, and there is no model")
-    is_brief = len(agent.text.split()) <= 6 and classifier.complexity(agent.text) == "low"
-    if needs and is_brief and needs <= served_by_orchestrator():
-        about = " and ".join(sorted(needs))
-        return replace(local, reason=f"It seems to be about {about}, and there is no model")
+def _without_a_model(agent: Decision) -> Decision:
+    if is_small_talk(agent.text):
+        return replace(agent, handler="orchestrator", tier=1, reason="Small talk, and there is no model")
+    needs = classifier.needed_capabilities(agent.text)
     wanted = " and ".join(sorted(needs - served_by_orchestrator())).replace("_", " ")
     if wanted:
         return replace(agent, reason=f"It needs the {wanted}")

@@ -80,7 +80,7 @@ MOVED = {
     "routing.answering": ["routing.orchestrator.dispatch"],
     "routing.call.head_start": ["routing.call.prefetch"],
     "routing.classifier": ["routing.instant.classifier"],
-    "routing.commands": ["routing.orchestrator.commands"],
+    "routing.commands": ["routing.orchestrator.commands", "routing.orchestrator.calls"],
     "routing.consent": ["routing.orchestrator.approvals"],
     "routing.consumer": ["routing.consumers"],
     "routing.deciding": ["routing.router"],

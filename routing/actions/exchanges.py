@@ -23,7 +23,6 @@ from routing.models import Exchange
 ENDED = Channel("exchanges")  # keyed by conversation
 DEADLINE = timedelta(seconds=180)
 LOST_AFTER = timedelta(seconds=1)
-NOT_FOR_US = "not_for_us"
 State = Exchange.State
 
 
@@ -123,7 +122,15 @@ def overhear(exchange: Exchange) -> None:
     message = Message.objects.get(pk=exchange.message_id)
     timeline.update(message, data=UserData(overheard=True, answering=None, route=route))
     take_back_title(exchange.conversation, _title_from(message.text))
-    end(exchange, State.DONE, intent=NOT_FOR_US, mode=mode, handler=route.handler, tier=route.tier, reason=route.reason)
+    end(
+        exchange,
+        State.DONE,
+        intent=Exchange.NOT_FOR_US,
+        mode=mode,
+        handler=route.handler,
+        tier=route.tier,
+        reason=route.reason,
+    )
 
 
 def move_on(conversation_id: UUID) -> None:

@@ -244,7 +244,7 @@ class Call:
 
     def _is_complete(self, text: str) -> bool:
         command = decide(text, self._situation).command
-        return command is not None and (command.read_only or command.intent == "missed")
+        return command is not None and not command.guessed and (command.read_only or command.intent == "missed")
 
     def _may_go_on(self, text: str) -> bool:
         """People pause in “no, use pytest” and “yes, but”."""

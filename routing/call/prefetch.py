@@ -10,7 +10,7 @@ from chat.speech.clauses import Clauses
 from routing.call.speaker import Speaker
 from routing.llm.completion import load_client
 from routing.llm.model import Model
-from routing.orchestrator import agent_loop, commands, tool_loop
+from routing.orchestrator import agent_loop, calls, tool_loop
 from routing.orchestrator.dispatch import Plan
 from routing.tools import TOOLS, Caller
 
@@ -45,7 +45,7 @@ async def prepare_first_clause(plan: Plan, conversation: Conversation, speaker: 
             _prepare(command.answer, speaker)
         elif command and command.read_only and command.calls and TOOLS[command.calls[0].tool].read_only:
             caller = Caller(plan.situation.user, conversation, "command", plan.situation.origin)
-            outcome = await commands.run_call(caller, plan.situation, command.calls[0])
+            outcome = await calls.run_call(caller, plan.situation, command.calls[0])
             _prepare(outcome.say, speaker)
 
 

@@ -40,6 +40,10 @@ def explicit_command(text: str) -> str | None:
     return text if all(map(_is_command, commands)) else None
 
 
+def is_a_program(word: str) -> bool:
+    return word in _PROGRAMS
+
+
 def _mended(text: str) -> str:
     words = text.split(" ")
     for size in (3, 2, 1):

@@ -1,28 +1,25 @@
 """Carrying out an instant command."""
 
-from dataclasses import replace
-
-from chat.errors import Refused
 from chat.models import Kind, Message, Mode
 from chat.payloads import AssistantData, data_of
 from chat.runtime.background import in_thread
+from chat.timeline.writer import write
 from routing.actions import exchanges
-from routing.context import Situation
-from routing.instant import Call, Command
+from routing.actions.model_offer import offer_once
+from routing.instant import Command
 from routing.models import Exchange
-from routing.orchestrator import approvals, delegation
+from routing.orchestrator import approvals, calls, delegation
 from routing.orchestrator.reply import Reply
-from routing.questions import ANSWER_TOOL, ChoiceQuestion, Confirmation
+from routing.questions import ANSWER_TOOL
 from routing.router import APPROVAL_INTENTS
-from routing.tools import Caller, Outcome, run_tool
-
-EXAMPLES = "“status”, “start an agent in” a project, “tell” an agent something, “stop”, or “open settings”"
 
 
 async def obey(reply: Reply, command: Command) -> None:
     is_bare_stop = command.intent == "stop" and not (command.calls or command.choices)
     if _answers_a_request(command):
         await approvals.answer(reply, command)
+    elif command.intent == Exchange.NOT_FOR_US:
+        await write(exchanges.overhear, reply.exchange)
     elif command.intent == "repeat":
         reply.quotes = True
         await reply.finish(await in_thread(_last_words, reply.exchange))
@@ -33,18 +30,8 @@ async def obey(reply: Reply, command: Command) -> None:
 
 
 async def shrug(reply: Reply) -> None:
-    """What the orchestrator can say without a model."""
-    if reply.decision.topic.category == "casual":
-        await reply.finish("Okay.")
-    else:
-        await reply.finish(f"I didn't catch that as a command, and did nothing. Try {EXAMPLES}.")
-
-
-async def run_call(caller: Caller, situation: Situation, call: Call) -> Outcome:
-    arguments = {name: value for name, value in call.arguments.items() if value is not None}
-    if "directory" in arguments:
-        arguments["directory"] = situation.projects.get(arguments["directory"], arguments["directory"])
-    return await run_tool(caller, call.tool, arguments)
+    """What the orchestrator says to small talk without a model."""
+    await reply.finish("Okay.")
 
 
 def _answers_a_request(command: Command) -> bool:
@@ -54,25 +41,15 @@ def _answers_a_request(command: Command) -> bool:
 
 
 async def _call_tools(reply: Reply, command: Command) -> None:
-    said = [command.answer] if command.answer else []
-    if command.choices:
-        reply.question = ChoiceQuestion(choices=list(command.choices)).as_json()
-    caller = reply.caller("command")
-    asked = reply.situation.asked
-    if command.intent == "confirm" and isinstance(asked, Confirmation):
-        caller = replace(caller, confirmed=asked.confirm.mark)
-    for call in command.calls:
-        try:
-            outcome = await run_call(caller, reply.situation, call)
-        except Refused as error:
-            if reply.decision.mode == Mode.HYBRID and command.tier == 2 and not command.control:
-                await delegation.forward(reply, because=f"{call.tool} failed: {error}")
-                return
-            reply.state = Exchange.State.REFUSED
-            outcome = Outcome(str(error))
-        reply.note(outcome)
-        said.append(outcome.say)
-    await reply.finish(" ".join(said))
+    outcomes = await calls.make(reply, command)
+    errors = [outcome.say for outcome in outcomes if "error" in outcome.result]
+    if errors and reply.decision.mode == Mode.HYBRID and command.tier == 2 and not command.control:
+        reply.state = Exchange.State.DONE
+        await delegation.forward(reply, because=f"{command.calls[0].tool} failed: {errors[0]}")
+        return
+    # It follows the answer to a question back, so that it does not get between the two.
+    offer = await in_thread(offer_once, reply.situation.user) if command.lesson and not reply.question else ""
+    await reply.finish(f"{calls.told(command, outcomes)} {offer}".rstrip())
 
 
 def _last_words(exchange: Exchange) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any
 
+from agents.policy.projects import look_again
 from chat.errors import Refused
 from chat.models import Mode
 from chat.runtime.background import in_thread
@@ -14,6 +15,7 @@ from chat.utils.tasks import Tasks
 from routing.actions import exchanges
 from routing.context import Origin, Situation, situation_of
 from routing.llm.completion import Completion
+from routing.meaning.reading import UNKNOWN_PROJECT
 from routing.models import Exchange
 from routing.orchestrator import agent_loop, commands, delegation, modes, tool_loop
 from routing.orchestrator.reply import Ended, Reply, Voice
@@ -46,6 +48,9 @@ async def answer(exchange: Exchange, plan: Plan | None = None, voice: Voice | No
     """Ends the claimed exchange, whatever happens. Cancelling it stops the reply, and no agent."""
     try:
         plan = plan or await in_thread(plan_for, exchange)
+        if plan.decision.intent == UNKNOWN_PROJECT:  # it may have been cloned a moment ago
+            await in_thread(look_again, plan.situation.user)
+            plan = await in_thread(plan_for, exchange)
     except BaseException:
         await in_thread(exchanges.end, exchange, Exchange.State.FAILED, error="That message could not be routed.")
         raise

@@ -120,10 +120,9 @@ def _for_this_turn(situation: Situation, decision: Decision, tools: set[str]) ->
 def _workspace(situation: Situation, decision: Decision) -> str:
     agents = sorted(situation.agents, key=lambda agent: agent.addressed_at, reverse=True)[:30]
     machines = [f"{one.name} is {state_of_machine(one)}" for one in situation.machines]
-    topic = decision.topic
     remembered = []
     if situation.user.pk:
-        remembered = memory.bearing_on(situation.user, decision.text, topic.category)
+        remembered = memory.bearing_on(situation.user, decision.text, memory.topic_of(decision.text))
     facts: dict[str, Any] = {
         "agents": [_about(agent, briefly=situation.has_small_model) for agent in agents],
         "agent in focus": situation.focus.name if situation.focus else None,
@@ -134,6 +133,7 @@ def _workspace(situation: Situation, decision: Decision) -> str:
     }
     if situation.has_small_model:
         facts = _fitted(facts)
+        topic = decision.topic
         if topic.confidence != "ambiguous" and topic.category in situation.keywords:
             facts["likely role, unless the message says otherwise"] = topic.category
     return _lines("Workspace", facts)

@@ -146,8 +146,8 @@ class Reply:
         sees_buttons = origin.inline_ui and not origin.spoken
         if sees_buttons or isinstance(self.asked, Confirmation):
             return ""
-        labels = [choice.label for choice in self.asked.choices]
-        if all(label in self.text + ending for label in labels):
+        labels = [choice.label for choice in self.asked.choices if choice.label != "No"]
+        if all(label.casefold() in (self.text + ending).casefold() for label in labels):
             return ""
         return f" {listed(labels, 'or')}?"
 

@@ -14,7 +14,7 @@ def remind(match: Match) -> Command | None:
     words = match.free_words
     if holds_a_task(match) or _has_another_time(words) or (words and words[-1] in WORDS["dangling"]):
         return None
-    moment = _moment(match)
+    moment = moment_of(match)
     if moment is None:
         return None
     text = match.get("text", "Time is up").rstrip(".,?!")
@@ -36,7 +36,7 @@ def _times(match: Match) -> list[time]:
     return clock.readings(part) if clock else [time(_USUAL_HOURS[part])]
 
 
-def _moment(match: Match) -> datetime | None:
+def moment_of(match: Match) -> datetime | None:
     now = match.scene.now
     length = match.get("duration")
     if length:
@@ -80,13 +80,13 @@ def schedule(match: Match) -> Command | None:
     project = match.get("project") or find_project(task, match.scene.projects)
     if not project and words[0] == "run" and match.get("clock") and "in" not in words:
         project = match.scene.last_project
-    cron = _cron(match)
+    cron = cron_of(match)
     if not project or not cron:
         return None
     return match.call("schedule_task", {"task": task, "directory": project, "cron": cron})
 
 
-def _cron(match: Match) -> str | None:
+def cron_of(match: Match) -> str | None:
     if match.get("hourly"):
         return "0 * * * *"
     length = match.get("duration")

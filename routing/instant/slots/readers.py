@@ -113,7 +113,11 @@ def project(said: Utterance, at: int, scene: Scene) -> Found:
 def plain_project(said: Utterance, at: int, scene: Scene) -> Found:
     """A project whose name cannot begin a task, for where Whisper writes "and" for "in"."""
     if said.word(at) not in WORDS["work"] | WORDS["generic_folders"]:
-        yield from index(tuple(scene.projects)).exact(said, at)
+        yield from exact_project(said, at, scene)
+
+
+def exact_project(said: Utterance, at: int, scene: Scene) -> Found:
+    yield from index(tuple(scene.projects)).exact(said, at)
 
 
 def provider(said: Utterance, at: int, scene: Scene) -> Found:
@@ -163,6 +167,7 @@ READERS: dict[str, tuple[str, Reader]] = {
     "agent_name": ("agent", references.by_name),
     "project": ("project", project),
     "plain_project": ("project", plain_project),
+    "exact_project": ("project", exact_project),
     "provider": ("provider", provider),
     "exact_provider": ("provider", exact_provider),
     "text": ("text", rest),

@@ -23,7 +23,7 @@ def by_name(said: Utterance, at: int, scene: Scene, *, near: bool = False) -> Fo
 def certain(said: Utterance, at: int, scene: Scene) -> Found:
     """A reference that needs no guess at the spelling."""
     yield from by_name(said, at, scene)
-    yield from _described(said, at, scene, near=False)
+    yield from described(said, at, scene, near=False)
     yield from _pronoun(said, at, scene)
 
 
@@ -38,7 +38,7 @@ def likely(said: Utterance, at: int, scene: Scene) -> Found:
         yield end, tuple(agent for agent in scene.agents if agent.project in found)
     if not projects:
         yield from by_name(said, at, scene, near=True)
-        yield from _described(said, at, scene, near=True)
+        yield from described(said, at, scene, near=True)
 
 
 def _pronoun(said: Utterance, at: int, scene: Scene) -> Found:
@@ -49,7 +49,7 @@ def _pronoun(said: Utterance, at: int, scene: Scene) -> Found:
         yield at + 2, agents
 
 
-def _described(said: Utterance, at: int, scene: Scene, *, near: bool) -> Found:
+def described(said: Utterance, at: int, scene: Scene, *, near: bool) -> Found:
     """Reads "Claude", "the Codex agent", "the shop agent" and "the agent in shop"."""
     article = said.word(at) in ("the", "my")
     start = at + 1 if article else at

@@ -52,6 +52,8 @@ def _hours_and_minutes(words: list[str], at: int) -> Iterator[tuple[int, int, in
     elif words[at : at + 2] in (["half", "past"], ["quarter", "past"]):
         for end, hour in _whole_numbers(words, at + 2):
             yield end, hour, 30 if words[at] == "half" else 15
+    elif words[at] == "half" and words[at - 1 : at] == ["at"]:
+        yield from ((end, hour, 30) for end, hour in _whole_numbers(words, at + 1))
     else:
         for end, hour in _whole_numbers(words, at):
             yield end, hour, 0

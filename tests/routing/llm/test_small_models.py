@@ -74,5 +74,5 @@ def test_a_claim_to_have_acted_is_corrected_when_no_tool_was_called(use, user, s
     service.on("for real", Step(calls=[call("stop_agent", agent="Atlas")]), service.otherwise)
 
     assert socket.say("I have had enough of Atlas")["text"] == "Atlas is stopped.\n\n(No action was taken.)"
-    assert socket.say("Why is Atlas that quiet?")["text"] == "Atlas is stopped."
+    assert socket.say("Why do agents go quiet?")["text"] == "Atlas is stopped."
     assert socket.say("I have had enough of Atlas, for real")["text"] == "Atlas is stopped."

@@ -62,7 +62,7 @@ def test_with_no_project_in_sight_it_asks_which_and_keeps_the_task(user, socket,
     question = socket.say("The signup form loses its values")
     assert question["text"].startswith("Which project?") and "choices" not in question["data"]
 
-    assert socket.say(known)["text"] == f"Echo: In {known}, The signup form loses its values"
+    assert socket.say(known)["text"] == f"Atlas in {known} said: Echo: In {known}, The signup form loses its values"
 
 
 def test_choice_buttons_go_only_to_a_client_that_draws_them(socket, known):
@@ -146,6 +146,6 @@ def test_a_wrong_route_is_sent_to_an_agent_and_counted(user, socket, project):
 
     user.post(f"/messages/{reply['messageId']}/wrong")
 
-    assert socket.next_ending([reply])["text"] == "Echo: what time is it"
+    assert socket.next_ending([reply])["text"] == "Atlas said: Echo: what time is it"
     page = user.http.get("/insights").text
     assert "50% · 1 of 2" in page and "2 Direct tool" in page and f"Atlas in {project.name}" in page

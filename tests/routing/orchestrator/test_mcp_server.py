@@ -88,7 +88,7 @@ def test_a_real_agent_as_the_orchestrator_starts_a_second_agent_and_has_no_tools
 @pytest.mark.real
 def test_its_reply_is_spoken_and_its_failure_is_explained(user, socket):
     user.post("/settings/model/agent", provider="scripted")
-    assert Phone(user).say("Could I hear a story about a ship?").startswith("Echo: ")
+    assert Phone(user).say("Please tell me a story about a ship.").startswith("Echo: ")
 
     user.post("/settings/model/agent", provider="signed-out")
 

@@ -19,7 +19,7 @@ def handler(reply):
 def test_auto_with_no_model_sends_work_to_an_agent_and_its_quick_answer_is_the_reply(socket):
     reply = socket.say("thanks, now run the tests")
 
-    assert (reply["text"], handler(reply)) == ("Echo: thanks, now run the tests", "agent")
+    assert (reply["text"], handler(reply)) == ("Atlas said: Echo: thanks, now run the tests", "agent")
     assert socket.say("What did I miss?")["text"] == "You missed nothing."
     assert handler(socket.say("sounds good, lol")) == "orchestrator"
 
@@ -48,14 +48,14 @@ def test_quick_mode_has_instant_commands_and_no_model(socket, model):
     assert socket.say("switch to quick mode")["text"] == "Switched to quick mode."
 
     assert socket.say("3 + 4")["text"] == "That's 7."
-    assert socket.say("What is a monad?")["text"] == "Echo: What is a monad?"
+    assert socket.say("What is a monad?")["text"] == "Atlas said: Echo: What is a monad?"
     assert not model.requests
 
 
 def test_full_mode_sends_even_a_sum_to_an_agent_but_control_stays_instant(user, socket, model):
     user.post("/settings/mode", mode="full")
 
-    assert socket.say("3 + 4")["text"] == "Echo: 3 + 4"
+    assert socket.say("3 + 4")["text"] == "Atlas said: Echo: 3 + 4"
     assert handler(socket.say("status")) == handler(socket.say("switch to auto mode")) == "instant"
     assert socket.say("3 + 4")["text"] == "That's 7."
 
@@ -63,7 +63,7 @@ def test_full_mode_sends_even_a_sum_to_an_agent_but_control_stays_instant(user, 
 def test_an_override_holds_for_one_message(socket):
     first = socket.say("use full power for this: 3 + 4")
 
-    assert (first["text"], first["data"]["route"]["mode"]) == ("Echo: 3 + 4", "full")
+    assert (first["text"], first["data"]["route"]["mode"]) == ("Atlas said: Echo: 3 + 4", "full")
     assert socket.say("3 + 4")["text"] == "That's 7."
 
 
@@ -101,7 +101,7 @@ def test_hybrid_forwards_what_fails_locally(socket, model, step):
 
     reply = socket.say("Why is the build red?")
 
-    assert (reply["text"], handler(reply)) == ("Echo: Why is the build red?", "agent")
+    assert (reply["text"], handler(reply)) == ("Atlas said: Echo: Why is the build red?", "agent")
     assert "It went to an agent, as" in reply["data"]["route"]["reason"]
 
 
@@ -118,13 +118,13 @@ def test_in_a_race_that_the_model_wins_the_agent_is_stopped(user, socket, model,
     assert user.state("Juno") == "idle" and not user.rows(kind="notice")
 
 
-def test_in_a_race_that_the_agent_wins_the_model_is_dropped(socket, model):
+def test_in_a_race_that_the_agent_wins_the_model_is_dropped(socket, model, project):
     socket.say("switch to race mode")
     model.on("the parser", slow := Step("Far too late " * 100, pace=0.1))
 
     reply = socket.say("Where is the parser?")
 
-    assert (reply["text"], handler(reply)) == ("Echo: Where is the parser?", "agent")
+    assert (reply["text"], handler(reply)) == (f"Juno in {project.name} said: Echo: Where is the parser?", "agent")
     until(lambda: slow in model.hang_ups)
 
 

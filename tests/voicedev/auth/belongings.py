@@ -14,6 +14,7 @@ from tests.support.client import User, script
 from tests.support.clients.machine import Machine
 from tests.support.clients.remote import Remote
 from tests.support.install import git
+from voicedev.auth.accounts import user_named
 from voicedev.models import Device
 
 SECRET = "marzipan"
@@ -126,7 +127,8 @@ class Belongings:
     def rows(self) -> Iterator[Attempt]:
         self.owner.tool("remember", text="We deploy on Fridays")
         yield self.delete("/memory/{}/forget", "Memory", "owner")
-        self.teach("how goes it")
+        owner = f"User.objects.get(username={self.owner.name!r})"
+        self.stack.django(f"{owner}.examples.create(said='how goes it', masked='how goes it', intent='status')")
         yield self.delete("/examples/{}/delete", "Example", "owner")
         self.owner.tool("remind", text="Deploy", at=TOMORROW)
         yield self.delete("/schedules/{}/cancel", "Schedule", "conversation__owner")
@@ -156,7 +158,7 @@ class Belongings:
     def fill_the_lists(self) -> None:
         """Puts the secret on every page of `LISTS`."""
         self.owner.tool("remind", text=SECRET, at=TOMORROW)
-        self.teach(SECRET)
+        user_named(self.owner.name).examples.create(said=SECRET, masked=SECRET, intent="status")
         self.owner.add_machine(f"{SECRET}-{self.owner.name}")
         self.owner.signed_in()
         Device.objects.update(name=SECRET)
@@ -170,10 +172,6 @@ class Belongings:
         )
         self.owner.answer(self.owner.request_of(agent), "allow_always")
         self.owner.request_of(agent)
-
-    def teach(self, said: str) -> None:
-        owner = f"User.objects.get(username={self.owner.name!r})"
-        self.stack.django(f"Example.objects.create(owner={owner}, said={said!r}, masked={said!r}, intent='status')")
 
     def get(self, path: str) -> Attempt:
         return Attempt("GET", self.stack.url + path)

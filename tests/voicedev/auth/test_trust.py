@@ -156,10 +156,8 @@ def test_the_admin_lists_searches_and_shows_every_model_for_the_owner_alone(stac
     owner = stack.user("owner").http
     lists = set(re.findall(r'href="(/admin/\w+/\w+/)"', owner.get("/admin/").text))
 
-    assert {
-        f"/admin/{name}/"
-        for name in ("agents/agent", "agents/acpsession", "agents/turn", "chat/conversation", "chat/message")
-    } <= lists
+    names = ("agents/agent", "agents/acpsession", "agents/turn", "chat/conversation", "chat/message", "routing/example")
+    assert {f"/admin/{name}/" for name in names} <= lists
     for path in lists:
         assert owner.get(path, params={"q": "findable"}).status_code == 200
         for row in re.findall(rf'href="({path}[^/"]+/change/)"', owner.get(path).text)[:1]:

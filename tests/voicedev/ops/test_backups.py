@@ -14,6 +14,7 @@ def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     user = own_stack.start().user()
     socket = user.socket()
     socket.say("remember that we back up on Mondays")
+    own_stack.django(f"User.objects.get(username={user.name!r}).examples.create(said='how goes it', intent='status')")
     socket.note("user_audio_note", b"a recording")
     note = socket.await_row(kind="user", status="failed")
 
@@ -27,6 +28,7 @@ def test_a_backup_taken_while_running_is_restored_whole(own_stack):
     assert own_stack.run("restore", backup).returncode == 0
     own_stack.start()
     assert user.tool("recall")["memories"] == ["we back up on Mondays"]
+    assert "how goes it" in user.http.get("/memory").text
     assert user.http.get(f"/attachments/{note['data']['voice']}").content == b"a recording"
 
 

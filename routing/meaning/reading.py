@@ -1,0 +1,105 @@
+"""One thing that a message may mean, and how it is put to the user."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import PurePath
+from textwrap import shorten
+from typing import Any
+
+from routing.instant import Call, Scene
+from routing.instant.matching.words import listed
+
+WORK = "work"  # for an agent, with no addressee
+UNKNOWN_AGENT = "unknown_agent"
+UNKNOWN_PROJECT = "unknown_project"
+LONGEST_READ_BACK = 90
+
+# Each is understood as the same call again, so an old button still does what it says.
+WORDINGS = {
+    "agent_status": "show the status of {agent}",
+    "current_task": "show the current task",
+    "last_reply": "read the last reply from {agent}",
+    "review_changes": "review {agent}'s changes",
+    "stop_agent": "stop {agent}",
+    "close_agent": "close {agent}",
+    "merge_changes": "merge {agent}'s changes",
+    "open_pull_request": "open a pull request for {agent}",
+    "steer_agent": "tell {agent}",
+    "spawn_agent": "start an agent in {directory}",
+    "configure_agent": "switch {agent}'s mode or model",
+    "rename_agent": "rename {agent} to {name}{title}",
+    "take_back": "take back the last message",
+    "missed_notices": "show what you missed",
+    "spending": "show what {agent} spent",
+    "open_page": "open {page}",
+    "remember": "remember",
+    "recall": "show the memories",
+    "forget": "forget the memory about {topic}",
+    "remind": "set a reminder",
+    "list_schedules": "list the reminders",
+    "cancel_schedule": "cancel the reminder",
+    "list_projects": "list the projects",
+    "list_conversations": "list the conversations",
+}
+BARE_LABELS = {"steer_agent": "send it to {agent}", "remember": "remember it"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    intent: str
+    calls: tuple[Call, ...] = ()
+    answer: str = ""
+    question: dict[str, Any] = field(default_factory=dict)  # for a part that is missing
+    label: str = ""  # where its calls do not say
+    is_sure: bool = True  # of whom and what it is about, given the intent
+
+    @property
+    def agents(self) -> list[str]:
+        return [call.arguments["agent"] for call in self.calls if "agent" in call.arguments]
+
+
+def calling(intent: str, tool: str, *each: dict[str, Any], is_sure: bool = True) -> Reading:
+    """One call for each set of arguments, less those that are empty."""
+    calls = tuple(Call(tool, {name: value for name, value in one.items() if value}) for one in each or ({},))
+    return Reading(intent, calls, is_sure=is_sure)
+
+
+def label_of(reading: Reading, scene: Scene) -> str:
+    """Short, for a button and for a spoken choice."""
+    steps = [_worded(calls, scene, WORDINGS | BARE_LABELS) for calls in _steps(reading)]
+    return reading.label or listed(list(dict.fromkeys(steps)))
+
+
+def wording_of(reading: Reading, scene: Scene, *, in_full: bool = False) -> str:
+    """With the words that it passes on or keeps."""
+    steps = []
+    for calls in _steps(reading):
+        words = _words_in(calls[0])
+        quoted = words if in_full else f"“{shorten(words, LONGEST_READ_BACK, placeholder='…')}”"
+        step = _worded(calls, scene, WORDINGS)
+        steps.append(f"{step}: {quoted}" if words else step)
+    return "; ".join(steps) or reading.label
+
+
+def _steps(reading: Reading) -> list[list[Call]]:
+    """Calls that differ only in their agent are said as one."""
+
+    def apart_from_the_agent(call: Call) -> object:
+        return (call.tool, call.arguments | {"agent": ""}) if "agent" in call.arguments else id(call)
+
+    return [list(calls) for _, calls in groupby(reading.calls, apart_from_the_agent)]
+
+
+def _words_in(call: Call) -> str:
+    return str(call.arguments.get("text") or call.arguments.get("task") or "")
+
+
+def _worded(calls: list[Call], scene: Scene, wordings: dict[str, str]) -> str:
+    first = calls[0]
+    names = {agent.id: agent.name for agent in scene.agents}
+    whom = listed([names.get(call.arguments.get("agent", ""), "all agents") for call in calls])
+    values = {"name": "", "title": ""} | first.arguments | {"agent": whom}
+    values["directory"] = PurePath(values.get("directory", "")).name
+    if values.get("page") == "agent":
+        values["page"] = whom
+    return wordings.get(first.tool, first.tool.replace("_", " ")).format_map(values)

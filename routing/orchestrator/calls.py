@@ -1,0 +1,71 @@
+"""Making a command's tool calls, one after another."""
+
+from dataclasses import replace
+
+from chat.errors import Refused
+from chat.runtime.background import in_thread
+from routing.actions.examples import learn
+from routing.context import Situation
+from routing.instant import Call, Command
+from routing.meaning.reading import Reading, label_of
+from routing.models import Exchange
+from routing.orchestrator.reply import Reply
+from routing.questions import ChoiceQuestion, Confirmation, PendingCall, parse_question
+from routing.tools import Caller, Outcome, run_tool
+
+
+async def make(reply: Reply, command: Command) -> list[Outcome]:
+    """A call that is refused, or that asks something, holds back the later ones about the same agent."""
+    reply.question = ChoiceQuestion(choices=list(command.choices)).as_json() if command.choices else command.question
+    if command.lesson:
+        await in_thread(learn, reply.situation.user, **vars(command.lesson))
+    outcomes = []
+    held_back = set()
+    for place, call in enumerate(command.calls):
+        agent = call.arguments.get("agent")
+        if agent and agent in held_back:
+            continue
+        outcome = await _outcome(reply, call, is_confirmed=command.intent == "confirm" and place == 0)
+        asked = parse_question(outcome.question)
+        waits = isinstance(asked, Confirmation) and asked.confirm.tool == call.tool
+        if isinstance(asked, Confirmation) and waits:
+            outcome = _with_the_rest(outcome, asked, command.calls[place + 1 :], reply.situation)
+        if asked or "error" in outcome.result:
+            held_back.add(agent)
+        reply.note(outcome)
+        outcomes.append(outcome)
+        if waits:
+            break
+    return outcomes
+
+
+def told(command: Command, outcomes: list[Outcome]) -> str:
+    return " ".join(filter(None, [command.answer, *(outcome.say for outcome in outcomes)]))
+
+
+async def run_call(caller: Caller, situation: Situation, call: Call) -> Outcome:
+    arguments = {name: value for name, value in call.arguments.items() if value is not None}
+    if "directory" in arguments:
+        arguments["directory"] = situation.projects.get(arguments["directory"], arguments["directory"])
+    return await run_tool(caller, call.tool, arguments)
+
+
+async def _outcome(reply: Reply, call: Call, *, is_confirmed: bool) -> Outcome:
+    caller = reply.caller("command")
+    asked = reply.situation.asked
+    if is_confirmed and isinstance(asked, Confirmation):
+        caller = replace(caller, confirmed=asked.confirm.mark)
+    try:
+        return await run_call(caller, reply.situation, call)
+    except Refused as error:
+        reply.state = Exchange.State.REFUSED
+        return Outcome(str(error), {"error": str(error)})
+
+
+def _with_the_rest(outcome: Outcome, asked: Confirmation, rest: tuple[Call, ...], situation: Situation) -> Outcome:
+    """One yes then serves for all that is left."""
+    if not rest:
+        return outcome
+    then = [PendingCall(tool=call.tool, arguments=call.arguments) for call in rest]
+    say = f"{outcome.say} After that I'll {label_of(Reading('', rest), situation.scene)}."
+    return replace(outcome, say=say, question=asked.model_copy(update={"then": then}).as_json())

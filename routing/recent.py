@@ -1,0 +1,91 @@
+"""What a conversation has just done, for words such as “both”, “scratch that” and “yes” to refer to."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Left
+
+from agents.models import Agent, Turn
+from routing.models import Exchange, Memory, Schedule
+
+WITHIN = timedelta(minutes=10)
+TASK_CHARACTERS = 160
+QUESTION_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Delivery:
+    turn: str
+    agent: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Recent:
+    agents: list[str] = field(default_factory=list)  # the one last spoken of or to first
+    intent: str = ""  # of the last exchange
+    deliveries: list[Delivery] = field(default_factory=list)  # of the last exchange that made any
+    delivered_last: bool = False  # no exchange has followed that one
+    kept: str = ""  # the schedule's id or the memory's text, if the last exchange made one
+    questioner: str = ""  # the agent whose reply, with nothing said since, asks something
+
+
+def recent_in(conversation_id: UUID | None, exchanges: list[Exchange], agents: list[Agent], now: datetime) -> Recent:
+    """The newest exchange comes first."""
+    spoken_of = [(exchange.created_at, exchange.about_id) for exchange in exchanges if exchange.about_id]
+    addressed = [(agent.addressed_at, agent.id) for agent in agents]
+    latest_first = list(dict.fromkeys(str(agent_id) for _, agent_id in sorted(spoken_of + addressed, reverse=True)))
+    fresh = [exchange for exchange in exchanges if now - exchange.created_at < WITHIN]
+    turns = _turns_since(conversation_id, fresh[-1].created_at) if fresh else []
+    delivering = next((one for one in fresh if turns and one.created_at <= turns[-1].created_at), None)
+    deliveries = [
+        Delivery(str(turn.id), str(turn.agent_id), turn.task)
+        for turn in turns
+        if delivering and turn.created_at >= delivering.created_at
+    ]
+    return Recent(
+        agents=latest_first,
+        intent=fresh[0].intent if fresh else "",
+        deliveries=deliveries,
+        delivered_last=bool(delivering) and delivering is fresh[0],
+        kept=_kept(fresh[0]) if fresh else "",
+        questioner=_questioner(conversation_id, exchanges[0], now) if exchanges else "",
+    )
+
+
+def tasks_of(agents: list[Agent]) -> dict[str, str]:
+    """How each agent's first and latest tasks begin."""
+    turns = Turn.objects.filter(agent=OuterRef("pk"), message__isnull=False).exclude(state=Turn.State.WITHDRAWN)
+    openings = turns.annotate(opening=Left("message__text", TASK_CHARACTERS)).values("opening")
+    rows = Agent.objects.filter(pk__in=[agent.pk for agent in agents]).annotate(
+        first=Subquery(openings.order_by("created_at")[:1]), latest=Subquery(openings.order_by("-created_at")[:1])
+    )
+    return {str(pk): f"{first or ''} {latest or ''}" for pk, first, latest in rows.values_list("pk", "first", "latest")}
+
+
+def _turns_since(conversation_id: UUID | None, start: datetime) -> list[Turn]:
+    turns = Turn.objects.filter(asked_in=conversation_id, created_at__gte=start, message__isnull=False)
+    return list(turns.filter(unattended=False).select_related("message").order_by("created_at"))
+
+
+def _kept(last: Exchange) -> str:
+    if last.state != Exchange.State.DONE or last.question:
+        return ""
+    if last.intent in ("remind", "schedule"):
+        newest = Schedule.objects.filter(conversation_id=last.conversation_id).order_by("id").last()
+        return str(newest.pk) if newest and newest.due_at > last.created_at else ""
+    if last.intent == "remember":
+        memories = Memory.objects.filter(owner__conversations=last.conversation_id, created_at__gte=last.created_at)
+        return memories.values_list("text", flat=True).first() or ""
+    return ""
+
+
+def _questioner(conversation_id: UUID | None, last: Exchange, now: datetime) -> str:
+    ended = Turn.objects.filter(asked_in=conversation_id, ended_at__gte=now - WITHIN)
+    turn = ended.only("agent", "state", "reply", "ended_at").order_by("ended_at").last()
+    if not turn or not turn.ended_at or turn.state != Turn.State.DONE:
+        return ""
+    was_just_told = turn.ended_at >= last.created_at or (last.about_id == turn.agent_id and last.intent == "last_reply")
+    return str(turn.agent_id) if was_just_told and "?" in turn.reply[-QUESTION_CHARACTERS:] else ""
