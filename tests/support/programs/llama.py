@@ -11,7 +11,7 @@ import httpx
 import ml_dtypes  # noqa: F401 (it lets numpy read bfloat16)
 import numpy as np
 from filelock import FileLock
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 
 from tests.support.cache import CACHE
@@ -55,7 +55,8 @@ def _model_file():
     file = CACHE / "smollm2-135m.gguf"
     with FileLock(f"{file}.lock"), tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         if not file.exists():
-            snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"], local_dir=scratch)
+            for name in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
+                hf_hub_download(MODEL, name, local_dir=scratch)
             _convert(Path(scratch), converted := Path(scratch, "model.gguf"))
             converted.rename(file)
     return file
