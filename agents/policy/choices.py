@@ -26,7 +26,7 @@ LEAVING = re.compile(r"\b(?:out of|off|exit|quit|stop|disable|leave(?!.* in\b))\
 NEGATIONS = {"not", "no", "never", "without", "don", "dont"}
 # These tell models apart even if none that is offered has them: “GPT 5 mini” is not GPT 5.
 MODEL_WORDS = {"mini", "nano", "pro", "flash", "lite", "max", "turbo", "opus", "sonnet", "haiku", "gpt"}
-FILLERS = {"a", "the", "to", "in", "on", "for", "with", "it", "and", "use", "model"}
+FILLERS = {"a", "the", "to", "in", "on", "for", "with", "it", "and", "use", "model", "mode"}
 
 
 def modes_of(agent: Agent) -> list[Option]:
@@ -69,6 +69,11 @@ def models_meant(agent: Agent, said: str) -> list[Option]:
     fitting = [model for model in models if known[model.id].issuperset(heard)]
     fitting = [model for model in fitting if any(_has_version(name, heard) for name in names[model.id])]
     return [model for model in fitting if heard in names[model.id]] or fitting
+
+
+def kinds_named(said: str) -> set[str]:
+    words = set(_words(said[:500]))
+    return (words & {"mode", "model"}) | ({"model"} if words & MODEL_WORDS else set())
 
 
 def without_modes(agent: Agent, said: str) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field
 from agents.access import agent_for
 from agents.actions import lifecycle
 from agents.models import Agent
-from agents.policy.choices import models_meant, modes_meant, modes_of, without_modes
+from agents.policy.choices import kinds_named, models_meant, modes_meant, modes_of, without_modes
 from agents.runner.protocol import Option
 from chat.errors import Conflict, Refused
 from routing.tools.phrases import listed
@@ -69,7 +69,8 @@ def _chosen(agent: Agent, mode: str, model: str) -> dict[str, Option]:
     if mode == model:
         if meant["mode"]:
             meant["model"] = models_meant(agent, without_modes(agent, model))
-        meant = {kind: options for kind, options in meant.items() if options} or meant
+        named = {kind: options for kind, options in meant.items() if kind in kinds_named(mode)}
+        meant = {kind: options for kind, options in meant.items() if options} or named or meant
     problems = [_problem(agent, kind, options, offered[kind]) for kind, options in meant.items() if len(options) != 1]
     if problems:
         raise Refused(" ".join(problems))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from agents.models import Agent, Permission, Turn
+from agents.policy.titles import title_for
 from chat import timeline
 from chat.models import Kind
 from routing.tools.phrases import STATES, counted, gist, listed
@@ -93,7 +94,8 @@ def _in_brief(agent: Agent) -> str:
     if not turn:
         return f"{agent.name} {STATES[agent.state]}."
     ended = "finished" if turn.state == Turn.State.DONE else "was stopped on"
-    return f"{agent.name} {ended} “{agent.title}”."
+    is_first = not agent.turns.filter(message__isnull=False, created_at__lt=turn.created_at).exists()
+    return f"{agent.name} {ended} “{agent.title if is_first else title_for(turn.task) or agent.title}”."
 
 
 def _by_state(agents: list[Agent]) -> list[str]:

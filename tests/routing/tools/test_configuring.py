@@ -146,6 +146,7 @@ def test_a_word_that_is_a_mode_and_a_model_changes_the_kind_that_was_said(desk, 
     [
         ({}, "Say which mode or model"),
         ({"mode": "turbo"}, "no such mode. It has Ask first, Plan"),
+        ({"mode": "in hyper mode", "model": "in hyper mode"}, r"^Atlas has no such mode\. [^.]*\.$"),
         ({"mode": "plan", "model": "sonnet"}, "fit: Sonnet 4.5 and Sonnet 4.6"),
     ],
 )

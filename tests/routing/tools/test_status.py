@@ -3,6 +3,7 @@
 import pytest
 
 from agents.actions.lifecycle import close_agent, stop_agent
+from agents.actions.queue import message_agent
 from routing.tools.workspace import agent_status, current_task
 from tests.support.client import script
 
@@ -48,6 +49,16 @@ def test_a_long_reply_is_cut_short_and_keeps_the_question_that_it_ends_on(desk):
     said = status(desk, "Atlas")
 
     assert said.endswith("It asks: Shall I edit auth.py too?") and len(said) < 250
+
+
+def test_a_later_message_that_was_finished_is_not_told_as_the_first_task(desk):
+    desk.take(desk.spawn("Fix the login"))
+    juno = desk.spawn("Add dark mode")
+    desk.finish(desk.take(juno), "Done.")
+    message_agent(juno, "Use tabs everywhere")
+    desk.finish(desk.take(juno), "Done.")
+
+    assert status(desk).endswith("Juno finished “Use tabs everywhere”.")
 
 
 def test_the_overall_status_begins_with_who_needs_the_user(desk):
