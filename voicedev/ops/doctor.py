@@ -113,7 +113,7 @@ def _speech(*, failed: bool) -> Finding:
 def _meaning() -> Finding:
     folder = embeddings.folder()
     if embeddings.is_off():
-        return Finding("absent", "Meaning", "VOICEDEV_MEANING turns it off, so only exact wordings are understood.")
+        return Finding("absent", "Meaning", "VOICEDEV_MEANING turns it off, so loose wordings are asked about more.")
     if not settings.MEANING and not embeddings.is_there():
         return Finding("absent", "Meaning", "Its model is not downloaded yet. `voicedev up` does that.")
     remedy = "Check VOICEDEV_MEANING." if settings.MEANING else "Delete that folder, and restart `voicedev up`."
