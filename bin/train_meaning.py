@@ -21,6 +21,8 @@ TASKS = (
     "email templates", "auth bug", "dashboard", "upgrade", "notifications",
 )  # fmt: skip
 OPENINGS = ("okay", "so", "hey", "right", "and", "oh", "all right", "yeah", "okay so", "well", "actually", "now")
+GREETINGS = ("hi", "morning")
+CHATS = ("greeting", "how_are_you", "thanks", "goodbye", "acknowledge")
 ENDINGS = ("please", "then", "now", "okay", "yeah")
 # Against the length of 1 that an embedding has.
 WORD_WEIGHT = 0.3
@@ -29,7 +31,8 @@ FREEDOM = 15.0
 
 def wordings(line: str, intent: str, chance: random.Random) -> set[str]:
     """The line as it is, and with another task and something that people add, each as the classifier sees it."""
-    extra = f"{chance.choice(OPENINGS)} {line}" if chance.random() < 0.75 else f"{line} {chance.choice(ENDINGS)}"
+    opening = chance.choice(OPENINGS if intent in CHATS else OPENINGS + GREETINGS)
+    extra = f"{opening} {line}" if chance.random() < 0.75 else f"{line} {chance.choice(ENDINGS)}"
     found = set()
     for wording in (line, extra):
         task = chance.choice(TASKS)

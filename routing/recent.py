@@ -26,6 +26,7 @@ class Delivery:
 class Recent:
     agents: list[str] = field(default_factory=list)  # the one last spoken of or to first
     intent: str = ""  # of the last exchange
+    said: str = ""  # its words, if the next message may build on them
     deliveries: list[Delivery] = field(default_factory=list)  # of the last exchange that made any
     delivered_last: bool = False  # no exchange has followed that one
     kept: str = ""  # the schedule's id or the memory's text, if the last exchange made one
@@ -48,6 +49,7 @@ def recent_in(conversation_id: UUID | None, exchanges: list[Exchange], agents: l
     return Recent(
         agents=latest_first,
         intent=fresh[0].intent if fresh else "",
+        said=_said(fresh[0]) if fresh else "",
         deliveries=deliveries,
         delivered_last=bool(delivering) and delivering is fresh[0],
         kept=_kept(fresh[0]) if fresh else "",
@@ -68,6 +70,12 @@ def tasks_of(agents: list[Agent]) -> dict[str, str]:
 def _turns_since(conversation_id: UUID | None, start: datetime) -> list[Turn]:
     turns = Turn.objects.filter(asked_in=conversation_id, created_at__gte=start, message__isnull=False)
     return list(turns.filter(unattended=False).select_related("message").order_by("created_at"))
+
+
+def _said(last: Exchange) -> str:
+    if last.intent not in ("remind", "agent_mode", "agent_model"):
+        return ""
+    return Exchange.objects.values_list("message__text", flat=True).get(pk=last.pk)
 
 
 def _kept(last: Exchange) -> str:

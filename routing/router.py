@@ -10,6 +10,7 @@ from routing.context import Situation
 from routing.instant import Call, Command, classifier, find_project, mode_override, understand
 from routing.instant.understanding import is_small_talk
 from routing.meaning import commands as guessed
+from routing.meaning.answering import as_an_answer
 from routing.meaning.asking import LONGEST_ANSWER, agent_alone_in
 from routing.meaning.places import around_a_machine
 from routing.meaning.repair import is_called_off, repaired
@@ -65,7 +66,7 @@ class Decision:
 
 
 def decide(text: str, situation: Situation) -> Decision:
-    answer = None if situation.origin.to_agent else guessed.as_an_answer(Sentence(text, situation.scene), situation)
+    answer = None if situation.origin.to_agent else as_an_answer(Sentence(text, situation.scene), situation)
     override, text = mode_override(_picked_choice(text, situation) or text)
     mode = override or situation.mode
     agent = Decision(text, mode, "agent", 3, "", situation.keywords)
@@ -232,12 +233,13 @@ def _picked_choice(text: str, situation: Situation) -> str | None:
 
 
 def _just_a_project(text: str, situation: Situation) -> str | None:
-    project = find_project(text, situation.scene.projects)
-    if not project:
-        return None
     # A question, or a verb before the name, makes it a new message that happens to name a project.
     words = text.casefold().replace(",", " ").strip(" .!").split()
     rest = [word for word in words if word not in AROUND_A_PROJECT]
+    projects = situation.scene.projects
+    project = find_project(text, projects) or find_project(" ".join(rest), projects)
+    if not project:
+        return None
     name_words = project.replace("-", " ").replace("_", " ").split()
     return project if len(rest) <= len(name_words) else None
 

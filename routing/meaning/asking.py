@@ -15,7 +15,9 @@ from routing.questions import Choice, Confirmation, OfferedReading, PendingCall,
 QUESTION_BACK = "question_back"
 READ_BACK = "read_back"
 ORDINALS = {"first": 0, "former": 0, "second": 1, "latter": -1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
-AROUND_AN_ANSWER = (WORDS["common"] | FILLERS | {"one", "option", "meant", "mean", "want"}) - {"not", *ORDINALS}
+AROUND_AN_ANSWER = (WORDS["common"] | FILLERS | {"one", "option", "meant", "mean", "want"}) - {
+    "not", "is", "did", "does", "has", *WORDS["asking"], *ORDINALS
+}  # fmt: skip
 TO_AN_AGENT = frozenset({"send", "pass", "agent", "task", "work"})
 LONGEST_ANSWER = 7
 
@@ -52,6 +54,14 @@ def read_back(reading: Reading, scene: Scene) -> Reading:
     return Reading(READ_BACK, answer=f"Shall I {wording_of(reading, scene)}?", question=question.as_json())
 
 
+def once_more(question: ReadingQuestion) -> Reading:
+    """After a yes that picked nothing. With one choice, the next yes picks it."""
+    if len(question.readings) > 1:
+        return Reading(QUESTION_BACK, answer="Say which.", question=question.as_json())
+    answer = f"Shall I {_uncapitalised(question.choices[0].label)}?"
+    return Reading(QUESTION_BACK, answer=answer, question=question.model_copy(update={"leads": True}).as_json())
+
+
 def picked(sentence: Sentence, question: ReadingQuestion, *, is_yes: bool) -> Reading | None:
     place = 0 if is_yes and question.leads else _place_of(sentence.text, question)
     if place is None:
@@ -68,7 +78,7 @@ def _place_of(text: str, question: ReadingQuestion) -> int | None:
     for place, choice in enumerate(question.choices):
         if text.strip().casefold() in (choice.text.strip().casefold(), choice.label.casefold()):
             return place
-    words = Utterance(text, limit=LONGEST_ANSWER).words
+    words = [] if "?" in text else Utterance(text, limit=LONGEST_ANSWER).words
     telling = {word for word in words if word not in AROUND_AN_ANSWER}
     if len(telling) == 1 and telling <= ORDINALS.keys():
         return ORDINALS[telling.pop()]
@@ -76,7 +86,8 @@ def _place_of(text: str, question: ReadingQuestion) -> int | None:
     places = [place for place, label in enumerate(labels) if telling <= label]
     if telling <= TO_AN_AGENT and len(places) != 1:
         places = [place for place, reading in enumerate(question.readings) if reading.intent in (WORK, "tell")]
-    return places[0] if telling and len(places) == 1 else None
+    is_a_yes = question.leads and telling <= TO_AN_AGENT and places[:1] == [0] and "no" not in words  # "yeah, send it"
+    return places[0] if telling and (len(places) == 1 or is_a_yes) else None
 
 
 def agent_alone_in(sentence: Sentence) -> KnownAgent | None:
@@ -85,7 +96,7 @@ def agent_alone_in(sentence: Sentence) -> KnownAgent | None:
     if len(mentions) != 1 or len(mentions[0].agents) != 1:
         return None
     rest = sentence.said.words[: mentions[0].start] + sentence.said.words[mentions[0].end :]
-    return mentions[0].agents[0] if AROUND_AN_ANSWER - WORDS["asking"] >= set(rest) else None
+    return mentions[0].agents[0] if AROUND_AN_ANSWER | {"is"} >= set(rest) and "?" not in sentence.text else None
 
 
 def _place_by_agent(sentence: Sentence, question: ReadingQuestion) -> int | None:

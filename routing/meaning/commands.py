@@ -4,20 +4,21 @@ from dataclasses import replace
 
 from chat.models import Mode
 from routing.context import Situation
-from routing.instant import Command, understand
+from routing.instant import Command
 from routing.instant.command import Lesson
 from routing.instant.matching.sentences import INTENTS as GRAMMAR
 from routing.instant.understanding import is_small_talk
 from routing.meaning import asking, delivery
 from routing.meaning.addressing import address_of
-from routing.meaning.intents import odds_for, taught_word_for_word
-from routing.meaning.judging import APPROVAL, NOT_FOR_US, Judgement, judge
+from routing.meaning.chances import APPROVAL, NOT_FOR_US, chances_of
+from routing.meaning.intents import taught_word_for_word
+from routing.meaning.judging import Judgement, judge
 from routing.meaning.mentions import Kind
+from routing.meaning.mood import Mood, mood_of, wavers
 from routing.meaning.reading import WORK, Reading, calling, label_of
-from routing.meaning.readings import INTENTS, Risk, readings_of, reminders
+from routing.meaning.readings import INTENTS, Risk, readings_of
 from routing.meaning.sentence import Sentence
 from routing.meaning.splitting import Series
-from routing.questions import ReadingQuestion, ReminderQuestion
 from routing.tools import TOOLS
 
 # From here on a guess goes without saying, and is not left to a model.
@@ -89,13 +90,15 @@ def for_an_agent(sentence: Sentence, situation: Situation) -> Command:
 def _not_for_the_agent(exact: Command, sentence: Sentence, situation: Situation) -> Command | None:
     """As in "Atlas, stop right there", "Atlas, how is he doing?" and "Atlas, Juno, use tabs"."""
     address = address_of(sentence)
-    if address and len(address.mentions) > len(exact.calls):
+    if address and (len(address.mentions) > len(exact.calls) or wavers(sentence)):
         readings = [replace(reading, is_sure=False) for reading in delivery.deliveries(sentence, situation)]
         return serving(Judgement(WORK, 1, readings), sentence)
-    odds = odds_for(sentence, situation.examples)
+    odds = chances_of(sentence, situation)
     intent = max(odds, key=odds.__getitem__)
     is_about_it = intent in ("status", "last_reply", "review") and sentence.has("he", "she")
     if odds[intent] < Risk.ACTS.value or not (intent in ("stop", *SETTING_UP) or is_about_it):
+        return None
+    if mood_of(sentence, intent) != Mood.ORDER:
         return None
     readings = readings_of(intent, sentence, situation)
     if intent in SETTING_UP:
@@ -146,25 +149,6 @@ def for_a_series(series: Series, sentence: Sentence) -> Command:
     return command_for(replace(whole, answer=" ".join(answers)))
 
 
-def as_an_answer(sentence: Sentence, situation: Situation) -> Command | None:
-    """To a question back, or to one about a reminder."""
-    question = situation.asked
-    if situation.origin.heard or not isinstance(question, ReadingQuestion | ReminderQuestion):
-        return None
-    exact = understand(sentence.text, sentence.scene)
-    if isinstance(question, ReminderQuestion):
-        return _for_a_reminder(question, sentence, situation, exact)
-    is_yes = bool(exact and exact.intent == "yes")
-    reading = asking.picked(sentence, question, is_yes=is_yes)
-    if not reading:
-        return Command(asking.QUESTION_BACK, 1, "Say which.", question=question.as_json()) if is_yes else None
-    intent = WORK if reading.intent == "tell" else reading.intent
-    is_a_lesson = question.said and (intent in INTENTS or intent == WORK)
-    label = WORK_LABEL if intent == WORK else reading.label
-    lesson = Lesson(question.said, question.masked, intent, label) if is_a_lesson else None
-    return replace(command_for(reading), lesson=lesson, control=False, read_only=False)
-
-
 def command_for(reading: Reading) -> Command:
     flags = frozenset() if reading.question else FLAGS.get(reading.intent, frozenset())
     untooled = 2 if reading.intent in ("time", "date") else 1
@@ -185,15 +169,6 @@ def _asked(readings: list[Reading], sentence: Sentence, **lesson: str) -> Readin
     """A reading that only says what is unknown is no choice."""
     choices = [reading for reading in readings if reading.calls or reading.label]
     return asking.question_back(choices, sentence.scene, **lesson) if choices else readings[0]
-
-
-def _for_a_reminder(
-    question: ReminderQuestion, sentence: Sentence, situation: Situation, exact: Command | None
-) -> Command | None:
-    if (exact and exact.intent == "no") or judge(sentence, situation).intent == "take_back":
-        return Command("decline", 1, "All right, I won't.")
-    reading = None if exact or address_of(sentence) else reminders.completed(question, sentence, situation)
-    return command_for(reading) if reading else None
 
 
 def _needs_a_read_back(reading: Reading) -> bool:

@@ -9,10 +9,12 @@ from routing.instant.command import MOST_CHOICES
 from routing.meaning import asking
 from routing.meaning.addressing import Address, address_of
 from routing.meaning.mentions import Kind
-from routing.meaning.places import Place, project_in, unknown_project_in
+from routing.meaning.mood import wavers
+from routing.meaning.places import ARTICLES, Place, project_in, unknown_project_in
 from routing.meaning.reading import UNKNOWN_AGENT, UNKNOWN_PROJECT, WORK, Reading, calling
 from routing.meaning.sentence import Sentence
 from routing.meaning.targets import Nobody, Target, targets_of
+from routing.meaning.words import FILLERS, skip
 from routing.questions import Choice, ProjectQuestion
 
 NEEDED_KINDS = {"file_system": "edit", "shell": "execute", "web": "fetch"}
@@ -76,7 +78,7 @@ def _addressed(sentence: Sentence, address: Address, situation: Situation) -> li
     except Nobody as nobody:
         choices = [_sent(Target((agent,)), address.message) for agent in scene.agents]
         return [asking.without_a_guess(UNKNOWN_AGENT, nobody.problem, choices, scene)]
-    is_sure = address.is_sure and not _waits_for_another(sentence, address)
+    is_sure = address.is_sure and not (_waits_for_another(sentence, address) or wavers(sentence))
     return [_sent(replace(target, is_sure=target.is_sure and is_sure), address.message) for target in targets]
 
 
@@ -91,8 +93,9 @@ def _sent(target: Target, text: str, intent: str = "tell") -> Reading:
 
 
 def _by_topic(sentence: Sentence) -> list[Reading]:
-    """One word in common with an agent's task says little."""
-    topics = [mention for mention in sentence.of_kind(Kind.TOPIC) if mention.end - mention.start > 1]
+    """One word in common with an agent's task says little, unless the sentence is about it: "the login needs…"."""
+    subject = skip(sentence.said, 0, FILLERS | ARTICLES)
+    topics = [one for one in sentence.of_kind(Kind.TOPIC) if one.end - one.start > 1 or one.start == subject]
     agents = [agent for mention in topics for agent in mention.agents]
     if any(agent.id == sentence.scene.focus for agent in agents):
         return []

@@ -6,35 +6,28 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from routing.context import Situation
-from routing.instant.shell import explicit_command
 from routing.meaning import delivery
 from routing.meaning.addressing import address_of
+from routing.meaning.chances import APPROVAL, MAY_BE_OVERHEARD, NOT_FOR_US, chances_of, count_as
 from routing.meaning.intents import Odds, odds_for
 from routing.meaning.mentions import Kind
+from routing.meaning.mood import Mood, mood_of, wavers
 from routing.meaning.reading import UNKNOWN_AGENT, WORK, Reading
 from routing.meaning.readings import INTENTS, Risk, readings_of
-from routing.meaning.readings.corrections import the_same_again
+from routing.meaning.readings.corrections import amended, the_same_again
 from routing.meaning.sentence import Sentence
 from routing.meaning.words import WORDS
-from routing.models import Exchange
 
-NOT_FOR_US = Exchange.NOT_FOR_US
-APPROVAL = "approval"
 # Chances that are needed: to send words with no addressee, to take addressed words for a command, to stay silent.
 SENDS = 0.55
 OVERRULES_AN_ADDRESS = 0.8
 OVERHEARS = 0.65
 OVERHEARS_A_NAME = 0.9
-MAY_BE_OVERHEARD = 0.2
 SWALLOWS = 0.12  # the most that may speak for work, when something else is done with no question
 SWALLOWS_WITHOUT_A_NAME = 0.06
 ABOUT_AN_AGENT = 0.25
 SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
 WORTH_OFFERING = 0.08
-LONGEST_COMMAND = 45
-LIKELY_AFTER = {"list_schedules": "cancel_schedule", "remind": "cancel_schedule", "recall": "forget"}
-LIKELIER = 10
-WITH_FREE_TEXT = ("start", "remember", "remind", WORK, NOT_FOR_US)
 
 
 class Guess(NamedTuple):
@@ -58,10 +51,10 @@ class Judgement:
 
 def judge(sentence: Sentence, situation: Situation, *, doubts: bool = True) -> Judgement:
     """Without `doubts`, what is not surely something else is work."""
-    again = the_same_again(sentence, situation)
+    again = the_same_again(sentence, situation) or amended(sentence, situation)
     if again:
         return Judgement(again[0].intent, 1, again)
-    odds = _odds(sentence, situation)
+    odds = chances_of(sentence, situation)
     guesses = _guesses(odds, sentence, situation)
     address = address_of(sentence)
     is_addressed = bool(address and all(mention.agents for mention in address.mentions))
@@ -76,7 +69,8 @@ def judge(sentence: Sentence, situation: Situation, *, doubts: bool = True) -> J
     best = guesses[0] if guesses else Guess(0, "", [])
     share = best.chance / (1 - work.chance + rival)
     bearable = SWALLOWS if sentence.mentions else SWALLOWS_WITHOUT_A_NAME
-    if guesses and rival <= bearable and share >= _needed(best, situation, is_expected=is_expected):
+    is_likely = guesses and rival <= bearable and share >= _needed(best, situation, is_expected=is_expected)
+    if is_likely and _is_an_order(best, sentence):
         return Judgement(best.intent, best.chance, best.readings)
     is_for_an_agent = (address or is_expected) and best.chance < Risk.READS.value
     if is_for_an_agent or not doubts or (_is_work(odds) and (work.only or not guesses)):
@@ -86,37 +80,6 @@ def judge(sentence: Sentence, situation: Situation, *, doubts: bool = True) -> J
     ranked = sorted([*offered[:2], as_work], key=lambda guess: -guess.chance)
     readings = [*ranked[0].readings[:2], *(guess.readings[0] for guess in ranked[1:])]
     return Judgement(ranked[0].intent, ranked[0].chance, readings, in_doubt=True)
-
-
-def _odds(sentence: Sentence, situation: Situation) -> Odds:
-    """What the sentence cannot be counts for work."""
-    odds = odds_for(sentence, situation.examples)
-    expected = LIKELY_AFTER.get(situation.recent.intent)
-    if expected:
-        total = 1 + (LIKELIER - 1) * odds[expected]
-        odds = {intent: chance * (LIKELIER if intent == expected else 1) / total for intent, chance in odds.items()}
-    text = sentence.text
-    impossible = set() if any(agent.state == "waiting" for agent in sentence.scene.agents) else {APPROVAL}
-    if len(sentence.said) > LONGEST_COMMAND or "\n" in text.strip() or "`" in text:
-        impossible |= odds.keys() - WITH_FREE_TEXT
-    if _forbids(sentence):
-        impossible |= {"stop", "close", "merge", "pull_request", "start"}
-    if not sentence.of_kind(Kind.NAME) and explicit_command(text):
-        impossible |= {NOT_FOR_US}
-    for intent in impossible - {WORK}:
-        _count_as_work(odds, intent)
-    # Nobody types to someone else in the room.
-    if not situation.origin.spoken and odds[NOT_FOR_US] < 1 - MAY_BE_OVERHEARD:
-        odds = {intent: chance / (1 - odds[NOT_FOR_US]) for intent, chance in odds.items()} | {NOT_FOR_US: 0}
-    return odds
-
-
-def _forbids(sentence: Sentence) -> bool:
-    """As "don't stop Atlas" does, which an embedding hardly tells from "stop Atlas"."""
-    words = sentence.said.words
-    places = [at for at, word in enumerate(words) if word in WORDS["managing"]]
-    is_negated = [not {"not", "never"}.isdisjoint(words[max(at - 2, 0) : at]) for at in places]
-    return bool(places) and all(is_negated) and not sentence.said.pause_at(places[0]) and "why" not in words
 
 
 def _is_overheard(odds: Odds, sentence: Sentence, situation: Situation, *, is_expected: bool) -> bool:
@@ -139,7 +102,7 @@ def _guesses(odds: Odds, sentence: Sentence, situation: Situation) -> list[Guess
         if readings:
             guesses.append(Guess(odds[intent], intent, readings))
         else:
-            _count_as_work(odds, intent)
+            count_as(WORK, intent, odds)
     return _joined(guesses)
 
 
@@ -161,16 +124,19 @@ def _effects(guess: Guess) -> object:
     return [(reading.calls, reading.answer) for reading in guess.readings]
 
 
-def _count_as_work(odds: Odds, intent: str) -> None:
-    odds[WORK] += odds[intent]
-    odds[intent] = 0
-
-
 def _needed(guess: Guess, situation: Situation, *, is_expected: bool) -> float:
     if situation.answers_an_agent and guess.intent == "acknowledge":
         return math.inf
     needed = Risk.READS.value if _is_of_nobody(guess) else INTENTS[guess.intent][1].value
     return max(needed, OVERRULES_AN_ADDRESS) if is_expected else needed
+
+
+def _is_an_order(guess: Guess, sentence: Sentence) -> bool:
+    calls = guess.readings[0].calls
+    if not calls or INTENTS[guess.intent][1].value < Risk.ACTS.value:
+        return True
+    is_of_two_minds = guess.intent != "redirect" and wavers(sentence)
+    return not is_of_two_minds and mood_of(sentence, guess.intent, calls[0].arguments.get("task", "")) == Mood.ORDER
 
 
 def _is_of_nobody(guess: Guess) -> bool:

@@ -64,6 +64,14 @@ def calling(intent: str, tool: str, *each: dict[str, Any], is_sure: bool = True)
     return Reading(intent, calls, is_sure=is_sure)
 
 
+def aimed_at(calls: tuple[Call, ...], **target: str) -> tuple[Call, ...]:
+    """The same for another agent or directory. There are none unless the calls have exactly one of that kind."""
+    [(kind, value)] = target.items()
+    if len({call.arguments[kind] for call in calls if kind in call.arguments}) != 1:
+        return ()
+    return tuple(Call(call.tool, call.arguments | {kind: value}) if kind in call.arguments else call for call in calls)
+
+
 def label_of(reading: Reading, scene: Scene) -> str:
     """Short, for a button and for a spoken choice."""
     steps = [_worded(calls, scene, WORDINGS | BARE_LABELS) for calls in _steps(reading)]

@@ -3,7 +3,7 @@
 from routing.instant import Scene
 from routing.meaning.mentions import Kind, Mention
 from routing.meaning.sentence import Sentence
-from routing.meaning.words import FILLERS, WORDS, phrase_at, skip, text_of, values_of
+from routing.meaning.words import FILLERS, WORDS, is_a_number, phrase_at, skip, text_of, values_of
 
 CUES = WORDS["correcting"] | WORDS["hesitations"]
 LEADS = frozenset({"in", "on", "to", "for", "the", "it", "is", "that"})
@@ -47,7 +47,7 @@ def _corrected(sentence: Sentence, at: int) -> str | None:
     # Alone, "wait" and "no" are as likely to be part of the message.
     if not is_plain and said.word(at - 1) == "to":
         return None
-    if _is_a_number(said.word(at - 1)) and _is_a_number(said.word(skip(said, end, frozenset({"at", "in"})))):
+    if is_a_number(said.word(at - 1)) and is_a_number(said.word(skip(said, end, frozenset({"at", "in"})))):
         return f"{text_of(said, 0, at - 1)} {text_of(said, skip(said, end, frozenset({'at', 'in'})))}"
     end = _past_a_denial(sentence, end)
     earlier = [mention for mention in sentence.mentions if mention.end <= at and mention.kind != Kind.TOPIC]
@@ -120,7 +120,3 @@ def _past_a_denial(sentence: Sentence, at: int) -> int:
     """Passes over "not Juno"."""
     denied = sentence.mention_at(skip(sentence.said, at + 1, frozenset({"in", "to"})))
     return denied.end if denied and sentence.said.word(at) == "not" else at
-
-
-def _is_a_number(word: str) -> bool:
-    return word[:1].isdigit() or word in WORDS["numbers"] - {"one"}

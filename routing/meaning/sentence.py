@@ -17,6 +17,7 @@ MASKS = {
     Kind.PROJECT: "project",
     Kind.TOPIC: "feature",
 }
+STATING = ("is", "has", "was")
 
 
 class Sentence:
@@ -53,7 +54,7 @@ class Sentence:
                 end += 1
             following = self.mention_at(end + 1 if self.said.word(end) in ("and", "&") else end)
             is_listed = following and following.kind in (Kind.NAME, Kind.DESCRIPTION, Kind.STRANGER)
-            new_clause = ("is", "has", "was") if end > run[-1].end else ("is", "'s", "has", "was")
+            new_clause = STATING if end > run[-1].end else (*STATING, "'s", "can", "stays", "keeps")
             if not following or not is_listed or self.said.word(following.end) in new_clause:
                 return run
             run.append(following)

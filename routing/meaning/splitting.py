@@ -10,7 +10,7 @@ from routing.meaning.delivery import CONDITIONS
 from routing.meaning.judging import judge
 from routing.meaning.mentions import Kind
 from routing.meaning.places import opening_project
-from routing.meaning.reading import WORK, Reading
+from routing.meaning.reading import UNKNOWN_AGENT, UNKNOWN_PROJECT, WORK, Reading
 from routing.meaning.sentence import Sentence
 from routing.meaning.words import FILLERS, WORDS, skip, text_of
 
@@ -18,7 +18,8 @@ JOINERS = frozenset({"and", "then", "also", "plus", "but", "meanwhile"})
 MOST_CLAUSES = 12
 SECOND_THOUGHTS = ("wait", "sorry", "actually", "instead", "rather", "mean", "meant", "no")
 STATING = (WORDS["pronouns"] - {"you"}) | {"because", "they", "there", "the"}
-WITH_FREE_TEXT = (WORK, "tell", "start", "run", "remember", "remind")
+UNKNOWN = (UNKNOWN_AGENT, UNKNOWN_PROJECT)
+WITH_FREE_TEXT = (*UNKNOWN, WORK, "tell", "start", "run", "remember", "remind")
 # After words for an agent, only these can begin a command for us. "Check what Atlas changed" is still for the agent.
 OURS = frozenset({"stop", "close", "merge", "kill", "start", "spin", "launch", "remind", "how", "what", "is", "has"})
 ANSWERED = ("time", "date", "sum")
@@ -115,7 +116,7 @@ def _is_placed(sentence: Sentence, at: int) -> bool:
 
 def _may_be_a_command(clause: Sentence, *, is_joined: bool) -> bool:
     first = skip(clause.said, 0, FILLERS)
-    if clause.mention_at(first) or clause.said.word(first) in STATING:
+    if clause.mention_at(first) or clause.said.word(first) in STATING | {"not"}:
         return False
     return (
         is_joined
@@ -170,7 +171,7 @@ def _is_a_remark(reading: Reading, part: Sentence) -> bool:
 
 
 def _reading(part: Sentence, situation: Situation) -> Reading | None:
-    """The likeliest, if it is a call."""
+    """The likeliest, if it is a call or says that a name is unknown."""
     command = understand(part.text, part.scene)
     if command and not command.choices:
         is_fit = (command.calls or command.intent in ANSWERED) and command.intent not in NOT_IN_A_SERIES
@@ -178,9 +179,12 @@ def _reading(part: Sentence, situation: Situation) -> Reading | None:
     origin = situation.origin.model_copy(update={"spoken": False})
     judgement = judge(part, replace(situation, origin=origin))
     first = next(iter(judgement.readings), None)
-    return (
-        replace(first, is_sure=bool(judgement.only)) if first and first.calls and first.intent != "redirect" else None
-    )
+    if not first or first.intent == "redirect":
+        return None
+    if first.intent in UNKNOWN and judgement.only:
+        problem = first.answer.partition(". ")[0].removesuffix(".")
+        return Reading(first.intent, answer=f"{problem}.", is_sure=False)
+    return replace(first, is_sure=bool(judgement.only)) if first.calls else None
 
 
 def _after(part: Reading, scene: Scene) -> Scene:

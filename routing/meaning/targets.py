@@ -46,7 +46,9 @@ def targets_in(sentence: Sentence, fits: Fits = lambda _: True) -> list[Target]:
     """Several are alternatives. There are none if it names nobody."""
     meant = [mention for mention in sentence.mentions if not is_left_out(sentence, mention)]
     someone = [mention for mention in meant if mention.is_someone]
-    first = min(someone, key=lambda mention: sentence.said.word(mention.start) in VAGUE, default=None)
+    # In "Atlas is in Juno's way, so stop Juno", it is the verb's object.
+    objects = [one for one in someone if sentence.said.word(one.start - 1) in WORDS["managing"]]
+    first = min(objects + someone, key=lambda mention: sentence.said.word(mention.start) in VAGUE, default=None)
     if first:
         return targets_of(sentence.run_from(first), sentence, fits)
     refuse_an_unknown_name(sentence)
@@ -79,6 +81,10 @@ def in_focus(sentence: Sentence, intent: str) -> list[Target]:
 
 def is_familiar(sentence: Sentence, intent: str) -> bool:
     return set(sentence.said.words) <= vocabulary_of(intent) | WORDS["hesitations"] | WORDS["openers"] | WORDS["common"]
+
+
+def is_denied(sentence: Sentence, mention: Mention) -> bool:
+    return sentence.said.word(mention.start - 1) == "not"
 
 
 def is_left_out(sentence: Sentence, mention: Mention) -> bool:

@@ -21,6 +21,10 @@ def begins_a_clause(said: Utterance, at: int) -> bool:
     return at == 0 or said.pause_at(at) or said.word(at - 1) in WORDS["joiners"]
 
 
+def is_a_number(word: str) -> bool:
+    return word[:1].isdigit() or word in WORDS["numbers"] - {"one"}
+
+
 def text_of(said: Utterance, start: int, end: int | None = None) -> str:
     end = len(said) if end is None else end
     return said.written(start, end).rstrip(",;:—– ") if start < end else ""

@@ -33,6 +33,11 @@ reporting: >
 
 correcting: no wait sorry pardon actually oops whoops mean meant rather that hang hold bad wrong correction instead
 managing: stop halt interrupt abort cancel kill pause close dismiss merge land push start launch
+hedging: might maybe perhaps wish almost nearly already said says say told suggested wants wanted thinking wonder
+wavering: or actually maybe rather better no wait sorry meant
+removing: cancel delete remove drop kill scrap scratch clear ditch forget lose bin
+declining: no not nah nope wait hold hang keep leave never neither none
+around_declining: do it him her them that this on yet open be alone mind bother a sec second moment of those i let us better
 excluding: not except but leave keep than besides mind
 
 # They say nothing of an agent's task, even if it has them.

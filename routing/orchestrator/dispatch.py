@@ -48,7 +48,8 @@ async def answer(exchange: Exchange, plan: Plan | None = None, voice: Voice | No
     """Ends the claimed exchange, whatever happens. Cancelling it stops the reply, and no agent."""
     try:
         plan = plan or await in_thread(plan_for, exchange)
-        if plan.decision.intent == UNKNOWN_PROJECT:  # it may have been cloned a moment ago
+        has_nowhere_to_go = plan.decision.handler == "agent" and not plan.situation.folders
+        if has_nowhere_to_go or plan.decision.intent == UNKNOWN_PROJECT:  # it may have been cloned a moment ago
             await in_thread(look_again, plan.situation.user)
             plan = await in_thread(plan_for, exchange)
     except BaseException:

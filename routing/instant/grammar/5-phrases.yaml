@@ -21,7 +21,16 @@ rules:
 
   correction: >
     [<hesitation>]+ ((no | wait | sorry | pardon | actually | oops | whoops | hang on | hold on | {amend}) [<hesitation>]+)+
-  second_thoughts: "[<correction> | you know what]+ (never mind | nevermind | forget (it | that) | scratch that | do not bother)"
+  second_thoughts: >
+    [<correction> | you know what]+ (never mind | nevermind | forget (it | that) | scratch that | do not bother)
+    | <correction> do not [do (it | that)]
+  not_now: >
+    if | when | whenever | once | after | unless | as soon as | later | tomorrow | tonight | eventually | afterwards
+    | at some point | in {duration} | at {clock} | never mind | (let us | but) wait | not yet | or (maybe | actually)
+  # It opens a question that orders nothing.
+  inquiry: >
+    [why | when | who | how come] (did | has | was | were | is | are) | (have | do | should | must) (i | we) | (have | do) you
+    | how come | who | what (happens | would happen) | how do (i | we | you) | when should
 
   each_task: >
     [and] (one | another [one] | (the | a) (other | first | second | third | fourth) [one | agent] | {exact_provider})
@@ -49,6 +58,6 @@ lists:
   other:
     "yes": other
   amend:
-    "yes": i mean | i meant | [or] rather | make (that | it) | scratch that | strike that | correction | my bad | wrong (one | agent) | what am i saying | (no | actually | wait) do not ,
+    "yes": i mean | i meant | [or] rather | or (actually | maybe | better [yet] | no) | well maybe | make (that | it) | scratch that | strike that | correction | my bad | wrong (one | agent) | what am i saying | (no | actually | wait) do not ,
   daily:
     "yes": daily | everyday

@@ -73,8 +73,10 @@ def stop(sentence: Sentence, situation: Situation) -> list[Reading]:
         targets = [Target(tuple(one for one in target.agents if one in active), target.is_sure) for target in targets]
     elif not targets:
         busy = [agent for agent in scene.agents if agent.is_busy]
-        meant = [agent for agent in busy if agent.id == scene.focus] or busy
-        targets = [Target((agent,), is_familiar(sentence, "stop")) for agent in meant]
+        meant = [agent for agent in busy if agent.id == scene.focus]
+        # "Hold on" is not for an agent that nobody was speaking of.
+        is_sure = is_familiar(sentence, "stop") and bool(meant or sentence.has(*WORDS["managing"]))
+        targets = [Target((agent,), is_sure) for agent in meant or busy]
     readings = [calling("stop", "stop_agent", *one.each, is_sure=one.is_sure) for one in targets if one.agents]
     return readings or [Reading("stop", answer="Nothing is running.", label="stop")]
 
@@ -111,6 +113,8 @@ def rename(sentence: Sentence, situation: Situation) -> list[Reading]:
         targets, after = _by_pronoun(sentence, "rename"), pronoun + 1
     else:
         targets_in(sentence)  # says so if it names a stranger
+        return []
+    if said.word(after) == "'s" and not sentence.has("name", "title", "label"):  # "rename Felix's branch"
         return []
     new = _new_name(said, after)
     kind = "title" if sentence.has("title", "retitle", "label") or len(new.split()) > 2 else "name"

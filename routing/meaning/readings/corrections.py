@@ -1,4 +1,4 @@
-"""“Scratch that”, “I meant Atlas” and “same for Atlas”."""
+"""“Scratch that”, “I meant Atlas”, “make it thirty” and “same for Atlas”."""
 
 from dataclasses import replace
 
@@ -6,11 +6,11 @@ from routing.context import Situation
 from routing.instant import Call
 from routing.meaning import delivery
 from routing.meaning.mentions import Kind, Mention
-from routing.meaning.reading import Reading, calling
-from routing.meaning.readings import agents
+from routing.meaning.reading import Reading, aimed_at, calling
+from routing.meaning.readings import agents, reminders
 from routing.meaning.sentence import Sentence
-from routing.meaning.targets import is_left_out, targets_in, targets_of
-from routing.meaning.words import FILLERS
+from routing.meaning.targets import is_denied, is_left_out, targets_in, targets_of
+from routing.meaning.words import FILLERS, WORDS, is_a_number, skip, text_of
 from routing.recent import Delivery
 
 # What "I meant Atlas" and "Atlas too" do again, by the intent of the exchange before it.
@@ -24,6 +24,9 @@ DONE_AGAIN = {
     "close": "close_agent",
     "pull_request": "open_pull_request",
 }
+CONFIGURING = ("agent_mode", "agent_model")
+AMENDING = FILLERS | WORDS["correcting"] | {"make", "change", "move", "it", "i", "is", "to"}
+LONGEST_AMENDMENT = 4
 LIKEWISE = ("same", "too", "also", "well", "likewise", "ditto")
 AROUND_A_NAME = FILLERS | {*LIKEWISE, "for", "with", "to", "the", "do", "as", "thing", "'s", "what", "how", "about"}
 
@@ -49,8 +52,8 @@ def redirect(sentence: Sentence, situation: Situation) -> list[Reading]:
     meant = _meant(sentence, {one.agent for one in recent.deliveries})
     if not meant:
         return [replace(reading, is_sure=False) for reading in take_back(sentence, situation)]
-    if not recent.delivered_last and recent.intent in DONE_AGAIN:
-        return _done_again(meant, sentence, recent.intent)
+    if not recent.delivered_last and recent.intent in (*DONE_AGAIN, *CONFIGURING):
+        return _done_again(meant, sentence, situation)
     if len({one.text for one in recent.deliveries}) != 1:
         answer = "I don't know which message you mean, so I sent nothing. Say it again, with the name."
         return [Reading("redirect", answer=answer, label="send the last message elsewhere")]
@@ -61,31 +64,61 @@ def the_same_again(sentence: Sentence, situation: Situation) -> list[Reading]:
     """For a message that is little more than a name."""
     recent = situation.recent
     words = sentence.said.words
-    run = sentence.of_kind(Kind.NAME, Kind.DESCRIPTION)
+    run = sentence.of_kind(Kind.NAME, Kind.DESCRIPTION) or sentence.of_kind(Kind.TOPIC)
     if len(run) != 1 or not run[0].agents or sentence.has("no", "sorry", "wait", "actually"):
         return []
     around = words[: run[0].start] + words[run[0].end :]
     if not around or not AROUND_A_NAME.issuperset(around):
         return []
     is_plain = sentence.has(*LIKEWISE)
+    if run[0].kind == Kind.TOPIC:  # "and the images?"
+        return agents.status(sentence, situation) if sentence.text.endswith("?") and not is_plain else []
     if recent.delivered_last:
         is_one_message = len({one.text for one in recent.deliveries}) == 1
         sendings = _sent_again(run[0], sentence, situation) if is_plain and is_one_message else []
         return [replace(reading, is_sure=False) for reading in sendings]
-    if recent.intent not in DONE_AGAIN or not (is_plain or recent.intent in ("review", "last_reply")):
+    is_repeatable = recent.intent in (*DONE_AGAIN, *CONFIGURING)
+    is_meant = is_plain or recent.intent in ("review", "last_reply")
+    return _done_again(run[0], sentence, situation) if is_repeatable and is_meant else []
+
+
+def amended(sentence: Sentence, situation: Situation) -> list[Reading]:
+    """For a few words that correct the reminder or the memory that was just kept, or add a time."""
+    recent = situation.recent
+    said = sentence.said
+    start = skip(said, 0, AMENDING)
+    corrects = not {"make", "change", "move", *WORDS["correcting"]}.isdisjoint(said.words[:start])
+    is_short = 0 < len(said) - start <= LONGEST_AMENDMENT
+    if not (recent.kept and is_short and (corrects or said.word(0) == "and")) or sentence.mentions:
         return []
-    return _done_again(run[0], sentence, recent.intent)
+    [undoing] = take_back(sentence, situation)
+    afresh = [replace(undoing, label="take that back, so that you can say it afresh", is_sure=False)]
+    if recent.intent != "remind":
+        return afresh if corrects and said.words[start - 2 : start] == ["it", "is"] else []
+    end = len(said) - 1 if said.words[-1] in ("too", "instead", "please") else len(said)
+    new = Sentence(text_of(said, start, end), sentence.scene)
+    moved = reminders.at_another_time(Sentence(recent.said, sentence.scene), new, situation)
+    if moved:
+        return [replace(moved, calls=undoing.calls + moved.calls) if corrects else moved]
+    return afresh if corrects and is_a_number(said.word(start)) else []
 
 
-def _done_again(meant: Mention, sentence: Sentence, intent: str) -> list[Reading]:
+def _done_again(meant: Mention, sentence: Sentence, situation: Situation) -> list[Reading]:
+    intent = situation.recent.intent
+    targets = targets_of([meant], sentence)
+    if intent in DONE_AGAIN:
+        return [calling(intent, DONE_AGAIN[intent], *one.each, is_sure=one.is_sure) for one in targets]
+    earlier = agents.configure(intent)(Sentence(situation.recent.said, sentence.scene), situation)
     return [
-        calling(intent, DONE_AGAIN[intent], *one.each, is_sure=one.is_sure) for one in targets_of([meant], sentence)
+        Reading(intent, aimed_at(reading.calls[:1], agent=one.agents[0].id), is_sure=one.is_sure)
+        for reading in earlier[:1]
+        for one in targets
     ]
 
 
 def _meant(sentence: Sentence, recipients: set[str]) -> Mention | None:
     """Whoever is neither ruled out nor has the message already."""
-    mentions = [mention for mention in sentence.mentions if not is_left_out(sentence, mention)]
+    mentions = [one for one in sentence.mentions if not (is_left_out(sentence, one) or is_denied(sentence, one))]
     new = [mention for mention in mentions if not mention.agents or {one.id for one in mention.agents} - recipients]
     return max(new or mentions, key=lambda mention: (mention.is_someone, mention.start), default=None)
 

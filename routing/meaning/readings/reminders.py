@@ -9,7 +9,7 @@ from routing.instant.matching.templates import Fill
 from routing.meaning.reading import Reading, calling
 from routing.meaning.readings.memory import topic_in
 from routing.meaning.sentence import Sentence
-from routing.meaning.words import FILLERS, WORDS, phrase_at, skip, text_of
+from routing.meaning.words import FILLERS, WORDS, is_a_number, phrase_at, skip, text_of
 from routing.questions import ReminderQuestion
 from routing.tools.which_schedule import TIMER, TIMERS
 
@@ -60,6 +60,21 @@ def completed(question: ReminderQuestion, sentence: Sentence, situation: Situati
         if timing:
             return _asking("What shall I remind you about?", when=when, about="")
     return None
+
+
+def at_another_time(earlier: Sentence, new: Sentence, situation: Situation) -> Reading | None:
+    """A number alone takes the place of the earlier one, so "thirty" after "in twenty minutes" is minutes."""
+    was = next((reading for reading in remind(earlier, situation) if reading.calls), None)
+    if not (was and earlier.has(*VERBS)):
+        return None
+    numbers = [at for at, word in enumerate(earlier.said.words) if is_a_number(word)]
+    if not (numbers and new.text and all(map(is_a_number, new.said.words))):
+        is_once = "at" in was.calls[0].arguments
+        question = ReminderQuestion(when="", about=was.calls[0].arguments["text"])
+        return completed(question, new, situation) if is_once else None
+    end = next(at for at in range(numbers[0], len(earlier.said) + 1) if at not in numbers)
+    changed = Sentence(earlier.said.replacing(numbers[0], end, new.text.rstrip(".!")), earlier.scene)
+    return next((reading for reading in remind(changed, situation) if reading.calls), None)
 
 
 def cancel(sentence: Sentence, situation: Situation) -> list[Reading]:

@@ -30,5 +30,5 @@ def test_the_choices_of_a_question_back_are_said_and_answered_aloud(user, phone,
 
     said = phone.hear("Atlas", phone.socket.next_ending(known)["messageId"])
     assert said == "There is no agent called Robert. I can send it to Atlas."
-    assert phone.say("Send it to Atlas.").startswith(("Sent to Atlas.", "Atlas said"))
+    assert phone.say("The first one.").startswith(("Sent to Atlas.", "Atlas said"))
     until(lambda: "update the documentation" in prompts(project)[-1])

@@ -60,6 +60,7 @@ def test_words_for_an_unknown_agent_can_be_sent_on_by_name_but_not_by_a_yes(talk
     ("text", "first"),
     [
         ("the rate limiting needs a test for bursts", "Felix"),
+        ("the login page also needs a forgot password link", "Atlas"),
         ("when Atlas is done, tell Hazel to deploy", "Hazel"),
         ("copy what Atlas did for the header", "Atlas"),
         ("have gemini write the tests", "Felix"),
@@ -115,8 +116,11 @@ def test_scratch_that_after_a_memory_forgets_it_and_stops_no_agent(talk):
     assert talk("scratch that") == [("forget", "I prefer tabs")]
 
 
-def test_a_message_that_is_called_off_goes_nowhere(talk):
-    assert talk.asks("tell Juno to drop the table, no, never mind") == "All right, I did nothing."
+@pytest.mark.parametrize(
+    "text", ["tell Juno to drop it, no, never mind", "Juno, delete the theme. Actually no, don't."]
+)
+def test_a_message_that_is_called_off_goes_nowhere(talk, text):
+    assert talk.asks(text) == "All right, I did nothing."
 
 
 def test_a_corrected_approval_approves_nobody(talk):
@@ -154,6 +158,11 @@ def test_several_agents_start_only_after_a_yes(talk):
 )
 def test_a_message_is_cut_only_where_each_part_is_a_command(talk, text, calls):
     assert talk(text) == calls
+
+
+def test_an_unknown_name_in_one_part_is_said_and_the_other_parts_are_kept(talk):
+    assert talk.asks("stop Bob, close Hazel, and remind me in an hour to review").startswith("There is no agent called")
+    assert talk("yes") == [("close_agent", "Hazel"), ("remind", "review")]
 
 
 def test_work_that_is_joined_to_a_command_is_not_lost(talk):

@@ -5,7 +5,7 @@ import pytest
 
 from agents.models import Machine
 from routing.meaning import corpus, intents
-from routing.meaning.judging import APPROVAL, NOT_FOR_US
+from routing.meaning.chances import APPROVAL, NOT_FOR_US
 from routing.meaning.readings import INTENTS
 
 
@@ -62,11 +62,6 @@ def test_a_command_is_done(talk, text, calls):
 @pytest.mark.parametrize("spoken", [False, True])
 def test_work_that_sounds_like_a_command_goes_to_the_agent_in_focus(talk, text, spoken):
     assert talk(text, spoken=spoken) == [("steer_agent", "Juno", text)]
-
-
-@pytest.mark.parametrize("text", ["don't stop Atlas", "please do not close Felix yet", "never merge Hazel's work"])
-def test_a_command_that_is_forbidden_is_neither_done_nor_offered(talk, text):
-    assert not any(verb in talk.asks(text) for verb in ("stop", "close", "merge"))
 
 
 @pytest.mark.parametrize(

@@ -127,8 +127,7 @@ class Belongings:
     def rows(self) -> Iterator[Attempt]:
         self.owner.tool("remember", text="We deploy on Fridays")
         yield self.delete("/memory/{}/forget", "Memory", "owner")
-        owner = f"User.objects.get(username={self.owner.name!r})"
-        self.stack.django(f"{owner}.examples.create(said='how goes it', masked='how goes it', intent='status')")
+        # Correcting a route has made this one.
         yield self.delete("/examples/{}/delete", "Example", "owner")
         self.owner.tool("remind", text="Deploy", at=TOMORROW)
         yield self.delete("/schedules/{}/cancel", "Schedule", "conversation__owner")
