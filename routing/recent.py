@@ -73,7 +73,7 @@ def _turns_since(conversation_id: UUID | None, start: datetime) -> list[Turn]:
 
 
 def _said(last: Exchange) -> str:
-    if last.intent not in ("remind", "agent_mode", "agent_model"):
+    if last.intent not in ("remind", "agent_mode", "agent_model", "unknown_agent"):
         return ""
     return Exchange.objects.values_list("message__text", flat=True).get(pk=last.pk)
 

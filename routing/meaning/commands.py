@@ -93,6 +93,8 @@ def _not_for_the_agent(exact: Command, sentence: Sentence, situation: Situation)
     if address and (len(address.mentions) > len(exact.calls) or wavers(sentence)):
         readings = [replace(reading, is_sure=False) for reading in delivery.deliveries(sentence, situation)]
         return serving(Judgement(WORK, 1, readings), sentence)
+    if exact.calls and asking.agent_alone_in(Sentence(exact.calls[0].arguments["text"], sentence.scene)):
+        return serving(Judgement(WORK, 1, [Reading("tell", exact.calls, is_sure=False)]), sentence)
     odds = chances_of(sentence, situation)
     intent = max(odds, key=odds.__getitem__)
     is_about_it = intent in ("status", "last_reply", "review") and sentence.has("he", "she")

@@ -14,7 +14,7 @@ from routing.meaning.mentions import Kind
 from routing.meaning.mood import Mood, mood_of, wavers
 from routing.meaning.reading import UNKNOWN_AGENT, WORK, Reading
 from routing.meaning.readings import INTENTS, Risk, readings_of
-from routing.meaning.readings.corrections import amended, the_same_again
+from routing.meaning.readings.corrections import amended, the_same_again, with_the_name_meant
 from routing.meaning.sentence import Sentence
 from routing.meaning.words import WORDS
 
@@ -51,6 +51,7 @@ class Judgement:
 
 def judge(sentence: Sentence, situation: Situation, *, doubts: bool = True) -> Judgement:
     """Without `doubts`, what is not surely something else is work."""
+    sentence = with_the_name_meant(sentence, situation) or sentence
     again = the_same_again(sentence, situation) or amended(sentence, situation)
     if again:
         return Judgement(again[0].intent, 1, again)

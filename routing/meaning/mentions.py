@@ -90,7 +90,7 @@ def _mentions_at(search: Search, at: int) -> Iterator[Mention]:
         for end, agents in references.by_name(said, at, scene, near=True):
             yield Mention(Kind.NAME, at, end, agents, is_sure=False)
     yield from _misspelt(said, at, scene)
-    if said.word(at) in FIRST_NAMES and not said.splits_a_word(at + 1):
+    if (said.word(at) in FIRST_NAMES and not said.splits_a_word(at + 1)) or _is_managed(said, at):
         yield Mention(Kind.STRANGER, at, at + 1, name=said.word(at).title())
     yield from _topic(said, at, scene)
 
@@ -99,6 +99,14 @@ def _is_a_plain_word(said: Utterance, at: int, end: int) -> bool:
     """As in "a hazel brown" and "the Oscar nominations", but not "the Atlas branch"."""
     has_an_article = said.word(at - 1) in ("a", "an", "the") and not said.pause_at(at)
     return has_an_article and said.word(end) not in WORDS["task_nouns"] | WORDS["belongings"] | {"'s"}
+
+
+def _is_managed(said: Utterance, at: int) -> bool:
+    """As in "close Narger" and "merge the work of Narger", where a name was misheard."""
+    verb = skip(said, 0, FILLERS)
+    is_the_object = at == verb + 1 or (said.word(at - 1) == "of" and said.word(at - 2) in WORDS["task_nouns"])
+    is_last = skip(said, at + 1, FILLERS) == len(said)
+    return said.word(verb) in WORDS["managing"] and is_the_object and is_last and is_like_a_name(said, at)
 
 
 def is_like_a_name(said: Utterance, at: int) -> bool:

@@ -24,6 +24,7 @@ _VERBS = {
 VERBS = {intent: frozenset(text.split()) for intent, text in _VERBS.items()}
 # With the others, a time or the past says which one is meant: "cancel the one for tomorrow", "that was a mistake".
 DONE_AT_ONCE = ("stop", "start", "agent_mode", "agent_model", "rename")
+NEAR = 3
 # These are matched against the words of a clause up to its verb, with "x" for each agent.
 _DENIAL = re.compile(r"(?<!why )(?<!why do )\b(?:not|never|no need|no reason)(?: \w+){0,2}$")
 _STATEMENT = re.compile(
@@ -58,9 +59,14 @@ def mood_of(sentence: Sentence, intent: str, task: str = "") -> Mood:
 
 def wavers(sentence: Sentence) -> bool:
     """As in "stop Greta and Monty, actually leave Greta", where a second thought comes before a name."""
+    said = sentence.said
     names = sentence.of_kind(Kind.NAME)
-    before = (sentence.said.words[max(one.start - 3, names[0].end) : one.start] for one in names[1:])
-    return any(not WORDS["wavering"].isdisjoint(words) for words in before)
+    before = (said.words[max(one.start - NEAR, names[0].end) : one.start] for one in names[1:])
+    if any(not WORDS["wavering"].isdisjoint(words) for words in before):
+        return True
+    # Whatever was heard in place of "I mean", in "tell Felix, I mean Hazel, to…".
+    between = said.words[names[0].end : names[1].start] if names[1:] else []
+    return 0 < len(between) <= NEAR and {"and", "to", "that"}.isdisjoint(between) and said.word(names[1].end) == "to"
 
 
 def _mood_at(sentence: Sentence, verb: int, intent: str) -> Mood:

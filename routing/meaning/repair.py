@@ -5,10 +5,10 @@ from routing.meaning.mentions import Kind, Mention
 from routing.meaning.sentence import Sentence
 from routing.meaning.words import FILLERS, WORDS, is_a_number, phrase_at, skip, text_of, values_of
 
-CUES = WORDS["correcting"] | WORDS["hesitations"]
+CUES = WORDS["correcting"] | WORDS["hesitations"] | {"not", "excuse"}
 LEADS = frozenset({"in", "on", "to", "for", "the", "it", "is", "that"})
 CLOSERS = frozenset({"please", "instead", "sorry", "i", "mean", "meant", "to", "do", "it", "that", "rather"})
-PRONOUNS = ("it", "he", "she", "him", "her")
+PRONOUNS = ("it", "he", "she", "him", "his", "her")
 MOST_CORRECTIONS = 3
 
 
@@ -40,10 +40,11 @@ def is_called_off(sentence: Sentence) -> bool:
 def _corrected(sentence: Sentence, at: int) -> str | None:
     said = sentence.said
     end, fills = phrase_at(sentence.search, "<correction>", at)
-    if end in (at, len(said)):
+    retracts = _retracts(sentence, at, end)
+    if end == len(said) or (end == at and not retracts):
         return None
     cues = [word for word in said.words[at:end] if word not in WORDS["hesitations"]]
-    is_plain = len(cues) > 1 or bool(values_of(fills, "amend"))
+    is_plain = retracts or len(cues) > 1 or bool(values_of(fills, "amend"))
     # Alone, "wait" and "no" are as likely to be part of the message.
     if not is_plain and said.word(at - 1) == "to":
         return None
@@ -57,6 +58,13 @@ def _corrected(sentence: Sentence, at: int) -> str | None:
     if new and alike:
         return _swapped(sentence, alike[-1], new, at, end, is_plain=is_plain)
     return _begun_again(sentence, earlier, at, end) if is_plain else None
+
+
+def _retracts(sentence: Sentence, at: int, end: int) -> bool:
+    """Whether the name just said is denied, as in "ask Juno, sorry not Juno, Atlas"."""
+    denied = sentence.mention_at(end + 1) if sentence.said.word(end) == "not" else None
+    earlier = [mention for mention in sentence.of_kind(Kind.NAME) if mention.end <= at]
+    return bool(denied and earlier and denied.agents == earlier[-1].agents)
 
 
 def _stumbled(sentence: Sentence, at: int) -> str | None:
@@ -108,6 +116,7 @@ def _begun_again(sentence: Sentence, earlier: list[Mention], at: int, end: int) 
     if pronoun is None:
         return f"{text_of(said, end).rstrip('.!?')} for {name}" if "instead" in said.words[end:] else None
     verb = " is" if said.word(pronoun + 1) == "is" and said.tokens[pronoun].end == said.tokens[pronoun + 1].end else ""
+    verb = "'s" if said.word(pronoun) == "his" else verb
     return said.replacing(pronoun, pronoun + 1, name + verb)[said.tokens[end].start :]
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from routing.context import Situation
 from routing.instant import Scene, understand
 from routing.meaning.addressing import opens_an_address
+from routing.meaning.chances import NOT_FOR_US
 from routing.meaning.delivery import CONDITIONS
 from routing.meaning.judging import judge
 from routing.meaning.mentions import Kind
@@ -21,7 +22,9 @@ STATING = (WORDS["pronouns"] - {"you"}) | {"because", "they", "there", "the"}
 UNKNOWN = (UNKNOWN_AGENT, UNKNOWN_PROJECT)
 WITH_FREE_TEXT = (*UNKNOWN, WORK, "tell", "start", "run", "remember", "remind")
 # After words for an agent, only these can begin a command for us. "Check what Atlas changed" is still for the agent.
-OURS = frozenset({"stop", "close", "merge", "kill", "start", "spin", "launch", "remind", "how", "what", "is", "has"})
+OURS = frozenset(
+    {"stop", "close", "merge", "kill", "start", "spin", "launch", "remind", "set", "how", "what", "is", "has"}
+)
 ANSWERED = ("time", "date", "sum")
 NOT_IN_A_SERIES = ("yes", "no", "approve", "reject", "always", "approve_all", "mixed_answer", "no_because", "repeat")
 
@@ -36,6 +39,8 @@ def series_in(sentence: Sentence, situation: Situation) -> Series | None:
     said = sentence.said
     cuts = _cuts(sentence)
     if not 0 < len(cuts) <= MOST_CLAUSES or any(mark in sentence.text for mark in '"“`'):
+        return None
+    if situation.origin.spoken and judge(sentence, situation).intent == NOT_FOR_US:
         return None
     start = 0
     scene = sentence.scene
@@ -128,12 +133,14 @@ def _may_be_a_command(clause: Sentence, *, is_joined: bool) -> bool:
 def _is_a_command_after(part: Reading, clause: Sentence, situation: Situation) -> bool:
     verb = clause.said.word(skip(clause.said, 0, FILLERS))
     if part.intent in WITH_FREE_TEXT:
-        is_named = clause.of_kind(Kind.NAME, Kind.DESCRIPTION) or clause.has("remind", "agent")
+        is_named = clause.of_kind(Kind.NAME, Kind.DESCRIPTION) or clause.has("remind", "timer", "reminder", "agent")
         if not is_named or verb not in OURS:
             return False
     reading = _reading(Sentence(clause.text, _after(part, clause.scene)), situation)
     if not reading or _does_the_same(reading, part):
         return False
+    if reading.intent == "status" and not (reading.agents or clause.has(*WORDS["asking"], "status", "update")):
+        return bool(clause.mentions) or clause.text.endswith("?")  # and not "I have my hands full"
     if reading.intent == WORK:
         # In "stop Atlas and revert that", the second half must not be lost.
         return part.intent not in WITH_FREE_TEXT and verb in WORDS["work"]

@@ -20,13 +20,13 @@ rules:
     (on | with | for | {gerund} [on | with | into | at | up] | did | does | wrote | fixed | added | built | made | worked on | has | had)
 
   correction: >
-    [<hesitation>]+ ((no | wait | sorry | pardon | actually | oops | whoops | hang on | hold on | {amend}) [<hesitation>]+)+
+    [<hesitation>]+ ((no | wait | sorry | pardon | actually | oops | whoops | hang on | hold on | excuse me | {amend}) [<hesitation>]+)+
   second_thoughts: >
     [<correction> | you know what]+ (never mind | nevermind | forget (it | that) | scratch that | do not bother)
     | <correction> do not [do (it | that)]
   not_now: >
     if | when | whenever | once | after | unless | as soon as | later | tomorrow | tonight | eventually | afterwards
-    | at some point | in {duration} | at {clock} | never mind | (let us | but) wait | not yet | or (maybe | actually)
+    | at some point | in {duration} | at {clock} | never mind | (let us | but) wait | not yet | or (maybe | actually | rather)
   # It opens a question that orders nothing.
   inquiry: >
     [why | when | who | how come] (did | has | was | were | is | are) | (have | do | should | must) (i | we) | (have | do) you

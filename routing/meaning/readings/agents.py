@@ -27,6 +27,8 @@ AFTER_A_NAME = frozenset({"from", "now", "on", "instead", "please", "going", "fo
 
 def status(sentence: Sentence, situation: Situation) -> list[Reading]:
     is_of_all = bool(sentence.of_kind(Kind.GROUP)) and not sentence.has("both")
+    if sentence.of_kind(Kind.NAME) and sentence.has("anything", "everything") and not sentence.has("else"):
+        is_of_all = False  # "does Juno need anything?"
     has_nobody = any(not mention.agents for mention in sentence.of_kind(Kind.GROUP, Kind.HINT, Kind.DESCRIPTION))
     if is_of_all or has_nobody:
         return [calling("status", "agent_status")]

@@ -6,7 +6,7 @@ from routing.context import Situation
 from routing.instant import Call
 from routing.meaning import delivery
 from routing.meaning.mentions import Kind, Mention
-from routing.meaning.reading import Reading, aimed_at, calling
+from routing.meaning.reading import UNKNOWN_AGENT, Reading, aimed_at, calling
 from routing.meaning.readings import agents, reminders
 from routing.meaning.sentence import Sentence
 from routing.meaning.targets import is_denied, is_left_out, targets_in, targets_of
@@ -64,7 +64,7 @@ def the_same_again(sentence: Sentence, situation: Situation) -> list[Reading]:
     """For a message that is little more than a name."""
     recent = situation.recent
     words = sentence.said.words
-    run = sentence.of_kind(Kind.NAME, Kind.DESCRIPTION) or sentence.of_kind(Kind.TOPIC)
+    run = sentence.of_kind(Kind.NAME, Kind.DESCRIPTION, Kind.HINT) or sentence.of_kind(Kind.TOPIC)
     if len(run) != 1 or not run[0].agents or sentence.has("no", "sorry", "wait", "actually"):
         return []
     around = words[: run[0].start] + words[run[0].end :]
@@ -80,6 +80,21 @@ def the_same_again(sentence: Sentence, situation: Situation) -> list[Reading]:
     is_repeatable = recent.intent in (*DONE_AGAIN, *CONFIGURING)
     is_meant = is_plain or recent.intent in ("review", "last_reply")
     return _done_again(run[0], sentence, situation) if is_repeatable and is_meant else []
+
+
+def with_the_name_meant(sentence: Sentence, situation: Situation) -> Sentence | None:
+    """The message before, if it named an unknown agent and this one is just "sorry, I mean Oscar"."""
+    names = [mention for mention in sentence.of_kind(Kind.NAME) if mention.is_sure]
+    if situation.recent.intent != UNKNOWN_AGENT or len(names) != 1:
+        return None
+    words = sentence.said.words
+    earlier = Sentence(situation.recent.said, sentence.scene)
+    strangers = earlier.of_kind(Kind.STRANGER)
+    if len(strangers) != 1 or not AMENDING.issuperset(words[: names[0].start] + words[names[0].end :]):
+        return None
+    return Sentence(
+        earlier.said.replacing(strangers[0].start, strangers[0].end, names[0].agents[0].name), earlier.scene
+    )
 
 
 def amended(sentence: Sentence, situation: Situation) -> list[Reading]:

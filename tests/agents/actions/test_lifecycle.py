@@ -69,7 +69,7 @@ def test_a_title_is_shown_beside_the_name_and_is_changed_in_the_menu(user, proje
 
     user.post(f"/agents/{agent}/rename", name="Atlas", title="Sign-in <b>")
 
-    assert "Sign-in &lt;b&gt; ·" in user.http.get(f"/agents/{agent}").text
+    assert "· Sign-in &lt;b&gt;" in user.http.get(f"/agents/{agent}").text
 
 
 def test_the_same_task_in_other_polite_words_goes_to_the_agent_that_has_it(desk):

@@ -12,6 +12,7 @@ ADDRESSED = [
     ("fix the aliases in dotfiles", [("spawn_agent", "dotfiles", "fix the aliases in dotfiles")]),
     ("Tell Juno, uh no wait, tell Atlas to run the tests", [("steer_agent", "Atlas", "run the tests")]),
     ("whoever is on the login bug, ask them to add a test", [("steer_agent", "Atlas", "add a test")]),
+    ("Ask Hazel to. Sorry not Hazel. Ask Felix to read the log", [("steer_agent", "Felix", "read the log")]),
     ("Ask Hazel, er, Felix to read the log", [("steer_agent", "Felix", "read the log")]),
     ("tell the Claude on the blog to add a test", [("steer_agent", "Hazel", "add a test")]),
     ("tell both felix and hazel to commit", [("steer_agent", "Felix", "commit"), ("steer_agent", "Hazel", "commit")]),
@@ -64,6 +65,8 @@ def test_words_for_an_unknown_agent_can_be_sent_on_by_name_but_not_by_a_yes(talk
         ("when Atlas is done, tell Hazel to deploy", "Hazel"),
         ("copy what Atlas did for the header", "Atlas"),
         ("have gemini write the tests", "Felix"),
+        ("Tell Felix, I'm in Hazel, to validate the feed", "Felix"),
+        ("Hazel, Felix.", "Hazel"),
         ("Hazel, Felix, wrap it up", "Hazel and Felix"),
     ],
 )

@@ -66,6 +66,11 @@ def test_the_only_choice_after_an_unknown_name_takes_a_second_yes(talk):
     assert talk("yes") == [("steer_agent", "Juno", "in warehouse bump the dependencies")]
 
 
+def test_an_unknown_name_is_corrected(talk):
+    assert talk.asks("How's Bernard doing?").startswith("There is no agent called Bernard.")
+    assert talk("Sorry, I mean Oscar.") == [("agent_status", "Oscar")]
+
+
 def test_hold_on_does_not_stop_an_agent_that_nobody_spoke_of(talk):
     Agent.objects.exclude(name="Atlas").update(state="idle")
     assert talk.asks("hold on, hang on a second")

@@ -18,6 +18,7 @@ from routing.meaning.readings import INTENTS
         ("Atlas, stop what you're doing", [("stop_agent", "Atlas")]),
         ("halt the one on the login bug", [("stop_agent", "Atlas")]),
         ("what is Atlas waiting for?", [("agent_status", "Atlas")]),
+        ("Does Hazel need anything from me?", [("agent_status", "Hazel")]),
         ("who needs me?", [("agent_status",)]),
         ("Is the code agent working on something?", [("agent_status", "Juno")]),
         ("how's the dark mode going?", [("agent_status", "Juno")]),
@@ -66,7 +67,12 @@ def test_work_that_sounds_like_a_command_goes_to_the_agent_in_focus(talk, text, 
 
 @pytest.mark.parametrize(
     ("text", "name"),
-    [("stop Bob", "Bob"), ("what did Winston change?", "Winston"), ("switch Theodore to Opus", "Theodore")],
+    [
+        ("stop Bob", "Bob"),
+        ("Close Narger.", "Narger"),
+        ("what did Winston change?", "Winston"),
+        ("switch Theodore to Opus", "Theodore"),
+    ],
 )
 def test_a_command_for_an_unknown_agent_says_so(talk, text, name):
     assert talk.asks(text).startswith(f"There is no agent called {name}.")
@@ -111,7 +117,13 @@ def test_a_time_that_is_only_partly_understood_sets_no_reminder(talk):
 
 @pytest.mark.parametrize(
     "text",
-    ["Can you put the kettle on, love", "stop jumping on the sofa", "Bob, dinner's ready", "close the door please"],
+    [
+        "Can you put the kettle on, love",
+        "stop jumping on the sofa",
+        "Bob, dinner's ready",
+        "close the door please",
+        "Stop it, you two, leave your sister alone!",
+    ],
 )
 def test_talk_for_someone_else_is_overheard_in_a_call_and_never_when_typed(talk, text):
     assert talk.asks(text, spoken=True) == ""
