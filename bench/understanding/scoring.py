@@ -53,7 +53,9 @@ def scored(command, situation, want):
     asked = bool(command.choices) or (bool(question) and not intent.startswith("unknown"))
     agents = {agent.id: agent for agent in situation.scene.agents}
     each = [_names_for(intent, call, agents) for call in calls] or [[ANSWERS.get(intent, intent)]]
-    acts = [next((name for name in names if name in want), names[0]) for names in each]
+    acts = []
+    for names in each:
+        acts.append(next((name for name in names if acts.count(name) < want.count(name)), names[0]))
     if "take_back" in acts:
         acts = list(dict.fromkeys(acts))
     extra = (Counter(acts) - Counter(want)).elements()
