@@ -58,6 +58,6 @@ lists:
   other:
     "yes": other
   amend:
-    "yes": i mean | i meant | [or] rather | or (actually | maybe | better [yet] | no) | well maybe | make (that | it) | scratch that | strike that | correction | my bad | wrong (one | agent) | what am i saying | (no | actually | wait) do not ,
+    "yes": i mean | i meant | [or] rather | or (actually | better [yet] | no) | make (that | it) | scratch that | strike that | correction | my bad | wrong (one | agent) | what am i saying | (no | actually | wait) do not ,
   daily:
     "yes": daily | everyday
