@@ -41,17 +41,20 @@ def open_request(agent: Agent, turn: Turn, request: Request) -> None:
     timeline.close_text(turn.id)
     request.footprint = footprint_in(request, agent.workplace)
     data = _card(agent, request)
+    ruling = _ruling(agent, turn, request)
+    if ruling:  # followers get each version of a row, and must not see this one wait
+        allowed = _allows(request, ruling.choice)
+        data = data.model_copy(update={"answer": ruling.choice, "allowed": allowed, "decided_by": ruling.by})
     message = timeline.add(
         agent.id,
         Kind.PERMISSION,
         request.call.title,
-        status=Status.PENDING,
+        status=Status.DONE if ruling else Status.PENDING,
         data=data,
         turn_id=turn.id,
     )
     permission = Permission.objects.create(message=message, turn=turn, request_id=request.id)
     about: dict[str, Any] = {"agent_id": str(agent.id), "agent_name": agent.name}
-    ruling = _ruling(agent, turn, request)
     if ruling:
         _settle(agent, permission, ruling.choice, ruling.by)
         if ruling.tells_user:

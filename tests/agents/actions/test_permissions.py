@@ -71,6 +71,20 @@ def test_always_is_our_own_revocable_grant_for_that_exact_command(stack, user, p
     assert user.ask(agent, script(["ask", "pytest"]))["state"] == "waiting"
 
 
+def test_a_request_that_a_grant_answers_is_never_shown_as_waiting(user, socket, project):
+    agent = user.spawn(project, script(["ask", "pytest"]))
+    user.answer(user.request_of(agent), "allow_always")
+    user.wait(agent)
+    socket.subscribe(agent)
+    seen = len(socket.frames)
+
+    user.ask(agent, script(["ask", "pytest"]))
+
+    until(lambda: len(socket.rows(agent, "permission")) == 2)
+    cards = [frame for frame in socket.frames[seen:] if frame.get("kind") == "permission"]
+    assert {(card["status"], card["data"].get("allowed")) for card in cards} == {("done", True)}
+
+
 def test_a_request_with_its_own_choices_takes_only_those(user, project):
     options = [
         {"optionId": name, "name": name.title(), "kind": kind}
