@@ -12,7 +12,7 @@ from routing.instant.understanding import is_small_talk
 from routing.meaning import commands as guessed
 from routing.meaning.answering import as_an_answer
 from routing.meaning.asking import LONGEST_ANSWER, agent_alone_in
-from routing.meaning.places import around_a_machine
+from routing.meaning.places import around_machines
 from routing.meaning.repair import is_called_off, repaired
 from routing.meaning.sentence import Sentence
 from routing.meaning.splitting import series_in
@@ -198,18 +198,15 @@ def _reason_is_for_us(command: Command, situation: Situation) -> bool:
 
 def _on_a_machine(text: str, situation: Situation) -> Command | None:
     """A command that starts an agent, with “on the desktop” in it."""
-    named = around_a_machine(text, situation)
-    if not named:
-        return None
-    before, machine, after = named
-    command = understand(f"{before}{after}".strip(), situation.scene)
-    if not (command and command.calls and command.intent in ("start", "run")):
-        return None
-    # Inside a task, as in “fix the layout on the desktop”, it belongs to the task.
-    is_outside = all((call.arguments.get("task") or "") in after for call in command.calls)
-    if not (is_outside or (command.intent == "run" and " in " in before)):
-        return None
-    return replace(command, calls=tuple(Call(one.tool, one.arguments | {"machine": machine}) for one in command.calls))
+    for before, machine, after in around_machines(text, situation):
+        command = understand(f"{before}{after}".strip(), situation.scene)
+        if command and command.calls and command.intent in ("start", "run"):
+            # Inside a task, as in “fix the layout on the desktop”, it belongs to the task.
+            is_outside = all((call.arguments.get("task") or "") in after for call in command.calls)
+            if is_outside or (command.intent == "run" and " in " in before):
+                calls = [Call(call.tool, call.arguments | {"machine": machine}) for call in command.calls]
+                return replace(command, calls=tuple(calls))
+    return None
 
 
 def _picked_choice(text: str, situation: Situation) -> str | None:

@@ -1,6 +1,7 @@
 """Which project and machine some work is for, and words that stand where a project's name would."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -86,14 +87,13 @@ def unknown_project_in(sentence: Sentence) -> Place | None:
     return None
 
 
-def around_a_machine(text: str, situation: Situation) -> tuple[str, str, str] | None:
+def around_machines(text: str, situation: Situation) -> Iterator[tuple[str, str, str]]:
     """What comes before “on the desktop”, that machine's name, and what comes after."""
     for machine in situation.machines if len(situation.machines) > 1 else ():
         name = "[-_ ]?".join(re.split("[-_]", machine.name))
         found = re.search(rf"\bon (?:the |my )?{name}(?: machine)?\b,? ?", text[:500], re.IGNORECASE)
         if found:
-            return text[: found.start()], machine.name, text[found.end() :]
-    return None
+            yield text[: found.start()], machine.name, text[found.end() :]
 
 
 def name_at(sentence: Sentence, at: int) -> tuple[str, int]:

@@ -10,7 +10,7 @@ from routing.instant.command import MOST_CHOICES
 from routing.instant.handlers.work import MOST_AGENTS
 from routing.meaning import asking, delivery
 from routing.meaning.mentions import Kind
-from routing.meaning.places import ARTICLES, REPOSITORIES, around_a_machine, name_at
+from routing.meaning.places import ARTICLES, REPOSITORIES, around_machines, name_at
 from routing.meaning.reading import Reading, calling
 from routing.meaning.sentence import Sentence
 from routing.meaning.words import FILLERS, WORDS, begins_a_clause, phrase_at, skip, text_of, values_of
@@ -45,12 +45,11 @@ def start(sentence: Sentence, situation: Situation) -> list[Reading]:
 
 def _on_a_machine(sentence: Sentence, situation: Situation) -> list[Order]:
     """There are none if the machine's name is a part of the task."""
-    named = around_a_machine(sentence.text, situation)
-    if not named:
-        return []
-    before, machine, after = named
-    orders = _orders(Sentence(f"{before}{after}".strip(), sentence.scene))
-    return [replace(one, machine=machine) for one in orders] if all(one.task in after for one in orders) else []
+    for before, machine, after in around_machines(sentence.text, situation):
+        orders = _orders(Sentence(f"{before}{after}".strip(), sentence.scene))
+        if orders and all(one.task in after for one in orders):
+            return [replace(one, machine=machine) for one in orders]
+    return []
 
 
 def _orders(sentence: Sentence) -> list[Order]:

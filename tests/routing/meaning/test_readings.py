@@ -87,10 +87,13 @@ def test_a_name_that_is_only_like_an_agents_stops_nothing(talk):
     [
         ("get a fresh Codex going on the desktop in api to add paging", "desktop", "add paging"),
         ("get a fresh Codex going in api to fix the layout on the desktop", None, "fix the layout on the desktop"),
+        ("start Codex on the laptop in api to fix it on the desktop", "laptop", "fix it on the desktop"),
+        ("start Codex on the desktop in api to fix it on the laptop", "desktop", "fix it on the laptop"),
     ],
 )
 def test_a_machine_is_chosen_unless_its_name_is_a_part_of_the_task(talk, text, machine, task):
-    Machine.objects.create(name="desktop").users.add(talk.scene.user)
+    for name in ("desktop", "laptop"):
+        Machine.objects.create(name=name).users.add(talk.scene.user)
 
     assert talk(text) == [("spawn_agent", "api", "codex", task)]
     assert talk.command.calls[0].arguments.get("machine") == machine
