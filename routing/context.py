@@ -112,6 +112,9 @@ class Situation:
         """Whether the last thing that the user was told is a question from the agent in focus."""
         return bool(self.recent.questioner) and self.recent.questioner == self.scene.focus
 
+    def has_a_model_in(self, mode: str) -> bool:
+        return bool(self.model) and mode not in (Mode.QUICK, Mode.FULL)
+
     @property
     def has_small_model(self) -> bool:
         return bool(self.model and self.model.small)

@@ -10,7 +10,7 @@ from routing.context import Situation
 from routing.instant import Call, Command, classifier, find_project, mode_override, understand
 from routing.instant.understanding import is_small_talk
 from routing.meaning import commands as guessed
-from routing.meaning.answering import as_an_answer
+from routing.meaning.answering import DECLINED, as_an_answer
 from routing.meaning.asking import LONGEST_ANSWER, agent_alone_in
 from routing.meaning.places import around_machines
 from routing.meaning.repair import is_called_off, repaired
@@ -109,11 +109,10 @@ def _command(sentence: Sentence, as_said: str, situation: Situation, mode: str) 
         return _command(Sentence(as_said, situation.scene), as_said, situation, mode)
     if is_called_off(sentence) and not (exact and exact.control):
         return Command("decline", 1, "All right, I did nothing.")
-    has_a_model = situation.model and mode not in (Mode.QUICK, Mode.FULL)
     may_hold_more = not exact or (exact.intent in ("tell", "start") and len(exact.calls) == 1)
     series = series_in(sentence, situation) if may_hold_more else None
     if series:
-        return None if has_a_model else guessed.for_a_series(series, sentence)
+        return None if situation.has_a_model_in(mode) else guessed.for_a_series(series, sentence)
     if exact:
         return guessed.instead_of(exact, sentence, situation) or _in_context(exact, text, situation, mode)
     command = guessed.by_meaning(sentence, situation, mode)
@@ -159,7 +158,7 @@ def _after_a_yes(text: str, situation: Situation) -> Command | None:
 
 def _after_a_no(situation: Situation) -> Command | None:
     if isinstance(situation.asked, Confirmation) or situation.asked.choices:
-        return Command("decline", 1, "All right, I won't.")
+        return DECLINED
     return None
 
 

@@ -3,8 +3,8 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from chat.runtime.embeddings import embed
 from chat.utils.parsing import storable
+from routing.actions.memory_search import vector_of
 
 MOST = 300
 LONGEST = 300
@@ -15,7 +15,7 @@ def learn(user: User, *, said: str, masked: str, intent: str, label: str) -> Non
     if not masked.strip() or max(len(said), len(masked)) > LONGEST:
         return
     masked = storable(masked)
-    vector = embed(masked)
+    vector = vector_of(masked)
     with transaction.atomic():
         # Two lessons at once would both find nothing to replace.
         User.objects.select_for_update(no_key=True).get(pk=user.pk)
@@ -25,7 +25,7 @@ def learn(user: User, *, said: str, masked: str, intent: str, label: str) -> Non
             masked=masked,
             intent=intent,
             label=storable(label),
-            vector=b"" if vector is None else vector.tobytes(),
+            vector=vector,
         )
         oldest = user.examples.order_by("-id").values_list("id", flat=True)[MOST:]
         user.examples.filter(pk__in=list(oldest)).delete()

@@ -38,7 +38,7 @@ ASK_BY_THEMSELVES = ("merge_changes", "open_pull_request")
 
 def by_meaning(sentence: Sentence, situation: Situation, mode: str) -> Command | None:
     """None leaves the message to the model, or with no model to `delivery`."""
-    has_a_model = bool(situation.model) and mode not in (Mode.QUICK, Mode.FULL)
+    has_a_model = situation.has_a_model_in(mode)
     if is_small_talk(sentence.text):
         return _to_the_questioner(sentence, situation) if situation.answers_an_agent and not has_a_model else None
     judgement = judge(sentence, situation, doubts=mode not in (Mode.QUICK, Mode.FULL))
