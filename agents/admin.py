@@ -1,10 +1,15 @@
-from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from typing import Any
 
-from agents.actions import lifecycle
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from agents.access import is_revoked
+from agents.actions import landing, lifecycle
 from agents.models import AcpSession, Agent, Grant, Lane, Machine, Permission, Role, Turn
 from chat.admin import RecordAdmin
+from chat.errors import Refused
 
 
 @admin.register(Agent)
@@ -26,7 +31,19 @@ class AgentAdmin(RecordAdmin):
     actions = ["stop", "close"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Agent | None = None) -> bool:
-        return (obj is None or obj.closed) and super().has_delete_permission(request, obj)
+        """Django also asks this for the agents that would go with a conversation or a user."""
+        may_hold_work = obj and obj.branch and not (obj.worktree_gone or is_revoked(obj.machine))
+        return (obj is None or obj.closed) and not may_hold_work and super().has_delete_permission(request, obj)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        agent = self.get_object(request, object_id)
+        if agent and agent.closed and super().has_delete_permission(request, agent):
+            try:
+                landing.check_has_no_work(agent)
+            except Refused as error:
+                self.message_user(request, str(error), messages.ERROR)
+                return redirect("admin:agents_agent_change", agent.pk)
+        return super().delete_view(request, object_id, extra_context)
 
     def has_control_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("agents.change_agent")

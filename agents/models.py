@@ -1,5 +1,6 @@
 import uuid
 from pathlib import PurePath
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -130,6 +131,11 @@ class Agent(models.Model):
     repository = models.TextField(blank=True, help_text="Empty for an agent that does not write.")
     checkout = models.JSONField(default=dict)
     changed = models.JSONField(default=list, help_text="The paths that differed after its last turn.")
+    current_branch = models.TextField(blank=True, help_text="The one that was last seen checked out in its worktree.")
+    worktree_gone = models.BooleanField(default=False, help_text="It is closed, and git has nothing left of its work.")
+    untold = models.TextField(blank=True, help_text="What has happened to its files, to go with its next message.")
+    issue = models.PositiveIntegerField(null=True, blank=True, help_text="The one that it was started on.")
+    pull_request = models.JSONField(default=dict, blank=True, help_text="The `url` and `branch` of its last one.")
     mode = models.CharField(max_length=200, blank=True)
     model = models.CharField(max_length=200, blank=True, help_text="Empty for the provider's own choice.")
     task_key = models.CharField(max_length=200, blank=True)
@@ -163,6 +169,11 @@ class Agent(models.Model):
     def branch(self) -> str:
         """Empty if it works in place."""
         return self.checkout.get("branch", "")
+
+    @property
+    def target(self) -> str:
+        """The branch that its worktree came from."""
+        return self.checkout.get("target", "")
 
     @property
     def writes(self) -> bool:
@@ -296,6 +307,37 @@ class Grant(models.Model):
         if self.match == Match.PREFIX:
             return f"{self.subject} …"
         return self.subject or f"{self.kind} any file"
+
+
+class ProjectChoices(models.Model):
+    """What a user has chosen for one repository."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    machine = models.ForeignKey(Machine, models.CASCADE, related_name="+")
+    repository = models.TextField()
+    own_worktree = models.BooleanField(default=False, help_text="Even the first agent gets one.")
+    allowed_check = models.TextField(blank=True)
+    check_suggested = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "machine", "repository"], name="one_set_of_choices")]
+
+    def __str__(self) -> str:
+        return self.repository
+
+    @classmethod
+    def of(cls, agent: Agent) -> "ProjectChoices":
+        return cls.objects.filter(**cls._key(agent)).first() or cls()
+
+    @classmethod
+    def choose(cls, agent: Agent, repository: str = "", **choices: object) -> None:
+        """For the agent's repository, unless another is given."""
+        key: dict[str, Any] = cls._key(agent) | {"repository": repository or agent.repository}
+        cls.objects.update_or_create(**key, defaults=choices)
+
+    @staticmethod
+    def _key(agent: Agent) -> dict[str, Any]:
+        return {"owner_id": agent.owner_id, "machine_id": agent.machine_id, "repository": agent.repository}
 
 
 class Errand(models.Model):

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import close_old_connections
+from django.db.models import QuerySet
 
 from agents.access import check_not_revoked
 from agents.models import Agent, Errand, Machine
@@ -19,6 +20,12 @@ from chat.runtime.background import enqueue
 from chat.runtime.broadcast import Channel
 
 WORK = Channel("work")  # keyed by agent, or by the name of a machine that dials in
+PICK_UP_SECONDS = 10
+
+
+class GoesOn(Refused):
+    def __init__(self) -> None:
+        super().__init__("That is still running. You will be told how it ends.", code="goes_on", status=409)
 
 
 def queue_of(machine: Machine) -> str:
@@ -54,45 +61,78 @@ def order(machine: Machine, type: AnyErrand | str, context: Context, *, awaited:
 
 def ask(machine: Machine, type: AnyErrand | str, *, timeout: float = 15, **context: Any) -> dict[str, Any]:
     """Blocks until the machine answers, so it cannot be called inside a transaction."""
+    _check_can_answer(machine)
+    errand = order(machine, type, Context(**context), awaited=True)
+    return _unless_error(_wait_for_result(errand, timeout))
+
+
+def have_done(machine: Machine, type: AnyErrand, *, patience: float, **context: Any) -> dict[str, Any]:
+    """As `ask`, for work that may take long. If it has begun, it goes on without us, and that raises GoesOn."""
+    _check_can_answer(machine)
+    errand = order(machine, type, Context(**context), awaited=True)
+    row = Errand.objects.filter(pk=errand.pk)
+    result = _poll(row, patience, while_online=True)
+    if result is None:
+        _poll(row.filter(taken=False), PICK_UP_SECONDS, while_online=True)
+        if row.filter(taken=True, result__isnull=True).update(awaited=False):
+            raise GoesOn
+        return _unless_error(_wait_for_result(errand, 0))
+    row.delete()
+    return _unless_error(result)
+
+
+def ask_each(machines: list[Machine], type: AnyErrand, *, timeout: float) -> dict[Machine, dict[str, Any]]:
+    """They work side by side. One that fails, or is not done in time, is left out."""
+    asked = [order(machine, type, Context(), awaited=True) for machine in machines]
+    return {errand.machine: result for errand, result in results_of(asked, timeout).items()}
+
+
+def results_of(asked: list[Errand], timeout: float) -> dict[Errand, dict[str, Any]]:
+    deadline = time.monotonic() + timeout
+    results = {}
+    for errand in asked:
+        with suppress(Refused):
+            results[errand] = _unless_error(_wait_for_result(errand, deadline - time.monotonic()))
+    return results
+
+
+def _check_can_answer(machine: Machine) -> None:
     check_not_revoked(machine)
     if machine.dials_in and not machine.offers.full:
         raise Refused(f"{machine} only takes prompts, and cannot answer that.")
     if not machine.pk or (machine.dials_in and not machine.online):
         raise Refused(f"{machine} is offline.", code="offline", status=409)
-    errand = order(machine, type, Context(**context), awaited=True)
-    result = _wait_for_result(errand, timeout)
+
+
+def _unless_error(result: dict[str, Any]) -> dict[str, Any]:
     if "error" in result:
         raise Refused(str(result["error"]))
     return result
 
 
-def ask_each(machines: list[Machine], type: AnyErrand, *, timeout: float) -> dict[Machine, dict[str, Any]]:
-    """They work side by side. One that fails, or is not done in time, is left out."""
-    deadline = time.monotonic() + timeout
-    asked = [order(machine, type, Context(), awaited=True) for machine in machines]
-    results = {}
-    for errand in asked:
-        with suppress(Refused):
-            results[errand.machine] = _wait_for_result(errand, deadline - time.monotonic())
-    return {machine: result for machine, result in results.items() if "error" not in result}
-
-
 def _wait_for_result(errand: Errand, timeout: float) -> dict[str, Any]:
     row = Errand.objects.filter(pk=errand.pk)
-    began = time.monotonic()
     try:
-        while True:
-            result = row.values_list("result", flat=True).first()
-            if result is not None:
-                return result
-            close_old_connections()
-            waited = time.monotonic() - began
-            if waited > timeout:
-                message = f"The machine “{errand.machine}” did not answer in time, and may still do it."
-                raise Refused(message, code="offline", status=409)
-            time.sleep(min(0.1, 0.005 + waited / 10))
+        result = _poll(row, timeout)
     finally:
         row.delete()
+    if result is None:
+        message = f"The machine “{errand.machine}” did not answer in time, and may still do it."
+        raise Refused(message, code="offline", status=409)
+    return result
+
+
+def _poll(row: QuerySet[Errand], timeout: float, *, while_online: bool = False) -> dict[str, Any] | None:
+    began = time.monotonic()
+    while True:
+        result, is_online = row.values_list("result", "machine__online").first() or (None, False)
+        if result is not None:
+            return result
+        close_old_connections()
+        waited = time.monotonic() - began
+        if waited > timeout or (while_online and not is_online):
+            return None
+        time.sleep(min(0.1, 0.005 + waited / 10))
 
 
 def _create_errand(

@@ -27,10 +27,18 @@ class Stats(Record):
     tool_calls: int = 0
 
 
+class TurnFiles(Record):
+    agent_id: str = ""
+    turn_id: str = ""
+    count: int = 0
+    undone: int = 0
+
+
 class Data(Record):
     """What a message of any kind may have. In a change, None removes a field."""
 
     stats: Stats | None = None  # on the last message of an agent's turn
+    changed: TurnFiles | None = None  # on one of the last, if the turn changed files
     settled: bool = False  # it is out of date, and hidden
 
     @classmethod

@@ -62,6 +62,7 @@ def reopen_agent(agent: Agent) -> None:
         if agent.name.casefold() in _names_in_use(agent.owner):
             _set_name(agent, free_name(agent.owner))
         worktrees.call_off_tidying(agent)
+        agent.worktree_gone = False
         agent.state = Agent.State.IDLE
         refresh(agent)
 

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from agents.access import is_revoked, locked
 from agents.actions.lifecycle import close_agent
-from agents.models import Agent, Grant, Machine
+from agents.models import Agent, Grant, Machine, ProjectChoices
 from agents.status import refresh
 from chat import timeline
 from chat.errors import Conflict
@@ -31,6 +31,7 @@ def remove_machine(machine: Machine) -> None:
     machine.errands.all().delete()
     machine.users.clear()
     Grant.objects.filter(machine=machine).delete()
+    ProjectChoices.objects.filter(machine=machine).delete()
     Machine.objects.filter(pk=machine.pk).update(name=_name_in_history(machine), open_to_all=False)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from django.contrib.auth.models import User
@@ -15,11 +15,12 @@ from agents.actions import worktrees
 from agents.actions.lifecycle import check_mode, checked_name, free_name
 from agents.actions.permissions import allow_what_is_granted
 from agents.actions.queue import message_agent, queue_turn
-from agents.models import Agent, Machine, Role, Turn
-from agents.policy import grants, placement
+from agents.models import Agent, Machine, ProjectChoices, Role, Turn
+from agents.policy import grants, issues, placement
 from agents.policy.lanes import Binding, holds_a_plan, lane_named, resolve
 from agents.policy.projects import how_to_install
 from agents.runner.protocol import ProviderInfo, Site, errands
+from agents.runner.protocol.changes import Issue
 from agents.status import refresh
 from chat.actions import check_text
 from chat.errors import Refused
@@ -50,6 +51,9 @@ class Order:
     in_words: bool = False  # the task is a description, which `shell` cannot run
     own_turn: bool = False  # never joined to a turn that is running
     allow_edits: bool | None = None  # a person's choice for the project; None leaves it as it is
+    always_worktree: bool | None = None  # likewise
+    base: str = ""  # the branch for its worktree to start from, and to be merged into
+    issue: int | None = None
 
 
 @dataclass
@@ -67,6 +71,7 @@ class Checked:
     provider: ProviderInfo
     bindings: list[Binding]  # the provider and model, then the backups
     site: Site
+    issue: Issue | None = None
 
 
 def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
@@ -81,6 +86,8 @@ def spawn_agent(user: User, parent: Conversation, order: Order) -> Spawned:
                 timeout=5,
                 checkout=spawned.agent.checkout,
             )
+        for closed_meanwhile in Agent.objects.filter(pk=spawned.agent.pk, state=Agent.State.CLOSED):
+            worktrees.tidy_again(closed_meanwhile)
     return spawned
 
 
@@ -93,7 +100,9 @@ def check_order(user: User, order: Order) -> Checked:
         raise Refused(how_to_install(machine), code="no_agent")
     if order.task:
         check_text(order.task)
-    provider, site = placement.inspect(machine, first.provider, order.directory)
+    if order.base or order.issue:
+        _check_start(order, machine, role, first)
+    provider, site = placement.inspect(machine, first.provider, order.directory, order.base)
     mode = order.mode or provider.mode
     if order.mode or order.read_only or role.denies_anything:
         check_mode(provider, role, mode, read_only=order.read_only)
@@ -103,7 +112,23 @@ def check_order(user: User, order: Order) -> Checked:
     # A backup is taken with nobody looking, so it must be one that asks and that understands a
     # task.
     backups = [one for one in backups if one.provider != "shell" and machine.provider(one.provider).asks("")]
-    return Checked(order, machine, role, provider, [first, *backups], site)
+    issue = issues.read(machine, site, order.issue) if order.issue else None
+    if issue:
+        context = f"{order.context}\n\n{issues.briefing(issue)}".strip()
+        order = replace(order, task=issues.task_for(issue, order.task), context=context)
+    return Checked(order, machine, role, provider, [first, *backups], site, issue)
+
+
+def _check_start(order: Order, machine: Machine, role: Role, binding: Binding) -> None:
+    """For an order with a base branch or an issue."""
+    worktrees.check_is_current(machine)
+    if not machine.online:
+        raise Refused(f"{machine} is offline.", code="offline", status=409)
+    if binding.provider == "shell":
+        raise Refused("A base branch or an issue needs a coding agent, and `shell` only runs commands.")
+    stays = order.worktree is False or order.session_id or order.read_only or role.rule_for("edit") == "deny"
+    if order.base and stays:
+        raise Refused("A base branch needs a worktree, and this agent would work in place.")
 
 
 def _bindings(order: Order, machine: Machine, role: Role) -> list[Binding]:
@@ -144,9 +169,11 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
         backups=checked.bindings[1:],
         mode=order.mode or provider.mode,
         session_id=order.session_id,
+        issue=order.issue,
+        title=issues.title_of(checked.issue) if checked.issue else "",
         **traits,
     )
-    worktrees.settle(agent, checked.site, order.worktree)
+    worktrees.settle(agent, checked.site, _wants_worktree(agent, checked))
     agent.save()
     if order.by_person and order.allow_edits is not None:
         grants.allow_edits(agent, allowed=order.allow_edits)
@@ -157,6 +184,13 @@ def place_order(user: User, parent: Conversation, checked: Checked) -> Spawned:
     agent = locked(agent.pk)
     refresh(agent)
     return Spawned(agent, turn, "created")
+
+
+def _wants_worktree(agent: Agent, checked: Checked) -> bool | None:
+    order = checked.order
+    if order.by_person and order.always_worktree is not None and checked.site.repository:
+        ProjectChoices.choose(agent, checked.site.repository, own_worktree=order.always_worktree)
+    return True if order.base else order.worktree
 
 
 def task_key(task: str) -> str:
@@ -182,6 +216,8 @@ def _fits(agent: Agent, checked: Checked) -> bool:
     if (agent.provider, agent.model) not in checked.bindings:
         return False
     if agent.writes and order.worktree not in (None, bool(agent.branch)):
+        return False
+    if order.base and agent.target != checked.site.branch:
         return False
     if order.name and agent.name.casefold() != order.name.strip().casefold():
         return False

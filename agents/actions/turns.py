@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from agents import rpc
 from agents.actions.permissions import withdraw_request
+from agents.actions.worktrees import recount_later
 from agents.models import Agent, Turn
 from agents.runner.protocol import Ending, errands
 from agents.status import refresh
@@ -47,6 +48,8 @@ def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
         last = timeline.last_row(turn.id) or turn.message
         if last:
             timeline.update(last, data=Data(stats=_stats(turn)))
+    if ending.outcome == "interrupted":  # the machine may not have lived to say what had changed
+        recount_later(agent)
     _notify(agent, turn, ending)
     refresh(agent, activity="")
     if agent.busy:

@@ -20,21 +20,24 @@ from agents.hub import service
 from agents.models import Machine, Turn
 from agents.runner.driver import AT_THE_LIMIT, Driver, evict_idle
 from agents.runner.host import Host
-from agents.runner.protocol import Work, events
+from agents.runner.protocol import Work, WorkType, events
 from chat.runtime.background import enqueue, in_thread, on_shared_loop
 from chat.runtime.broadcast import Alarm
 
 logger = logging.getLogger(__name__)
 
 LOST_AFTER = timedelta(seconds=1)
+CUT_SHORT = "Voice Dev was stopped in the middle of it. Nothing is half done, and Changes shows what is left."
 
 
 class LocalMachine:
     def __init__(self) -> None:
         self.host = Host(settings.HOME, settings.CACHE, settings.ROOTS)
         self._guard = self.host.tree.guard()
+        self.host.recover()
         self._capabilities = self.host.capabilities()
         self.machine: Machine = service.register(settings.MACHINE, self._capabilities)
+        self._settle_lost_errands()
         self._slots = threading.Semaphore(settings.LIVE_AGENTS)
         self._drivers: dict[UUID, Driver] = {}
         self._alarms: dict[UUID, Callable[[], object]] = {}
@@ -84,6 +87,15 @@ class LocalMachine:
     def stop(self) -> None:
         self._stopping = True
         self._ring(set(self._drivers))
+        self.host.stop_checks()
+
+    def _settle_lost_errands(self) -> None:
+        """Those that the worker before us took, and did not live to answer."""
+        lost = self.machine.errands.filter(agent=None, taken=True, result__isnull=True)
+        lost.filter(work__type=WorkType.TIDY).update(taken=False)
+        for errand in lost:
+            result = events.Result({"error": CUT_SHORT})
+            service.store([(self.machine, [result.as_event(str(errand.work_id))])])
 
     async def _serve(self, agent_id: UUID) -> None:
         alarm = Alarm()

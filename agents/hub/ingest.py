@@ -9,6 +9,7 @@ from agents.actions.changes import note_changed
 from agents.actions.permissions import open_request, withdraw_request
 from agents.actions.spending import record_usage
 from agents.actions.turns import end_turn
+from agents.actions.undoing import note_checkpoint
 from agents.models import Agent, Turn
 from agents.runner.protocol import Ending, Event, EventType, PlanEntry, SessionInfo, ToolCall, WorkType, events
 from agents.runner.protocol.events import SHAPES, AnyPayload, payload_of
@@ -37,8 +38,9 @@ LOOSE_STATUS = {
     "error": "failed",
     "cancelled": "failed",
 }
+ABOUT_FILES = {EventType.CHANGED, EventType.CHECKPOINT}
 # These describe the session, and also arrive between turns.
-ABOUT_THE_SESSION = {EventType.SESSION, EventType.USAGE, EventType.CHANGED, EventType.ASIDE}
+ABOUT_THE_SESSION = {EventType.SESSION, EventType.USAGE, EventType.ASIDE, *ABOUT_FILES}
 OUTPUT = {EventType.TEXT, EventType.THOUGHT, EventType.TOOL_CALL, EventType.PLAN, EventType.PERMISSION}
 
 
@@ -75,7 +77,7 @@ def _full_ending(content: Any) -> dict[str, Any]:
 
 def apply(agent: Agent, turn: Turn, event: Event) -> bool:
     """False if the turn has ended and the event is refused."""
-    if agent.closed and event.type != EventType.CHANGED:
+    if agent.closed and event.type not in ABOUT_FILES:
         return False
     if turn.state != Turn.State.RUNNING and event.type not in ABOUT_THE_SESSION:
         return False
@@ -124,6 +126,8 @@ def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
             refresh(agent)
         case events.FilesChanged(paths):
             note_changed(agent, paths)
+        case events.Checkpoint(changes):
+            note_checkpoint(agent, turn, changes)
         case events.Aside(text):
             timeline.add(agent.id, Kind.ASSISTANT, text)
 

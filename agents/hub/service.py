@@ -1,5 +1,6 @@
 """The four things that a machine can do: register, take work, post events, and send a heartbeat."""
 
+import logging
 from datetime import timedelta
 from itertools import groupby, zip_longest
 from uuid import UUID, uuid4
@@ -8,9 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.access import lockable, locked
-from agents.actions import queue
+from agents.actions import queue, worktrees
 from agents.actions.turns import end_turn
-from agents.hub import ingest
+from agents.hub import ingest, results
 from agents.hub.streaming import Report, append
 from agents.models import Agent, Errand, Machine, Turn
 from agents.runner.protocol import STREAMED, Capabilities, Ending, Event, EventType, Work, WorkType, errands, events
@@ -22,6 +23,8 @@ from chat.models import Kind, Status
 from chat.payloads import UserData
 from chat.timeline import sql
 from chat.timeline.writer import write_in_bulk
+
+logger = logging.getLogger(__name__)
 
 OFFLINE_AFTER = timedelta(seconds=15)
 HANDED_OUT = (Turn.State.RUNNING, Turn.State.STEERING)
@@ -157,7 +160,12 @@ def _begin(agent: Agent, turn: Turn) -> Work:
     turn.confirmed = False
     turn.misses = 0
     turn.last_seq = None
-    turn.save(update_fields=["state", "work_id", "started_at", "confirmed", "misses", "last_seq"])
+    # A slash command must stay at the start of its prompt.
+    if agent.untold and turn.message and not turn.task.startswith("/"):
+        turn.preamble = f"{turn.preamble}\n\n{agent.untold}".strip()
+        agent.untold = ""
+        agent.save(update_fields=["untold"])
+    turn.save(update_fields=["state", "work_id", "started_at", "confirmed", "misses", "last_seq", "preamble"])
     if turn.message:
         timeline.update(turn.message, status=Status.DONE, data=UserData(turn_id=str(turn.id)))
     return work_for(agent, turn)
@@ -188,18 +196,26 @@ def _result(machine: Machine, work_id: UUID, result: events.Result) -> None:
     errand = machine.errands.filter(work_id=work_id).first()
     if not errand:
         return
-    row = machine.errands.filter(pk=errand.pk)
     if errand.agent_id:
         _driver_result(locked(errand.agent_id), errand, result)
-    elif errand.awaited:
-        row.update(result=timeline.storable(result.content))
-    else:
-        row.delete()
+    elif errand.result is None:
+        row = machine.errands.filter(pk=errand.pk)
+        content = timeline.storable(result.content)
+        is_awaited = bool(row.filter(awaited=True).update(result=content))
+        if not is_awaited:
+            row.delete()
+        try:
+            with transaction.atomic():
+                results.absorb(errand, content, is_awaited=is_awaited)
+        except (LookupError, TypeError, ValueError):  # or the machine would send it again for ever
+            logger.exception("The result of an errand made no sense")
 
 
 def _driver_result(agent: Agent, errand: Errand, result: events.Result) -> None:
     work = Work.model_validate(errand.work)
     errand.delete()
+    if work.type == WorkType.RELEASE:
+        worktrees.tidy_again(agent)
     if work.type == WorkType.STEER:
         steer = errands.Steer.model_validate(work.context.arguments)
         turn = agent.turns.filter(pk=steer.turn_id, state=Turn.State.STEERING).first()

@@ -35,12 +35,14 @@ def machine_with(user: User, directory: str, named: str = "") -> Machine:
     return min(having, key=lambda machine: not machine.online, default=machines[0])
 
 
-def inspect(machine: Machine, provider: str, directory: str) -> Place:
+def inspect(machine: Machine, provider: str, directory: str, base: str = "") -> Place:
     """Asks the machine if it can be asked. Otherwise what it last declared must do, and it checks when it starts."""
     if machine.dials_in and directory not in machine.offers.projects:
         directory = _project(machine, directory) or directory
     if not machine.dials_in or (machine.online and machine.offers.full):
-        answer = rpc.ask(machine, errands.Check(), provider=provider, directory=directory)
+        answer = rpc.ask(
+            machine, errands.Check(base=base) if base else errands.Check(), provider=provider, directory=directory
+        )
         info = ProviderInfo.model_validate(answer["provider"])
         return Place(info, Site.model_validate(answer["site"]))
     if not machine.last_seen:

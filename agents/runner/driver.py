@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine, Hashable, Mapping
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -12,7 +11,7 @@ from pydantic import ValidationError
 from agents.runner.acp_client.between_turns import Asides
 from agents.runner.acp_client.session import Refusal, Session, refuse
 from agents.runner.acp_client.updates import Transcript
-from agents.runner.git.diffs import changes_in
+from agents.runner.checkpointing import Checkpoints
 from agents.runner.host import Host
 from agents.runner.outbox import Outbox, Post
 from agents.runner.protocol import Checkout, Context, Ending, EventType, RunnerError, Work, WorkType, errands, events
@@ -24,7 +23,6 @@ logger = logging.getLogger(__name__)
 K = TypeVar("K", bound=Hashable)
 
 AT_THE_LIMIT = "Queued behind this machine's other agents"
-MOST_CHANGED_FILES = 2000
 
 
 class Driver:
@@ -97,8 +95,10 @@ class Driver:
 
     async def _run(self, turn: RunningTurn) -> None:
         async with self._one_turn:
+            checkpoints = None
             try:
-                ending = await self._attempt(turn)
+                checkpoints = self._checkpoints_for(turn)
+                ending = await self._attempt(turn, checkpoints)
             except RunnerError as error:
                 ending = Ending(outcome="failed", message=str(error), detail=error.detail, remedy=error.remedy)
                 # A fresh process picks up a sign-in or an install made in the meantime.
@@ -116,13 +116,19 @@ class Driver:
                     self._session.on_update = Asides(turn.emit).add
                 else:
                     self._session.on_update = lambda update: None
-            checkout = turn.work.context.checkout
-            if turn.used_tools and checkout:
-                await _report_changes(turn, checkout)
+            if checkpoints:
+                await checkpoints.end()
             turn.report(events.Done(ending))
             del self._turns[turn.work.work_id]
 
-    async def _attempt(self, turn: RunningTurn) -> Ending:
+    def _checkpoints_for(self, turn: RunningTurn) -> Checkpoints | None:
+        checkout = turn.work.context.checkout
+        is_prompt = turn.work.type == WorkType.PROMPT
+        return Checkpoints(self._host.checked(checkout), turn) if checkout and is_prompt else None
+
+    async def _attempt(self, turn: RunningTurn, checkpoints: Checkpoints | None) -> Ending:
+        if checkpoints:
+            await checkpoints.wait_for_the_files()
         if turn.stopped.done():
             return turn.stopped.result()
         opening = asyncio.ensure_future(self._ready(turn))
@@ -132,7 +138,11 @@ class Driver:
             await asyncio.gather(opening, return_exceptions=True)
             return turn.stopped.result()
         session = opening.result()
-        return await turn.prompt(session) if turn.work.type == WorkType.PROMPT else Ending()
+        if turn.work.type != WorkType.PROMPT:
+            return Ending()
+        if checkpoints:
+            await checkpoints.begin()
+        return turn.stopped.result() if turn.stopped.done() else await turn.prompt(session)
 
     async def _ready(self, turn: RunningTurn) -> Session:
         context = turn.work.context
@@ -160,7 +170,7 @@ class Driver:
                 turn.report(events.Progress(AT_THE_LIMIT))
             self._has_place = await self._places.acquire()
         if context.checkout:
-            await asyncio.to_thread(self._host.prepare, context.checkout)
+            await self._prepare(context.checkout)
             if context.checkout.worktree:
                 await set_up(context.checkout, turn, self._host.tree)
         session = await self._host.start(context, lambda text: turn.report(events.Progress(text)))
@@ -181,6 +191,14 @@ class Driver:
             await session.close()
             raise
         return session
+
+    async def _prepare(self, checkout: Checkout) -> None:
+        """A stop waits for it, or the worktree could appear after the agent had been closed and tidied away."""
+        preparing = asyncio.ensure_future(asyncio.to_thread(self._host.prepare, checkout))
+        try:
+            await asyncio.shield(preparing)
+        finally:
+            await asyncio.gather(preparing, return_exceptions=True)
 
     async def _errand(self, work: Work) -> None:
         result: dict[str, Any] = {}
@@ -240,10 +258,3 @@ def evict_idle(drivers: Mapping[K, Driver], count: int) -> list[K]:
     for key in evicted:
         idle[key].evict()
     return evicted
-
-
-async def _report_changes(turn: RunningTurn, checkout: Checkout) -> None:
-    with suppress(Exception):  # whatever git does, the turn must end
-        changes = await asyncio.to_thread(changes_in, checkout)
-        paths = [file.path for file in changes.files[:MOST_CHANGED_FILES]]
-        turn.report(events.FilesChanged(paths))

@@ -10,10 +10,12 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
+from agents.runner.git.cli import maybe
 from agents.runner.protocol import RunnerError
 
 MARKERS = {".git", "pyproject.toml", "package.json", "Cargo.toml", "go.mod"}
 SKIPPED = {"node_modules", "Library", "Applications", "snap", "venv", "site-packages", "__pycache__"}
+GITS_OWN = {"objects", "refs", "logs", "hooks", "info", "lfs", "modules"}
 SCAN_DEPTH = 4
 SCAN_SECONDS = 1.5
 MAX_PROJECTS = 20_000  # the scan's time is the limit that matters; this keeps its report within a request's size
@@ -56,15 +58,27 @@ def find_projects(roots: Sequence[Path]) -> list[Path]:
     while queue and time.monotonic() < deadline and len(projects) < MAX_PROJECTS:
         folder, depth = queue.popleft()
         entries = _entries(folder)
-        if any(entry.name in MARKERS for entry in entries):
+        if any(entry.name in MARKERS for entry in entries) and not _is_bare(folder):
             projects.add(folder)
             if depth and (folder / ".git").exists():
                 continue
         if depth < SCAN_DEPTH:
-            for entry in entries:
+            for entry in _outside_git(entries):
                 if _visible_folder(entry) and entry.name not in SKIPPED:
                     queue.append((Path(entry.path), depth + 1))
     return sorted(projects, key=_by_name)
+
+
+def _is_bare(folder: Path) -> bool:
+    """Its `.git` is, or leads to, a repository with no files of its own, whose worktrees are the projects."""
+    if not ((folder / ".git").is_file() or (folder / ".git/worktrees").is_dir()):
+        return False
+    return maybe(folder, "rev-parse", "--is-bare-repository") == "true"
+
+
+def _outside_git(entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    is_gits_own = {"HEAD", "objects", "refs"} <= {entry.name for entry in entries}
+    return [entry for entry in entries if not (is_gits_own and entry.name in GITS_OWN)]
 
 
 def find_files(folder: Path, query: str, limit: int = 12) -> list[str]:

@@ -10,11 +10,16 @@ from typing import Any
 
 from agents.runner import folders
 from agents.runner.acp_client.session import Session
-from agents.runner.git import merge, worktrees
-from agents.runner.git.cli import site_of
-from agents.runner.git.diffs import changes_in
+from agents.runner.git import worktrees
+from agents.runner.git.checkpoints.store import Store
+from agents.runner.git.checks import stop_check
+from agents.runner.git.cli import part_of, site_of
+from agents.runner.git.errands import carry_out
+from agents.runner.git.github import read_issue
+from agents.runner.git.project import branch_called
+from agents.runner.git.recovery import recover
 from agents.runner.processes import Tree
-from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Work, WorkType, errands
+from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Site, Work, WorkType, errands
 from agents.runner.providers import claude, launch, opencode
 from agents.runner.providers.mcp_servers import OUR_SERVER, Connection, load_connections
 from agents.runner.providers.registry import BUILT_IN, Provider, load_providers
@@ -34,6 +39,8 @@ class Host:
         self.roots = [root.expanduser().resolve() for root in roots]
         self.worktrees = home.resolve() / "worktrees"
         self.tree = Tree()
+        self._stores = home.resolve() / "checkpoints"
+        self._at_work: dict[str, Checkout] = {}
         self._projects: list[Path] = []
         self._scanned_at = float("-inf")
 
@@ -66,6 +73,7 @@ class Host:
             problem = str(error)
         return Capabilities(
             full=True,
+            checkpoints=True,
             worktrees=str(self.worktrees),
             providers=[launch.describe(provider, self.cache) for provider in providers],
             roots=list(map(str, self.roots)),
@@ -113,34 +121,56 @@ class Host:
 
     def prepare(self, checkout: Checkout) -> None:
         try:
-            worktrees.prepare(self._checked(checkout))
+            with part_of(self.tree):
+                worktrees.prepare(self.checked(checkout))
         except (RunnerError, OSError) as error:
-            # An agent can work in place without its snapshot, and only the review is lost.
             if checkout.worktree:
                 raise RunnerError(f"The worktree could not be made. {error}") from error
-            logger.warning("No snapshot of %s: %s", checkout.repository, error)
+            logger.warning("%s is not ready for review: %s", checkout.repository, error)
+
+    def recover(self) -> None:
+        """Before any work is taken."""
+        with part_of(self.tree):
+            recover(self._stores)
+
+    def stop_checks(self) -> None:
+        """So that no errand holds up the machine's end."""
+        for checkout in list(self._at_work.values()):
+            stop_check(Store.of(checkout))
+
+    def checked(self, checkout: Checkout) -> Checkout:
+        """The hub names the folders, and this machine decides whether it may."""
+        if Path(checkout.repository).exists():  # a deleted project's worktree can still be discarded
+            folders.allowed_folder(checkout.repository, self.roots)
+        if checkout.worktree and self.worktrees not in Path(checkout.worktree).resolve().parents:
+            raise RunnerError(f"{checkout.worktree} is not one of this machine's worktrees.")
+        if not re.fullmatch(r"[\w-]+", checkout.id):
+            raise RunnerError(f"“{checkout.id[:100]}” is not an agent's id.")
+        return checkout.model_copy(update={"store": str(self._stores / checkout.id)})
 
     def answer(self, work: Work) -> dict[str, Any]:
         """Blocks. The result has `error` if the question cannot be answered."""
         try:
-            return self._answer(work)
+            with part_of(self.tree):
+                return self._answer(work)
         except RunnerError as error:
             return {"error": f"{error} {error.remedy}".strip()}
         except Exception as error:
             logger.exception("An errand failed")
             return {"error": f"The machine could not do that: {error}"}
+        finally:
+            self._at_work.pop(work.work_id, None)
 
     def _answer(self, work: Work) -> dict[str, Any]:
         context = work.context
         if context.checkout and work.type != WorkType.FILES:
-            return self._about_checkout(work, self._checked(context.checkout))
+            return self._about_checkout(work, self.checked(context.checkout))
         match errands.errand_in(work):
             case errands.Scan():
                 return self.capabilities(max_age=0).dump()
-            case errands.Check():
+            case errands.Check(base=base):
                 provider = launch.describe(self.provider(context.provider), self.cache)
-                site = site_of(self.folder(context.directory), self.roots)
-                return {"site": site.dump(), "provider": provider.dump()}
+                return {"site": self._site(context.directory, base).dump(), "provider": provider.dump()}
             case errands.ListFolders():
                 return self._listing(self.folder(context.directory or str(self.roots[0])))
             case errands.FindFiles(query=query):
@@ -148,22 +178,25 @@ class Host:
             case errands.ListSessions():
                 folder = self.folder(context.directory)
                 return {"sessions": asyncio.run(self._sessions(context.provider, folder))}
+            case errands.ReadIssue(number=number):
+                return read_issue(self.folder(context.directory), number).dump()
         raise _unknown_errand(work)
 
     def _about_checkout(self, work: Work, checkout: Checkout) -> dict[str, Any]:
-        match errands.errand_in(work):
-            case errands.Prepare():
-                self.prepare(checkout)
-                return {}
-            case errands.ListChanges(patches=patches):
-                return changes_in(checkout, patches=patches).dump()
-            case errands.Merge(message=message, expected=expected):
-                return merge.merge(checkout, message, expected)
-            case errands.OpenPullRequest(message=message, expected=expected):
-                return merge.open_pull_request(checkout, message, expected)
-            case errands.Tidy(discard=discard):
-                return {"removed": worktrees.tidy(checkout, discard=discard)}
-        raise _unknown_errand(work)
+        errand = errands.errand_in(work)
+        if isinstance(errand, errands.Prepare):
+            self.prepare(checkout)
+            return {}
+        if not isinstance(errand, errands.CheckoutErrand):
+            raise _unknown_errand(work)
+        self._at_work[work.work_id] = checkout
+        return carry_out(checkout, errand)
+
+    def _site(self, directory: str, base: str) -> Site:
+        site = site_of(self.folder(directory), self.roots)
+        if base and site.repository:
+            site.branch = branch_called(Path(site.repository), base)
+        return site
 
     def _listing(self, folder: Path) -> dict[str, Any]:
         is_below_a_root = any(root in folder.parents for root in self.roots)
@@ -177,16 +210,9 @@ class Host:
         servers = self.connections().items()
         return [server.for_acp(name) for name, server in servers if name in wanted or "*" in wanted]
 
-    def _checked(self, checkout: Checkout) -> Checkout:
-        """The hub names the folders, and this machine decides whether it may."""
-        folders.allowed_folder(checkout.repository, self.roots)
-        if checkout.worktree and self.worktrees not in Path(checkout.worktree).resolve().parents:
-            raise RunnerError(f"{checkout.worktree} is not one of this machine's worktrees.")
-        return checkout
-
     def _workplace(self, context: Context) -> Path:
         if context.checkout and context.checkout.worktree:
-            worktree = Path(self._checked(context.checkout).worktree).resolve()
+            worktree = Path(self.checked(context.checkout).worktree).resolve()
             return folders.allowed_folder(context.directory, [worktree])
         return self.folder(context.directory)
 

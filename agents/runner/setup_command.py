@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from agents.runner.footprints import footprint_of
 from agents.runner.git.cli import own_file
-from agents.runner.git.worktrees import settings_of, top_of
+from agents.runner.git.project import settings_of, top_of
 from agents.runner.processes import Tree
 from agents.runner.protocol import Checkout, Request, ToolCall, events
 from agents.runner.providers.launch import users_environment

@@ -32,6 +32,8 @@ class RunningTurn:
         self.prompting = False
         self.left_running = False
         self.used_tools = False
+        self.calls: dict[str, Json] = {}
+        self.commands_ended: dict[str, float] = {}
         self._cancel_sent = asyncio.Event()
         self._transcript = Transcript(self.emit)
         self._answers: dict[str, asyncio.Future[Decision]] = {}
@@ -43,6 +45,9 @@ class RunningTurn:
         """For content that is already JSON."""
         if type == EventType.TOOL_CALL:
             self.used_tools = True
+            self.calls[content["id"]] = content | {"output": ""}
+            if content.get("kind") == "execute" and content.get("status") in ("completed", "failed"):
+                self.commands_ended.setdefault(content["id"], time.time())
         self._outbox.put(self.work.work_id, type, content)
 
     def stop(self, ending: Ending) -> None:

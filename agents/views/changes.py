@@ -1,5 +1,7 @@
-"""The Changes tab."""
+"""The Changes tab, and its buttons. Each answers with the tab as it then is, and what it has to say."""
 
+import json
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -7,84 +9,166 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
+from agents import rpc
 from agents.access import agent_for
-from agents.actions import changes
+from agents.actions import changes, checks, landing, reports, undoing
 from agents.actions.queue import message_agent
-from agents.models import Agent
-from agents.views.forms import LandForm, SendBackForm
+from agents.models import Agent, ProjectChoices
+from agents.runner.protocol import WorkType
+from agents.views.forms import CheckForm, LandForm, SendBackForm, UndoForm
+from agents.views.review import review_of
 from chat.access import user_of
-from chat.errors import NotFound, Refused
-from chat.models import Kind, Status
-from chat.payloads import Patch, ToolData
-from chat.rendering.diffs import lines_of
-from chat.views import go_to
+from chat.errors import Conflict, NotFound, Refused
+from chat.views import go_to, htmx_of
 
-MOST_EDITS = 100
+PATIENCE = 45
+LANDING_OPTIONS = {
+    WorkType.COMMIT: ("whole_files",),
+    WorkType.MERGE: ("squash", "skip_check", "overwrite", "commit_first"),
+    WorkType.PULL_REQUEST: ("branch", "overwrite"),
+}
 
 
 @require_GET
 def page(request: HttpRequest, id: UUID) -> HttpResponse:
     agent = agent_for(user_of(request), id)
-    context: dict[str, Any] = {"agent": agent, "conversation": agent.parent, "tab": "changes"}
+    return render(request, "agents/changes/page.html", review_of(agent, request.GET.get("turn", "")))
+
+
+@require_GET
+def pull_request_state(request: HttpRequest, id: UUID) -> HttpResponse:
+    agent = agent_for(user_of(request), id)
     try:
-        found = changes.changes_of(agent, patches=True)
+        state = reports.pull_request_state(landing.pull_request_of(agent))
     except Refused as error:
-        context |= {"problem": error, "diffs": _reported_edits(agent)}
-    else:
-        files = [(file, lines_of(file.patch, file.path)) for file in found.files]
-        context |= {
-            "files": files,
-            "tree": found.tree,
-            "test": changes.last_test(agent),
-            "overlaps": changes.overlaps(agent),
-        }
-    return render(request, "agents/changes/page.html", context)
+        state = str(error)
+    return render(request, "agents/changes/pull_request.html", {"state": state})
+
+
+@require_POST
+def commit(request: HttpRequest, id: UUID) -> HttpResponse:
+    return _land(request, id, WorkType.COMMIT)
 
 
 @require_POST
 def merge(request: HttpRequest, id: UUID) -> HttpResponse:
-    return _land(request, id, "merge")
+    return _land(request, id, WorkType.MERGE)
 
 
 @require_POST
 def pull_request(request: HttpRequest, id: UUID) -> HttpResponse:
-    return _land(request, id, "pull_request")
+    return _land(request, id, WorkType.PULL_REQUEST)
+
+
+@require_POST
+def undo(request: HttpRequest, id: UUID) -> HttpResponse:
+    agent = agent_for(user_of(request), id)
+    form = UndoForm.read(request)
+    turn = changes.turn_of(agent, form["turn"]) if form["turn"] else None
+    result = undoing.undo(agent, turn, path=form["path"], redo=form["redo"])
+    if form["in_chat"]:  # which gets a notice
+        return HttpResponse(status=204)
+    return _tab(request, agent, said=reports.undone(agent, result, redo=form["redo"]))
+
+
+@require_POST
+def check(request: HttpRequest, id: UUID) -> HttpResponse:
+    """The command that is posted is the one that the page showed, and pressing the button allows it."""
+    agent = agent_for(user_of(request), id)
+    form = CheckForm.read(request)
+    if form["adopt"]:
+        checks.adopt(agent, form["check"])
+    checks.allow(agent, form["check"])
+    try:
+        result = checks.run(agent, checks.allowed_check(agent), PATIENCE)
+    except rpc.GoesOn as goes_on:
+        return _tab(request, agent, said=str(goes_on))
+    is_new = "toAllow" in result
+    return _tab(request, agent, said="The check's command has changed, so it was not run." if is_new else "")
+
+
+@require_POST
+def stop_check(request: HttpRequest, id: UUID) -> HttpResponse:
+    agent = agent_for(user_of(request), id)
+    return _tab(request, agent, said="Stopped the check." if checks.stop(agent) else "")
+
+
+@require_POST
+def decline_check(request: HttpRequest, id: UUID) -> HttpResponse:
+    agent = agent_for(user_of(request), id)
+    ProjectChoices.choose(agent, check_suggested=True)
+    return _tab(request, agent)
 
 
 @require_POST
 def send_back(request: HttpRequest, id: UUID) -> HttpResponse:
+    """The conflicts that are posted, or with none, the check's failure."""
     agent = agent_for(user_of(request), id)
-    form = SendBackForm.read(request)
-    message_agent(agent, changes.resolving_task(agent, form["conflict"]))
+    conflicts = SendBackForm.read(request)["conflict"]
+    message_agent(agent, landing.resolving_task(agent, conflicts) if conflicts else _fixing_task(agent))
     return go_to(agent.get_absolute_url())
 
 
 @require_POST
 def discard(request: HttpRequest, id: UUID) -> HttpResponse:
     agent = agent_for(user_of(request), id)
-    changes.discard(agent)
+    landing.discard(agent)
     return go_to(agent.get_absolute_url())
 
 
 @require_POST
 def act(request: HttpRequest, id: UUID, action: str) -> HttpResponse:
     """Refuses an action that has no route. Only a call from Python comes here with one that has."""
-    views = {"merge": merge, "pull_request": pull_request, "send_back": send_back, "discard": discard}
+    views: dict[str, Callable[[HttpRequest, UUID], HttpResponse]] = {
+        "merge": merge,
+        "pull_request": pull_request,
+        "send_back": send_back,
+        "discard": discard,
+    }
     if action in views:
         return views[action](request, id)
     agent_for(user_of(request), id)
     raise NotFound("There is no such action.")
 
 
-def _land(request: HttpRequest, id: UUID, how: str) -> HttpResponse:
+def _land(request: HttpRequest, id: UUID, how: WorkType) -> HttpResponse:
     agent = agent_for(user_of(request), id)
     form = LandForm.read(request)
-    result = changes.land(agent, how, form["tree"])
-    return render(request, "agents/changes/landed.html", {"agent": agent, **result})
+    options = {name: form[name] for name in LANDING_OPTIONS[how]}
+    if how == WorkType.MERGE:
+        checks.allow(agent, "" if form["skip_check"] else form["check"])
+        options["allowed"] = checks.allowed_check(agent)
+    # A draft that was left as it was is drafted again, for a squash or a pull request has more to say.
+    message = "" if form["message"].split() == form["draft"].split() else form["message"]
+    typed = {"message": message, "squash": form["squash"], "branch": form["branch"]}
+    try:
+        result = landing.land(agent, how, form["tree"], message=message, patience=PATIENCE, **options)
+    except rpc.GoesOn as goes_on:
+        return _tab(request, agent, said=str(goes_on))
+    except landing.HeldUp as held:
+        if not htmx_of(request):
+            raise
+        kept = {name: True for name in ("skip_check", "overwrite") if form[name]}
+        retry = {"retry": json.dumps(kept | held.retry), "blocked": "blocked" in held.result}
+        return _tab(request, agent, said=str(held), refused=True, typed=typed, **retry)
+    if how == WorkType.COMMIT:
+        return _tab(request, agent, said=reports.committed(agent, result))
+    if how == WorkType.PULL_REQUEST:
+        return _tab(request, agent, said=reports.pushed(agent, result), refused=not result["url"])
+    if result["merged"]:
+        return _tab(request, agent, said=f"Merged into {agent.target}.")
+    # The tab itself shows the check's output.
+    said = reports.merged(agent, result | {"output": ""})
+    return _tab(request, agent, said=said, refused=True, conflicts=result["conflicts"], typed=typed)
 
 
-def _reported_edits(agent: Agent) -> list[Patch]:
-    calls = agent.conversation.messages.filter(kind=Kind.TOOL, status=Status.DONE)
-    edits = calls.filter(data__kind__in=["edit", "move", "delete"])
-    newest = edits.order_by("-position")[:MOST_EDITS]
-    return [diff for edit in newest for diff in ToolData.of(edit).diffs]
+def _fixing_task(agent: Agent) -> str:
+    result = changes.changes_of(agent).check
+    if result.state != "failed":
+        raise Conflict("There is no conflict or failed check to send back.")
+    return checks.fixing_task(agent, result.command, result.output, on_merge=result.on_merge)
+
+
+def _tab(request: HttpRequest, agent: Agent, **outcome: Any) -> HttpResponse:
+    agent.refresh_from_db()
+    return render(request, "agents/changes/tab.html", review_of(agent, request.POST.get("shown", "")) | outcome)

@@ -1,5 +1,8 @@
 """What the pages about agents and machines post."""
 
+from django.forms import BooleanField
+from django.http import QueryDict
+
 from chat.utils.forms import PostedForm, Text, TextList, YesOrNo
 
 
@@ -17,8 +20,16 @@ class NewAgentForm(PostedForm):
     task = Text(strip=True)
     session_id = Text(strip=True)
     worktree = YesOrNo(yes="yes", no="no")
+    always_worktree = YesOrNo(yes="always", no="automatic")
+    base = Text(strip=True)
     approvals = YesOrNo(yes="edits", no="ask")
     conversation = Text()
+
+    def __init__(self, data: QueryDict) -> None:
+        """One list in the dialog holds both the choice for this agent and the one for its project."""
+        both = data.copy()
+        both["always_worktree"] = data.get("worktree", "")
+        super().__init__(both)
 
 
 class SessionsForm(PostedForm):
@@ -43,6 +54,27 @@ class EditQueuedForm(PostedForm):
 
 class LandForm(PostedForm):
     tree = Text()
+    message = Text()
+    draft = Text()
+    check = Text(strip=True)
+    branch = Text(strip=True)
+    squash = BooleanField(required=False)
+    skip_check = BooleanField(required=False)
+    overwrite = BooleanField(required=False)
+    whole_files = BooleanField(required=False)
+    commit_first = TextList(required=False)
+
+
+class UndoForm(PostedForm):
+    turn = Text()
+    path = Text()
+    redo = BooleanField(required=False)
+    in_chat = BooleanField(required=False)
+
+
+class CheckForm(PostedForm):
+    check = Text(strip=True)
+    adopt = BooleanField(required=False)
 
 
 class SendBackForm(PostedForm):

@@ -3,7 +3,6 @@
 import json
 from pathlib import PurePath
 
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from agents import rpc
 from agents.access import agents_of, machines_of
 from agents.actions.spawn import Order, spawn_agent
-from agents.models import Agent, Machine, Role
+from agents.models import Agent, Machine, ProjectChoices, Role
 from agents.policy.placement import machine_with
 from agents.policy.projects import default_provider, known_projects, rescan
 from agents.policy.rules import Match
@@ -36,12 +35,17 @@ def new(request: HttpRequest) -> HttpResponse:
     rescan(machine)
     provider = last.provider if last and last.provider != "shell" else default_provider(machine)
     projects = list(known_projects(user, [machine]))
-    allowing_edits = _allowing_edits(user, machine, projects)
+    grants = user.grants.filter(machine=machine, match=Match.EDITS, agent=None)
+    allowing_edits = _with_their_names(list(grants.values_list("directory", flat=True)), projects)
+    choices = ProjectChoices.objects.filter(owner=user, machine=machine, own_worktree=True)
+    with_worktrees = _with_their_names(list(choices.values_list("repository", flat=True)), projects)
     context = {
         "directory": directory or last_directory,
         "projects": projects,
         "allowing_edits": allowing_edits,
         "allowing_json": json.dumps(allowing_edits),
+        "with_worktrees": with_worktrees,
+        "with_worktrees_json": json.dumps(with_worktrees),
         "machine": machine,
         "machines": machines_of(user),
         "roles": Role.objects.order_by("name"),
@@ -51,10 +55,8 @@ def new(request: HttpRequest) -> HttpResponse:
     return render(request, "agents/new/dialog.html", context)
 
 
-def _allowing_edits(user: User, machine: Machine, projects: list[str]) -> list[str]:
-    """Each such project by its path, and by its name unless another project has that name too."""
-    grants = user.grants.filter(machine=machine, match=Match.EDITS, agent=None)
-    folders = list(grants.values_list("directory", flat=True))
+def _with_their_names(folders: list[str], projects: list[str]) -> list[str]:
+    """Each folder by its path, and by its name unless another project has that name too."""
     shared = {PurePath(project).name for project in projects if project not in folders}
     names = [PurePath(folder).name for folder in folders]
     return folders + [name for name in names if name not in shared]
@@ -107,6 +109,8 @@ def create(request: HttpRequest) -> HttpResponse:
         task=form["task"],
         session_id=form["session_id"],
         worktree=form["worktree"],
+        always_worktree=form["always_worktree"],
+        base=form["base"],
         allow_edits=form["approvals"],
         fresh=True,
         by_person=True,

@@ -23,7 +23,8 @@ class Line(NamedTuple):
 
 
 def lines_of(patch: str, path: str) -> list[Line]:
-    rows = patch.replace("\r", "").split("\n") if patch else []
+    # A carriage return inside a line is shown, as it can hide the rest from a terminal and yet end a comment.
+    rows = [row.removesuffix("\r").replace("\r", "␍") for row in patch.split("\n")] if patch else []
     code = iter(_highlighted([row[1:] for row in rows if row[:1] in KINDS], path))
     lines = []
     old = new = 0

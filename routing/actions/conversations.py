@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from agents.access import locked
+from agents.actions import landing
 from agents.actions.lifecycle import close_agent
 from agents.models import Agent
 from chat.access import conversations_of
@@ -12,22 +13,24 @@ from chat.runtime.broadcast import USERS
 from routing.models import Exchange
 
 
-@transaction.atomic
 def delete_conversation(conversation: Conversation) -> None:
+    """For an agent with a worktree it asks git, so it cannot then be called inside a transaction."""
     if conversation.is_agents:
-        _check_agent(locked(conversation.pk))
-    else:
-        _hand_over(conversation)
-    owner_id = conversation.owner_id
-    conversation.delete()
-    USERS.publish(owner_id, {"type": "workspace_changed"})
+        landing.check_has_no_work(_closed(Agent.objects.get(pk=conversation.pk)))
+    with transaction.atomic():
+        if conversation.is_agents:
+            landing.forget_checkpoints(_closed(locked(conversation.pk)))
+        else:
+            _hand_over(conversation)
+        owner_id = conversation.owner_id
+        conversation.delete()
+        USERS.publish(owner_id, {"type": "workspace_changed"})
 
 
-def _check_agent(agent: Agent) -> None:
+def _closed(agent: Agent) -> Agent:
     if not agent.closed:
         raise Conflict(f"Close {agent.name} first.")
-    if agent.branch and agent.changed:
-        raise Conflict(f"{agent.name} has unmerged work. Merge or discard it under Changes first.")
+    return agent
 
 
 def _hand_over(conversation: Conversation) -> None:

@@ -33,7 +33,8 @@ FLAGS = {intent.name: intent.flags for intent in GRAMMAR} | {
 CORRECTIONS = ("take_back", "redirect")
 SETTING_UP = ("close", "agent_mode", "agent_model")  # an agent cannot do these when it is told to
 WORK_LABEL = "Work for an agent"
-ASK_BY_THEMSELVES = ("merge_changes", "open_pull_request")
+ASK_BY_THEMSELVES = ("merge_changes", "open_pull_request", "commit_changes")
+READ_BACK = {"close_agent", "undo_turn", "redo_turn"}
 
 
 def by_meaning(sentence: Sentence, situation: Situation, mode: str) -> Command | None:
@@ -176,7 +177,7 @@ def _asked(readings: list[Reading], sentence: Sentence, **lesson: str) -> Readin
 def _needs_a_read_back(reading: Reading) -> bool:
     tools = [call.tool for call in reading.calls]
     is_covered = tools and tools[0] in ASK_BY_THEMSELVES and len(set(reading.agents)) == 1
-    return tools.count("spawn_agent") > 1 or ("close_agent" in tools and not is_covered)
+    return tools.count("spawn_agent") > 1 or not (READ_BACK.isdisjoint(tools) or is_covered)
 
 
 def _is_instant_beside_a_model(judgement: Judgement) -> bool:

@@ -6,9 +6,11 @@ from routing.tools import (  # noqa: F401 (importing registers them)
     configuring,
     corrections,
     direct,
+    landing,
     memory,
     schedules,
     spending,
+    undoing,
     workspace,
 )
 from routing.tools.registry import MODEL_WAIT, TOOLS, Caller, Outcome, Tool, offered, run_tool, served_by_orchestrator

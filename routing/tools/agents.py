@@ -5,16 +5,19 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agents.access import agent_for, open_agents
-from agents.actions import lifecycle, spawn
+from agents.actions import checks, lifecycle, spawn
+from agents.actions.changes import recount
 from agents.actions.queue import message_agent
 from agents.actions.turns import excerpt, report
 from agents.actions.waiting import wait_for_agent, wait_for_turn
+from agents.actions.worktrees import sharing_with
 from agents.models import Agent, Turn
 from agents.policy.connections import shortfall
 from chat.access import uuids_among
 from chat.errors import NotFound, Refused
 from chat.models import Kind
 from chat.runtime.background import in_thread
+from chat.utils.words import listed
 from routing.actions import memory
 from routing.instant.shell import explicit_command
 from routing.tools.phrases import answer_of, state_of, states_of
@@ -40,6 +43,8 @@ async def spawn_agent(
     fresh: Annotated[bool, Field(description="Never reuse an agent")] = False,
     worktree: Annotated[bool | None, Field(description="Leave out, unless the user says")] = None,
     blocking: Annotated[bool, Field(description="Wait for the result")] = False,
+    base: Annotated[Name, Field(description="A branch to start from, only if the user names one")] = "",
+    issue: Annotated[int | None, Field(gt=0, lt=2**31, description="A GitHub issue to work on")] = None,
 ) -> Outcome:
     """Give a task to a coding agent in a project. An open agent with the same task key takes it; otherwise a new one
     starts. The user is told when it ends."""
@@ -58,6 +63,8 @@ async def spawn_agent(
         context=await in_thread(memory.context_for, caller.conversation, task, project, context),
         fresh=fresh,
         worktree=worktree,
+        base=base.strip(),
+        issue=issue,
         by_person=caller.is_person,
         in_words=caller.kind != "api" and not explicit_command(task),
     )
@@ -69,7 +76,7 @@ async def spawn_agent(
         turn = await wait_for_turn(turn, caller.may_wait(LONGEST_WAIT))
         say = await in_thread(_result_of, turn)
         return Outcome(say, result | {"state": turn.agent.state, "reply": turn.reply}, quotes=True)
-    return Outcome(_about_the_start(agent, spawned.outcome, task), result, turn)
+    return Outcome(await in_thread(_about_the_start, agent, spawned.outcome, task), result, turn)
 
 
 @tool("coordination", tier=4, read_only=True)
@@ -140,6 +147,9 @@ def stop_agent(caller: Caller, agent: Name) -> Outcome:
         raise Refused(f"{found.name} is closed, so there is nothing to stop.")
     stopped = lifecycle.stop_agent(found)
     say = f"Stopped {found.name}." if stopped else f"{found.name} was not doing anything."
+    if not stopped and checks.stop(found):
+        stopped = True
+        say = f"Stopped the check of {found.name}'s files."
     if found.turns.filter(state__in=Turn.OPEN).exists():
         say += " It goes on with its next message."
     return Outcome(say, {"agentId": str(found.id), "stopped": stopped})
@@ -149,6 +159,8 @@ def stop_agent(caller: Caller, agent: Name) -> Outcome:
 def close_agent(caller: Caller, agent: Name) -> Outcome:
     """End an agent's processes for good. Its history is kept."""
     found = agent_for(caller.user, agent)
+    recount([found])
+    found.refresh_from_db(fields=["changed"])
     lifecycle.close_agent(found)
     say = f"Closed {found.name}."
     if found.branch and found.changed:
@@ -179,6 +191,8 @@ def _about_the_start(agent: Agent, outcome: str, task: str) -> str:
     say += shortfall(task, agent.role, agent.machine)
     if outcome == "created" and agent.branch:
         say += " It has its own worktree."
+    elif outcome == "created" and (others := [other.name for other in sharing_with(agent)]):
+        say += f" It shares the folder with {listed(others)}."
     return say + _if_offline(agent)
 
 

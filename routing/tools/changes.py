@@ -1,96 +1,123 @@
-"""Reviewing and landing an agent's work."""
+"""Reviewing an agent's work, and checking it."""
 
-from pathlib import PurePath
 from typing import Any
 
 from django.urls import reverse
 
+from agents import rpc
 from agents.access import agent_for
-from agents.actions import changes
-from agents.models import Agent
-from agents.runner.protocol import Changes
+from agents.actions import changes, checks, reports
+from agents.actions.landing import TO_THE_END
+from agents.actions.own_tests import last_test
+from agents.models import Agent, ProjectChoices
+from agents.runner.protocol.changes import ChangedFile, CheckResult
 from chat.errors import Conflict
 from chat.runtime.broadcast import USERS
-from routing.tools.phrases import counted, listed
+from chat.utils.words import as_code, counted
 from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
+
+CHECK_STATES = {
+    "passed": "The check passed on these files.",
+    "failed": "The check failed on these files.",
+    "stale": "The check is stale, as files have changed since it ran.",
+    "running": "The check is running.",
+    "none": "The check has not run.",
+}
+ADOPT = "adopt "  # begins the mark of a yes that makes a command the project's check
 
 
 @tool("coordination", tier=4, repeatable=True)
 def review_changes(caller: Caller, agent: Name) -> Outcome:
-    """What an agent has changed, from git, and how its last test run ended. Shows the diff to the user."""
+    """What an agent has changed, from git, and how the check and its own last test ended. Shows the user the diff."""
     found = agent_for(caller.user, agent)
     changed = changes.changes_of(found)
-    test = changes.last_test(found)
-    say = f"{found.name} changed {_summary(changed)}." if changed.files else f"{found.name} has no changes."
+    test = last_test(found, changed)
+    say = f"{found.name} changed {summary(changed.files)}." if changed.files else f"{found.name} has no changes."
     if test:
         command = " ".join(test["command"].replace("`", "").split())
         say += f" Its last test, `{command[:120]}`, {test['ending']}."
     elif changed.files:
         say += " It ran no tests."
+    if changed.files:
+        say = f"{say} {_about_the_check(caller, found, changed.check)}".strip()
     if caller.origin.socket:
         url = reverse("agent_changes", args=[found.id])
         USERS.publish(caller.user.pk, {"type": "navigate", "url": url, "socket": caller.origin.socket})
     files = [file.model_dump(by_alias=True, exclude={"patch", "cut"}) for file in changed.files]
-    return Outcome(say, {"agentId": str(found.id), "files": files, "lastTest": test}, quotes=True)
+    return Outcome(say, about(found) | {"files": files, "lastTest": test, "check": changed.check.state}, quotes=True)
 
 
-@tool("coordination", tier=4)
-def merge_changes(caller: Caller, agent: Name) -> Outcome:
-    """Commit an agent's work and merge it into the branch that it came from. The user is asked to confirm."""
+@tool("coordination", tier=4, repeatable=True)
+def run_check(caller: Caller, agent: Name) -> Outcome:
+    """Run the project's own check, such as its tests, on an agent's files as they are now."""
     found = agent_for(caller.user, agent)
-    if not caller.is_sure:
-        return _read_back(found, "merge_changes", "merge that into")
-    result = _about(found) | changes.land(found, "merge", caller.confirmed)
-    if result["merged"]:
-        return Outcome(f"Merged {found.name}'s work into {found.checkout['target']}.", result)
-    say = f"Nothing was merged, because of a conflict in {_names(result['conflicts'])}."
-    if found.closed or caller.kind == "api":
-        return Outcome(say, result, quotes=True)
-    task = changes.resolving_task(found, result["conflicts"])
-    question = confirmation("steer_agent", agent=str(found.id), text=task)
-    say += f" Shall I send it back to {found.name} to resolve?"
-    return Outcome(say, result, question=question, quotes=True)
-
-
-@tool("coordination", tier=4)
-def open_pull_request(caller: Caller, agent: Name) -> Outcome:
-    """Commit and push an agent's work, and open a pull request for it. The user is asked to confirm."""
-    found = agent_for(caller.user, agent)
-    if not caller.is_sure:
-        return _read_back(found, "open_pull_request", "push that and open a pull request against")
-    result = _about(found) | changes.land(found, "pull_request", caller.confirmed)
-    pushed = f"Pushed {found.name}'s branch"
-    if result["url"]:
-        say = f"{pushed}. The pull request is at <{result['url']}>."
+    if caller.confirmed.startswith(ADOPT):
+        checks.adopt(found, caller.confirmed.removeprefix(ADOPT))
     else:
-        say = f"{pushed}, but no pull request was opened. {result['problem']}"
-    return Outcome(say, result, quotes=True)
+        checks.allow(found, caller.confirmed.partition(" ")[2])
+    allowed = None if caller.kind == "api" else checks.allowed_check(found)
+    try:
+        result = checks.run(found, allowed, caller.may_wait(TO_THE_END))
+    except rpc.GoesOn:
+        return goes_on(caller, found, f"The check is running on {found.name}'s files.")
+    if command := result.get("toAllow"):
+        say = f"The check of {found.project} is {as_code(command)}. Shall I run that, now and from now on?"
+        return _asking(say, found, f"allow {command}")
+    if not result["command"]:
+        return _without_a_check(caller, found, result["suggestion"])
+    say = reports.checked(found, result)
+    if result["passed"]:
+        return Outcome(say, about(found) | result, quotes=True)
+    return offer_to_send(caller, found, say, result, on_merge=False)
 
 
-def _read_back(agent: Agent, tool: str, action: str) -> Outcome:
-    """The target branch follows the words of `action`."""
-    changes.check_can_land(agent)
-    changed = changes.changes_of(agent)
-    if not changed.files:
-        raise Conflict(f"{agent.name} has no changes.")
-    target = f"{agent.checkout['target']} in {agent.project}"
-    say = f"{agent.name} changed {_summary(changed)}. Shall I {action} {target}?"
-    question = confirmation(tool, changed.tree, agent=str(agent.id))
-    return Outcome(say, _about(agent), question=question, quotes=True)
+def offer_to_send(caller: Caller, agent: Agent, say: str, result: dict[str, Any], *, on_merge: bool) -> Outcome:
+    """After a check that failed."""
+    if agent.closed or caller.kind == "api":
+        return Outcome(say.strip(), about(agent) | result, quotes=True)
+    task = checks.fixing_task(agent, result["command"], result["output"], on_merge=on_merge)
+    question = confirmation("steer_agent", agent=str(agent.id), text=task)
+    return Outcome(
+        f"{say}Shall I send that to {agent.name} to fix?", about(agent) | result, question=question, quotes=True
+    )
 
 
-def _summary(changed: Changes) -> str:
-    names = _names([file.path for file in changed.files])
-    added = sum(file.added for file in changed.files)
-    removed = sum(file.removed for file in changed.files)
+def goes_on(caller: Caller, agent: Agent, say: str) -> Outcome:
+    """A conversation does not wait long. A program does, so for one it is an error."""
+    if caller.kind == "api":
+        raise rpc.GoesOn
+    return Outcome(f"{say} I'll tell you how it ends.", about(agent) | {"running": True})
+
+
+def summary(files: list[ChangedFile]) -> str:
+    names = reports.names([file.path for file in files])
+    added = sum(file.added for file in files)
+    removed = sum(file.removed for file in files)
     return f"{names}, with {counted(added, 'line')} added and {removed} removed"
 
 
-def _names(paths: list[str]) -> str:
-    first = [PurePath(path).name.replace("`", "") for path in paths[:3]]
-    names = listed([f"`{name}`" for name in first])
-    return f"{len(paths)} files, among them {names}" if len(paths) > 3 else names
-
-
-def _about(agent: Agent) -> dict[str, Any]:
+def about(agent: Agent) -> dict[str, Any]:
     return {"agentId": str(agent.id)}
+
+
+def _about_the_check(caller: Caller, agent: Agent, check: CheckResult) -> str:
+    if check.on_merge:
+        return f"The check failed on these files merged with {agent.target}."
+    if check.command:
+        return CHECK_STATES[check.state]
+    if check.suggestion and caller.kind != "api" and not ProjectChoices.of(agent).check_suggested:
+        ProjectChoices.choose(agent, check_suggested=True)
+        return f"{agent.project} has no check. To have {as_code(check.suggestion)} guard merges, say “run the check”."
+    return check.problem
+
+
+def _without_a_check(caller: Caller, agent: Agent, suggestion: str) -> Outcome:
+    if suggestion and caller.kind != "api":
+        say = f"{agent.project} has no check. Shall I make it {as_code(suggestion)}, in `.voicedev.toml`, and run that?"
+        return _asking(say, agent, f"{ADOPT}{suggestion}")
+    line = as_code(f'check = "{suggestion or "make test"}"')
+    raise Conflict(f"{agent.project} has no check. Put a line such as {line} in its `.voicedev.toml`.")
+
+
+def _asking(say: str, agent: Agent, mark: str) -> Outcome:
+    return Outcome(say, about(agent), question=confirmation("run_check", mark, agent=str(agent.id)), quotes=True)

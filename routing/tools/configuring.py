@@ -10,7 +10,7 @@ from agents.models import Agent
 from agents.policy.choices import kinds_named, models_meant, modes_meant, modes_of, without_modes
 from agents.runner.protocol import Option
 from chat.errors import Conflict, Refused
-from routing.tools.phrases import listed
+from chat.utils.words import listed
 from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
 
 

@@ -3,9 +3,11 @@
 from agents.access import turn_for
 from agents.actions import queue
 from agents.actions.queue import TakenBack
+from agents.actions.undoing import files_to_undo
 from agents.models import Turn
+from chat.utils.words import counted
 from routing.tools.phrases import gist, quoted_list
-from routing.tools.registry import Caller, Name, Outcome, tool
+from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
 
 ENDINGS: dict[str, str] = {
     Turn.State.DONE: "had already finished that",
@@ -22,7 +24,12 @@ def take_back(caller: Caller, turn: Name) -> Outcome:
     found = turn_for(caller.user, turn)
     outcome = queue.take_back(found)
     say = _what_happened(turn_for(caller.user, turn), outcome)
-    return Outcome(say, {"agentId": str(found.agent_id), "text": found.task, "outcome": outcome.value})
+    result = {"agentId": str(found.agent_id), "text": found.task, "outcome": outcome.value}
+    count = files_to_undo(found) if outcome == TakenBack.ENDED and caller.kind != "api" else 0
+    if not count:
+        return Outcome(say, result)
+    question = confirmation("undo_turn", "files", agent=str(found.agent_id), turn=str(found.id))
+    return Outcome(f"{say} Shall I undo its changes to {counted(count, 'file')}?", result, question=question)
 
 
 def _what_happened(turn: Turn, outcome: TakenBack) -> str:

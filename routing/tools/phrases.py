@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from agents.models import Agent, Permission, Turn
 from chat.rendering.markdown import as_plain_text
+from chat.utils.words import listed
 
-MOST_LISTED = 8
 BLOCK_START = re.compile(r"[#>|]|```|~~~|(?:[-*+]|\d+[.)])\s|.*\n[-=|: ]{3}")
 STATES = {
     "starting": "is starting",
@@ -20,21 +20,8 @@ STATES = {
 }
 
 
-def listed(items: Sequence[str]) -> str:
-    shown = list(items[:MOST_LISTED])
-    if len(items) > MOST_LISTED:
-        shown.append(f"{len(items) - MOST_LISTED} more")
-    all_but_last = ", ".join(shown[:-1])
-    last = shown[-1] if shown else ""
-    return " and ".join(part for part in (all_but_last, last) if part)
-
-
 def quoted_list(texts: Sequence[str]) -> str:
     return listed([f"“{text}”" for text in texts])
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def gist(text: str, longest: int) -> str:

@@ -11,11 +11,12 @@ from agents.actions.spawn import check_order
 from chat.actions import check_text
 from chat.errors import NotFound, Refused
 from chat.models import Preferences
+from chat.utils.words import listed
 from routing.actions.schedules import in_words, next_time, order_for, repeats_in_words, schedules_of
 from routing.instant.command import MOST_CHOICES
 from routing.models import Schedule
 from routing.questions import Choice, ChoiceQuestion
-from routing.tools.phrases import gist, listed, quoted_list
+from routing.tools.phrases import gist, quoted_list
 from routing.tools.registry import Caller, Name, Outcome, Text, tool
 from routing.tools.which_schedule import TIMER, labels_of, names_a_subject, schedules_meant
 

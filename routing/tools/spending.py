@@ -11,7 +11,7 @@ from django.utils import timezone
 from agents.access import agent_for
 from agents.models import Agent, Charge, Turn
 from chat.models import Preferences
-from routing.tools.phrases import listed
+from chat.utils.words import listed
 from routing.tools.registry import Caller, Name, Outcome, tool
 
 EVER = datetime(2000, 1, 1, tzinfo=UTC)

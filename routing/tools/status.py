@@ -7,7 +7,8 @@ from agents.models import Agent, Permission, Turn
 from agents.policy.titles import title_for
 from chat import timeline
 from chat.models import Kind
-from routing.tools.phrases import STATES, counted, gist, listed
+from chat.utils.words import counted, listed
+from routing.tools.phrases import STATES, gist
 
 LONGEST_ALONE = 200
 LONGEST_AMONG_OTHERS = 100

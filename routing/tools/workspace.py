@@ -15,9 +15,10 @@ from chat.access import conversations_of
 from chat.actions import mark_heard, most_urgent_first, set_preferences, unheard_notices
 from chat.errors import Refused
 from chat.runtime.broadcast import USERS
+from chat.utils.words import listed
 from routing.questions import Choice, ChoiceQuestion
 from routing.tools.agents import last_reply_of
-from routing.tools.phrases import listed, said_by
+from routing.tools.phrases import said_by
 from routing.tools.registry import Caller, Name, Outcome, tool
 from routing.tools.status import overview_of, status_of
 

@@ -11,12 +11,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from agents.access import agents_of, open_requests
+from agents.actions.changes import recount
 from agents.models import Agent
 from chat.access import message_for, user_of
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
 from chat.models import Kind
 from chat.payloads import News, NoticeData
-from routing.tools.phrases import STATES, counted
+from chat.utils.words import counted
+from routing.tools.phrases import STATES
 
 STUCK = (Agent.State.FAILED, Agent.State.INTERRUPTED)
 NEWS_OF_THE_STUCK = (News.FAILED, News.INTERRUPTED)
@@ -33,7 +35,9 @@ class Item(NamedTuple):
 
 @require_GET
 def page(request: HttpRequest) -> HttpResponse:
-    return render(request, "routing/inbox.html", {"items": _items(user_of(request))})
+    user = user_of(request)
+    recount(agents_of(user).filter(worktree_gone=False).exclude(repository="").order_by("-addressed_at"))
+    return render(request, "routing/inbox.html", {"items": _items(user)})
 
 
 @require_GET

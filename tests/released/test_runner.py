@@ -85,7 +85,7 @@ class Replay:
         assert new["prompt"] == old["prompt"]
         # The old runner passes some errands' arguments on as keywords, so those can take no new key.
         if old["type"] == "merge":
-            assert new["context"]["arguments"] == old["context"]["arguments"]
+            assert new["context"]["arguments"].keys() == old["context"]["arguments"].keys()
         else:
             assert new["context"]["arguments"].items() >= old["context"]["arguments"].items()
         self.ids[old["workId"]] = new["workId"]

@@ -29,8 +29,8 @@ def run_agent_worker() -> None:
     sys.setswitchinterval(0.0005)
     machine = this_machine()
     signals.worker_shutting_down.connect(lambda **_: machine.stop(), weak=False)
-    # Drivers never take the spare slots, so a question about folders is always answered.
-    _run("agents", queue_of(machine.machine), settings.LIVE_AGENTS + SPARE_SLOTS, [machine.beat, machine.sweep])
+    # Each agent's driver and its check leave the spare slots free, so a question about folders is always answered.
+    _run("agents", queue_of(machine.machine), 2 * settings.LIVE_AGENTS + SPARE_SLOTS, [machine.beat, machine.sweep])
 
 
 def run_task_worker() -> None:

@@ -1,1 +1,1 @@
-"""An agent's worktree, its changes and their merge."""
+"""An agent's worktree, its changes and their checkpoints, and how they are checked and landed."""

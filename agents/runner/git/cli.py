@@ -4,14 +4,21 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from types import MappingProxyType
 
+from agents.runner.processes import Tree
 from agents.runner.protocol import RunnerError, Site
 from agents.runner.providers.launch import users_environment
 
 PATIENCE_SECONDS = 100
 COPIED = "voicedev-copied"
+GITLINK = "160000"  # the mode of a submodule
+MOST_NAMED = 5
 # Nobody is there to answer a prompt, and reading must not take the locks that the agent's own git needs.
 UNATTENDED = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -19,35 +26,93 @@ UNATTENDED = {
     "GIT_EDITOR": "true",
     "GH_PROMPT_DISABLED": "1",
 }
+MARKS: ContextVar[Mapping[str, str]] = ContextVar("marks", default=MappingProxyType({}))
 
 
-def run(folder: Path, *command: str, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
-    everything = users_environment() | UNATTENDED | (env or {})
+@contextmanager
+def part_of(tree: Tree) -> Iterator[None]:
+    """Whatever is run meanwhile ends with that tree."""
+    token = MARKS.set({**MARKS.get(), **tree.env})
     try:
-        return subprocess.run(
-            command,
-            cwd=folder,
-            env=everything,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            timeout=PATIENCE_SECONDS,
-        )
-    except subprocess.TimeoutExpired as error:
-        raise RunnerError(f"`{command[0]}` did not finish in {PATIENCE_SECONDS} s.") from error
-    except OSError as error:
-        if not folder.is_dir():
-            raise RunnerError(f"{folder} no longer exists.") from error
-        raise RunnerError(f"`{command[0]}` is not installed.") from error
+        yield
+    finally:
+        MARKS.reset(token)
 
 
-def git(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> str:
-    done = run(folder, "git", *arguments, env=env)
+@contextmanager
+def time_limit(tree: Tree, seconds: float) -> Iterator[threading.Event]:
+    """Ends the tree when the time is up, and then the event is set."""
+    is_over = threading.Event()
+
+    def end() -> None:
+        is_over.set()
+        tree.end()
+
+    timer = threading.Timer(seconds, end)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield is_over
+    finally:
+        timer.cancel()
+        if is_over.is_set():
+            timer.join()
+
+
+def run(
+    folder: Path, *command: str, env: dict[str, str] | None = None, feed: str = ""
+) -> subprocess.CompletedProcess[str]:
+    tree = Tree()
+    everything = {**users_environment(), **UNATTENDED, **MARKS.get(), **tree.env, **(env or {})}
+    # With pipes we would also wait for whatever a hook leaves running.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+        given.write(as_bytes(feed))
+        given.seek(0)
+        try:
+            with time_limit(tree, PATIENCE_SECONDS) as is_over:
+                code = subprocess.call(
+                    command, cwd=folder, env=everything, stdin=given, stdout=out, stderr=errors, start_new_session=True
+                )
+        except OSError as error:
+            if not folder.is_dir():
+                raise RunnerError(f"{folder} no longer exists.") from error
+            raise RunnerError(f"`{command[0]}` is not installed.") from error
+        if is_over.is_set():
+            raise RunnerError(f"`{command[0]}` did not finish in {PATIENCE_SECONDS} s, and was stopped with its hooks.")
+        out.seek(0)
+        errors.seek(0)
+        return subprocess.CompletedProcess(command, code, _as_text(out.read()), _as_text(errors.read()))
+
+
+def git(folder: Path, *arguments: str, env: dict[str, str] | None = None, feed: str = "") -> str:
+    done = run(folder, "git", *arguments, env=env, feed=feed)
     if done.returncode:
         complaint = " ".join((done.stderr or done.stdout).split())
-        raise RunnerError(f"Git said: {complaint[-600:]}")
+        silent = "Git was stopped." if done.returncode < 0 else "Git failed without a word, as when a hook refuses."
+        raise RunnerError(f"Git said: {complaint[-600:]}" if complaint else silent)
     return done.stdout.removesuffix("\n")
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _as_text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def fields_of(output: str) -> list[str]:
+    """Of a command with `-z`."""
+    return output.split("\0")[:-1]
+
+
+def as_fields(items: Iterable[str]) -> str:
+    return "".join(f"{item}\0" for item in items)
+
+
+def named(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - MOST_NAMED} more" if len(paths) > MOST_NAMED else ""
+    return ", ".join(paths[:MOST_NAMED]) + more
 
 
 def maybe(folder: Path, *arguments: str) -> str:
@@ -56,6 +121,17 @@ def maybe(folder: Path, *arguments: str) -> str:
         return git(folder, *arguments)
     except RunnerError:
         return ""
+
+
+def commit_at(folder: Path, name: str) -> str:
+    """Empty if there is none."""
+    return maybe(folder, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+
+
+def is_top(folder: Path) -> bool:
+    """Of a repository, of a worktree or of a submodule that is checked out."""
+    has_git = not folder.is_symlink() and (folder / ".git").exists()
+    return has_git and bool(maybe(folder, "rev-parse", "--resolve-git-dir", ".git"))
 
 
 def own_file(top: Path, name: str) -> Path:
@@ -69,7 +145,7 @@ def site_of(folder: Path, roots: Sequence[Path]) -> Site:
         return Site(directory=str(folder))
     has_commit = maybe(top, "rev-parse", "--verify", "HEAD")
     branch = maybe(top, "branch", "--show-current") if has_commit else ""
-    return Site(directory=str(folder), repository=str(top), branch=branch)
+    return Site(directory=str(folder), repository=str(top), branch=branch, is_detached=bool(has_commit and not branch))
 
 
 def _is_repository_of(top: Path, folder: Path) -> bool:

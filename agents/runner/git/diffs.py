@@ -1,10 +1,7 @@
-"""What an agent has changed, according to git."""
+"""The difference between two trees, file by file."""
 
-from pathlib import Path
-
-from agents.runner.git.cli import git, snapshot
-from agents.runner.git.worktrees import base_of, top_of
-from agents.runner.protocol import ChangedFile, Changes, Checkout
+from agents.runner.git.checkpoints.store import Edits, Store
+from agents.runner.protocol.changes import ChangedFile
 
 MOST_PATCHES = 100
 PATCH_CHARACTERS = 40_000
@@ -14,20 +11,21 @@ STATUS = {"A": "new", "D": "deleted", "R": "renamed"}
 DIFF = ("-c", "core.bigFileThreshold=2m", "--literal-pathspecs", "diff-tree", "-r", "--find-renames")
 
 
-def changes_in(checkout: Checkout, *, patches: bool = False) -> Changes:
-    top = top_of(checkout)
-    base = base_of(checkout)
-    tree = snapshot(top)
-    files = _changed_files(top, base, tree)
+def files_of(store: Store, edits: Edits, *, patches: bool = False) -> list[ChangedFile]:
+    if not edits:
+        return []
+    base = store.edited("", {path: old for path, (old, _) in edits.items()})
+    tree = store.edited("", {path: new for path, (_, new) in edits.items()})
+    files = _changed_files(store, base, tree)
     if patches:
-        _add_patches(files, top, base, tree)
-    return Changes(files=files, tree=tree)
+        _add_patches(files, store, base, tree)
+    return files
 
 
-def _changed_files(top: Path, base: str, tree: str) -> list[ChangedFile]:
+def _changed_files(store: Store, base: str, tree: str) -> list[ChangedFile]:
     # Each file is a status and then its path, or two paths for a rename.
-    fields = iter(git(top, *DIFF, "-z", "--name-status", base, tree).split("\0")[:-1])
-    counts = _counts(git(top, *DIFF, "-z", "--numstat", base, tree))
+    fields = iter(store.git(*DIFF, "-z", "--name-status", base, tree).split("\0")[:-1])
+    counts = _counts(store.git(*DIFF, "-z", "--numstat", base, tree))
     files = []
     for status, (added, removed) in zip(fields, counts, strict=True):
         letter = status[0]
@@ -42,7 +40,7 @@ def _changed_files(top: Path, base: str, tree: str) -> list[ChangedFile]:
     return files
 
 
-def _add_patches(files: list[ChangedFile], top: Path, base: str, tree: str) -> None:
+def _add_patches(files: list[ChangedFile], store: Store, base: str, tree: str) -> None:
     room = ALL_PATCHES
     for index, file in enumerate(files):
         if file.binary:
@@ -51,7 +49,7 @@ def _add_patches(files: list[ChangedFile], top: Path, base: str, tree: str) -> N
             file.cut = True
             continue
         paths = [file.path, file.old_path] if file.old_path else [file.path]
-        file.patch = _hunks(git(top, *DIFF, "--patch", base, tree, "--", *paths))
+        file.patch = _hunks(store.git(*DIFF, "--patch", base, tree, "--", *paths))
         if len(file.patch) > PATCH_CHARACTERS:
             file.cut = True
             file.patch = file.patch[:PATCH_CHARACTERS].rpartition("\n")[0]

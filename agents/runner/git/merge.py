@@ -1,130 +1,186 @@
-"""Landing a worktree's work.
+"""Merging a worktree's work.
 
-The merge is computed outside any folder, and the target branch then only moves forward. So it is never half done,
-and git refuses the move if it would touch a file with uncommitted changes.
+The merge is computed outside any folder and checked in the agent's. The target branch then only moves forward.
 """
 
-import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from agents.runner.git.cli import copied_into, git, maybe, own_file, run, snapshot, stage_everything
-from agents.runner.git.worktrees import top_of
-from agents.runner.protocol import Checkout, RunnerError
+from agents.runner.git import checks, commits, conflicts, moves, review, submodules
+from agents.runner.git.checkpoints.journal import Journal
+from agents.runner.git.checkpoints.snapshots import flattened
+from agents.runner.git.cli import commit_at, git, maybe, named, own_file
+from agents.runner.git.project import settings_of, target_of
+from agents.runner.protocol import DETACHED, Checkout, RunnerError
+from agents.runner.protocol.changes import CheckResult
+from agents.runner.protocol.errands import Merge
 
-NOBODY = {
-    "GIT_AUTHOR_NAME": "Voice Dev",
-    "GIT_AUTHOR_EMAIL": "voicedev@localhost",
-    "GIT_COMMITTER_NAME": "Voice Dev",
-    "GIT_COMMITTER_EMAIL": "voicedev@localhost",
-}
-MERGE_TREE = ("git", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z")
+Result = dict[str, Any]
 
-
-def merge(checkout: Checkout, message: str, expected: str) -> dict[str, Any]:
-    top = top_of(checkout)
-    with FileLock(own_file(Path(checkout.repository), "voicedev.lock")):
-        theirs = _commit(top, message, expected)
-        ours = git(top, "rev-parse", "--verify", f"refs/heads/{checkout.target}")
-        base = git(top, "merge-base", ours, theirs)
-        if base == theirs:
-            raise RunnerError(f"There is nothing that {checkout.target} does not already have.")
-        if base != ours:
-            attempt = run(top, *MERGE_TREE, ours, theirs)
-            tree, *conflicts = attempt.stdout.split("\0")
-            if attempt.returncode == 1 and tree:
-                return {"merged": False, "conflicts": list(dict.fromkeys(filter(None, conflicts)))}
-            if attempt.returncode:
-                raise RunnerError(f"Merging needs git 2.38 or newer. Git said: {attempt.stderr.strip()[:200]}")
-            branch = maybe(top, "branch", "--show-current") or checkout.branch
-            title = f"Merge {branch} into {checkout.target}"
-            parents = ("-p", ours, "-p", theirs)
-            theirs = git(top, "commit-tree", tree, *parents, "-m", title, env=_identity(top))
-        _advance(top, checkout.target, theirs)
-        return {"merged": True, "conflicts": [], "commit": theirs}
+ATTEMPTS = 10  # each after the target has moved during the check
+NOT_MERGED: Result = {"merged": False, "conflicts": [], "checkFailed": False}
 
 
-def open_pull_request(checkout: Checkout, message: str, expected: str) -> dict[str, Any]:
-    top = top_of(checkout)
-    remote = maybe(top, "config", f"branch.{checkout.target}.remote") or "origin"
-    if not maybe(top, "remote", "get-url", "--", remote):
-        raise RunnerError(f"The repository has no remote called {remote}.")
-    _commit(top, message, expected)
-    # Always under the agent's own branch name: if someone has switched to another, that one is not ours to push.
-    git(top, "push", "--", remote, f"HEAD:refs/heads/{checkout.branch}")
-    title, _, body = message.partition("\n\n")
-    try:
-        made = run(
-            top,
-            "gh",
-            "pr",
-            "create",
-            f"--base={checkout.target}",
-            f"--head={checkout.branch}",
-            f"--title={title}",
-            f"--body={body}",
+def merge(checkout: Checkout, message: str, expected: str) -> Result:
+    result = merge_as_ordered(checkout, Merge(message=message, expected=expected))
+    if files := result.get("blocked") or result.get("unresolved"):
+        raise RunnerError(f"Nothing was merged, because of uncommitted or unresolved changes in {named(files)}.")
+    return result
+
+
+def merge_as_ordered(checkout: Checkout, order: Merge) -> Result:
+    command = "" if order.skip_check else settings_of(checkout).check.strip()
+    if command and order.allowed not in (None, command):
+        return NOT_MERGED | {"toAllow": command}
+    with Journal.held(checkout) as journal:
+        now = commits.ready_to_land(journal, order)
+        trunk = _target(checkout)
+        if not order.overwrite and (unresolved := conflicts.doubtful(journal, now, trunk)):
+            return NOT_MERGED | {"unresolved": unresolved}
+        top = journal.top
+        head = commit_at(top, "HEAD")
+        concludes_a_merge = own_file(top, "MERGE_HEAD").exists()
+        is_new = commits.commit_work(journal, now, order.message) and not concludes_a_merge
+        theirs = commit_at(top, "HEAD")
+        result = NOT_MERGED
+        try:
+            result = _land(journal, order, theirs, command)
+        finally:
+            # A commit that was refused is not to reach the history later. A conflict needs it, to be resolved.
+            if is_new and not (result["merged"] or result["conflicts"]) and commit_at(top, "HEAD") == theirs:
+                maybe(top, "reset", "--soft", head)
+        if result["merged"]:
+            journal.mark_landed()
+        return result
+
+
+def _land(journal: Journal, order: Merge, theirs: str, command: str) -> Result:
+    checkout = journal.checkout
+    store = journal.store
+    for _ in range(ATTEMPTS):
+        ours = _target(checkout)
+        merged, conflicting = _merged(journal, order, ours, theirs)
+        if conflicting:
+            return NOT_MERGED | {"conflicts": conflicting}
+        folder = _where_checked_out(checkout)
+        if folder:
+            uncommitted, ignored = moves.in_the_way(store, folder, merged)
+            if ignored:
+                raise RunnerError(
+                    f"Nothing was merged, as that would overwrite {named(ignored)} in {folder}, which git ignores.",
+                    remedy="Move that out of the way first.",
+                )
+            if uncommitted and set(uncommitted) <= set(order.commit_first):
+                commits.commit_only(store, folder, uncommitted, {}, f"Update {named(uncommitted)}")
+                continue
+            if uncommitted:
+                authors = review.authors_of(uncommitted, folder, store.path.parent)
+                return NOT_MERGED | {"blocked": uncommitted, "authors": authors}
+        checked = _check(journal, command, theirs, merged) if command else CheckResult()
+        if checked.state == "failed":
+            return NOT_MERGED | {"checkFailed": True, "command": command, "output": checked.output}
+        if _advance(journal, ours, merged):
+            if order.squash:  # or its next merge would bring the same commits again
+                _try_to_move_worktree(journal, merged)
+            return NOT_MERGED | {"merged": True, "commit": merged, "command": command}
+    raise RunnerError(f"Nothing was merged, as {checkout.target} kept changing. Ask again.")
+
+
+def _target(checkout: Checkout) -> str:
+    target = target_of(checkout)
+    if not target:
+        raise RunnerError(
+            f"The branch {checkout.target}, which this work came from, no longer exists.",
+            remedy=f"Make it again, or commit the work and merge {checkout.branch} yourself.",
         )
-    except RunnerError as error:
-        return {"pushed": True, "url": "", "problem": str(error)}
-    # If there is one already, gh fails and names it.
-    url = re.search(r"https?://\S+/pull/\d+", made.stdout + made.stderr)
-    if url:
-        return {"pushed": True, "url": url[0], "problem": ""}
-    return {"pushed": True, "url": "", "problem": made.stderr.strip()[-300:]}
+    return target
 
 
-def _commit(top: Path, message: str, expected: str) -> str:
-    if expected and snapshot(top) != expected:
-        raise RunnerError("The files have changed since they were read back, so nothing was done. Ask again.")
-    if any(own_file(top, state).exists() for state in ("rebase-merge", "rebase-apply")):
-        raise RunnerError("The worktree is in the middle of a rebase. Have the agent finish it first.")
-    if unresolved := _unresolved(top):
-        raise RunnerError(f"The conflict in {', '.join(unresolved)} is not resolved yet.")
-    if added := _tracked_copies(top):
-        names = ", ".join(added[:5])
-        raise RunnerError(f"The agent added {names} to git, which was only copied in. Have it undo that.")
-    stage_everything(top)
-    if git(top, "diff", "--cached", "--name-only") or own_file(top, "MERGE_HEAD").exists():
-        git(top, "commit", "--message", message, env=_identity(top))
-    return git(top, "rev-parse", "HEAD")
+def _merged(journal: Journal, order: Merge, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """The commit for the target to move to, or the files that conflict."""
+    checkout = journal.checkout
+    top = journal.top
+    base = git(top, "merge-base", ours, theirs)
+    tree, conflicting = (f"{theirs}^{{tree}}", []) if base == ours else conflicts.merged_tree(top, ours, theirs)
+    if conflicting:
+        return "", conflicting
+    adds_nothing = git(top, "rev-parse", tree) == git(top, "rev-parse", f"{ours}^{{tree}}")
+    if base == theirs or (order.squash and adds_nothing):
+        raise RunnerError(f"There is nothing that {checkout.target} does not already have.")
+    if order.squash:
+        return commits.commit_of(top, tree, [ours], order.message), []
+    if base == ours:
+        return theirs, []
+    branch = maybe(top, "branch", "--show-current") or checkout.branch
+    return commits.commit_of(top, tree, [ours, theirs], f"Merge {branch} into {checkout.target}"), []
 
 
-def _unresolved(top: Path) -> list[str]:
-    unmerged = git(top, "diff", "--name-only", "-z", "--diff-filter=U").split("\0")
-    files = [path for path in unmerged if path and (top / path).is_file()]
-    return [path for path in files if b"<<<<<<< " in (top / path).read_bytes()]
+def _check(journal: Journal, command: str, theirs: str, merged: str) -> CheckResult:
+    """In the worktree, which has what the check needs installed. Afterwards it has the agent's own files again."""
+    store = journal.store
+    top = journal.top
+    own = journal.snapshot()
+    if edited := store.differences(flattened(store, top, theirs), own.tree):
+        raise RunnerError(f"Nothing was merged, as {named(list(edited))} changed during the commit. Ask again.")
+    _move_worktree(journal, merged)
+    try:
+        files = journal.snapshot()
+        result, _ = checks.check_files(journal, command, files)
+    finally:
+        _try_to_move_worktree(journal, theirs)
+    if files.tree != own.tree and result.state == "failed":
+        checks.remember(store, own.tree, result.model_copy(update={"on_merge": True}))
+    return result
 
 
-def _tracked_copies(top: Path) -> list[str]:
-    copied = copied_into(top)
-    if not copied:
-        return []
-    return git(top, "--literal-pathspecs", "ls-files", "--", *copied).splitlines()
+def _move_worktree(journal: Journal, commit: str) -> None:
+    top = journal.top
+    head = commit_at(top, "HEAD")
+    if head == commit:
+        return
+    uncommitted, ignored = moves.in_the_way(journal.store, top, commit)
+    if uncommitted or ignored:
+        raise RunnerError(f"The merged files cannot be checked in {top}: {named(uncommitted + ignored)} is in the way.")
+    moves.move(journal.store, top, commit, moves.ANYWHERE)
+    submodules.follow(journal.store, top, source=Path(journal.checkout.repository), since=head)
 
 
-def _identity(top: Path) -> dict[str, str]:
-    return {} if maybe(top, "var", "GIT_COMMITTER_IDENT") else NOBODY
+def _try_to_move_worktree(journal: Journal, commit: str) -> None:
+    """If someone has changed its files meanwhile, it stays where it is, which holds all the same work."""
+    with suppress(RunnerError):
+        _move_worktree(journal, commit)
 
 
-def _where_checked_out(top: Path, branch: str) -> Path | None:
-    for entry in git(top, "worktree", "list", "--porcelain", "-z").split("\0\0"):
+def _where_checked_out(checkout: Checkout) -> Path | None:
+    repository = Path(checkout.repository)
+    if checkout.target == DETACHED:
+        return repository
+    for entry in git(repository, "worktree", "list", "--porcelain", "-z").split("\0\0"):
         fields = entry.split("\0")
-        if f"branch refs/heads/{branch}" in fields:
+        if f"branch refs/heads/{checkout.target}" in fields:
             return Path(fields[0].removeprefix("worktree "))
     return None
 
 
-def _advance(top: Path, branch: str, commit: str) -> None:
-    folder = _where_checked_out(top, branch)
-    try:
-        if folder:
-            git(folder, "merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
-        else:
-            git(top, "fetch", "--no-write-fetch-head", ".", f"{commit}:refs/heads/{branch}")
-    except RunnerError as error:
-        if maybe(top, "rev-parse", f"refs/heads/{branch}") == commit:
-            return  # it was only a hook after the merge that did not finish
-        where = f" in {folder}" if folder else ""
-        raise RunnerError(f"Nothing was merged, and {branch}{where} is as it was. {error}") from error
+def _advance(journal: Journal, old: str, new: str) -> bool:
+    """False if the target is no longer where the merge was computed from, or something has come into its way."""
+    checkout = journal.checkout
+    repository = Path(checkout.repository)
+    with FileLock(repository / git(repository, "rev-parse", "--git-common-dir") / "voicedev-merge.lock"):
+        folder = _where_checked_out(checkout)
+        if target_of(checkout) != old or (folder and any(moves.in_the_way(journal.store, folder, new))):
+            return False
+        try:
+            if folder:
+                moves.move(journal.store, folder, new, moves.FORWARD)
+            else:
+                git(repository, "fetch", "--no-write-fetch-head", ".", f"{new}:refs/heads/{checkout.target}")
+        except RunnerError as error:
+            where = f" in {folder}" if folder else ""
+            raise RunnerError(f"Nothing was merged, and {checkout.target}{where} is as it was. {error}") from error
+    if folder:
+        submodules.follow(journal.store, folder, source=journal.top, since=old)
+    return True

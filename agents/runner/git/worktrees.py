@@ -1,114 +1,90 @@
-"""Where an agent works in a repository: in place, from a snapshot, or in a worktree of its own."""
+"""Making an agent's worktree."""
 
 import shutil
 from pathlib import Path
 
 from filelock import FileLock
-from pydantic import BaseModel, ConfigDict
 
-from agents.runner.config_files import read_settings
-from agents.runner.git.cli import COPIED, copied_into, git, maybe, own_file, run, snapshot
-from agents.runner.protocol import Checkout, RunnerError
+from agents.runner.git import submodules
+from agents.runner.git.checkpoints.journal import start_ref
+from agents.runner.git.checkpoints.store import Store
+from agents.runner.git.cli import COPIED, commit_at, copied_into, fields_of, git, maybe, own_file, snapshot
+from agents.runner.git.project import SETTINGS, settings_of, target_of
+from agents.runner.protocol import DETACHED, Checkout, RunnerError
 
-SETTINGS = ".voicedev.toml"
-SUBMODULE_MODE = "160000"
-
-
-class ProjectSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    files: list[str] = []
-    setup: str = ""
-
-
-def settings_of(checkout: Checkout) -> ProjectSettings:
-    return read_settings(Path(checkout.repository, SETTINGS), ProjectSettings)
-
-
-def top_of(checkout: Checkout) -> Path:
-    return Path(checkout.worktree or checkout.repository)
-
-
-def base_of(checkout: Checkout) -> str:
-    """What the agent's files are compared with."""
-    top = top_of(checkout)
-    if not checkout.worktree:
-        base = maybe(top, "rev-parse", "--verify", _start_ref(checkout))
-        if not base:
-            raise RunnerError("There is no snapshot from the agent's start to compare with.")
-        return base
-    target = f"refs/heads/{checkout.target}"
-    if not maybe(top, "rev-parse", "--verify", target):
-        raise RunnerError(f"The branch {checkout.target}, which this work came from, no longer exists.")
-    # Halfway through taking in the target, its files are already here, and are not the agent's changes.
-    also = ["MERGE_HEAD"] if own_file(top, "MERGE_HEAD").exists() else []
-    return git(top, "merge-base", target, "HEAD", *also)
+MAKING = "making"  # a lock, and a note in the store for as long as the worktree is incomplete
 
 
 def prepare(checkout: Checkout) -> None:
     """Does nothing if it is already prepared."""
     repository = Path(checkout.repository)
-    with FileLock(own_file(repository, "voicedev.lock")):
-        if not checkout.worktree:
-            if not maybe(repository, "rev-parse", "--verify", _start_ref(checkout)):
-                git(repository, "update-ref", _start_ref(checkout), snapshot(repository))
-        elif not Path(checkout.worktree, ".git").exists():
-            _add_worktree(checkout, repository, Path(checkout.worktree))
+    if not checkout.worktree:
+        # With no `Host` there are no turns to take checkpoints of, so one snapshot marks the start.
+        if not (checkout.store or maybe(repository, "rev-parse", "--verify", start_ref(checkout))):
+            git(repository, "update-ref", start_ref(checkout), snapshot(repository))
+        return
+    store = Store.of(checkout)
+    with store.lock(MAKING):
+        if not is_made(checkout):
+            store.write(MAKING, True)
+            _make(checkout, store, repository, Path(checkout.worktree))
+            store.drop(MAKING)
 
 
-def tidy(checkout: Checkout, *, discard: bool) -> bool:
-    """Removes what `prepare` made. False if that would lose work, and `discard` is not set."""
-    repository = Path(checkout.repository)
-    top = top_of(checkout)
-    with FileLock(own_file(repository, "voicedev.lock")):
-        if not checkout.worktree:
-            git(repository, "update-ref", "-d", _start_ref(checkout))
-            return True
-        if top.exists() and not discard and _holds_work(checkout, top):
-            return False
-        maybe(repository, "worktree", "remove", "--force", checkout.worktree)
-        if discard or _is_merged(repository, f"refs/heads/{checkout.branch}", checkout):
-            maybe(repository, "branch", "-D", checkout.branch)
-        return not top.exists()
+def is_made(checkout: Checkout) -> bool:
+    return Path(checkout.worktree, ".git").exists() and not Store.of(checkout).read(MAKING)
 
 
-def _start_ref(checkout: Checkout) -> str:
-    return f"refs/voicedev/{checkout.id}"
+def worktrees_lock(repository: Path) -> FileLock:
+    """For changing the list of worktrees. No hook of a checkout or a commit runs under it."""
+    return FileLock(own_file(repository, "voicedev.lock"))
 
 
-def _holds_work(checkout: Checkout, top: Path) -> bool:
-    tree = snapshot(top)
-    if tree != git(top, "rev-parse", "HEAD^{tree}") or not _is_merged(top, "HEAD", checkout):
-        return True
-    # Git's snapshot sees neither into a submodule nor the files that were copied in.
-    return _has_submodule(top, tree) or _has_changed_copy(top, Path(checkout.repository))
+def bring_hooks(repository: Path, top: Path) -> tuple[str, ...]:
+    """Git looks for a relative `core.hooksPath` in each worktree, and is silent if it is not there.
+
+    Returns the options that a commit needs if the hooks cannot be copied.
+    """
+    hooks = Path(maybe(repository, "config", "--type=path", "core.hooksPath"))
+    if hooks.is_absolute() or not hooks.parts:
+        return ()
+    if hooks.parts[0] in (".git", ".."):
+        return ("-c", f"core.hooksPath={(repository / hooks).resolve()}")
+    untracked = ("--literal-pathspecs", "ls-files", "--others", "-z")
+    copied = _copy([Path(path) for path in fields_of(git(repository, *untracked, "--", str(hooks)))], repository, top)
+    visible = fields_of(git(top, *untracked, "--exclude-standard", "--", str(hooks))) if copied else []
+    _note_copies(top, [path for path in copied if str(path) in visible])
+    return ()
 
 
-def _has_submodule(top: Path, tree: str) -> bool:
-    entries = git(top, "ls-tree", "-r", "-z", tree).split("\0")
-    paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(SUBMODULE_MODE)]
-    return any((top / path / ".git").exists() for path in paths)
-
-
-def _has_changed_copy(top: Path, repository: Path) -> bool:
-    copies = [path for path in copied_into(top) if (top / path).exists()]
-    compare = ("git", "diff", "--no-index", "--quiet", "--")
-    return any(run(top, *compare, str(repository / path), path).returncode for path in copies)
-
-
-def _is_merged(folder: Path, commit: str, checkout: Checkout) -> bool:
-    return maybe(folder, "rev-list", "--count", f"refs/heads/{checkout.target}..{commit}") == "0"
-
-
-def _add_worktree(checkout: Checkout, repository: Path, top: Path) -> None:
+def _make(checkout: Checkout, store: Store, repository: Path, top: Path) -> None:
     patterns = settings_of(checkout).files
     if not all(map(_stays_inside, patterns)):
         raise RunnerError(f"{repository / SETTINGS}: `files` must name paths inside the repository.")
-    if maybe(repository, "rev-parse", "--verify", f"refs/heads/{checkout.branch}"):
-        git(repository, "worktree", "add", "--force", str(top), checkout.branch)  # its folder was removed
-    else:
-        git(repository, "worktree", "add", "-b", checkout.branch, str(top), f"refs/heads/{checkout.target}")
-    _copy_in(patterns, repository, top)
+    if not (top / ".git").exists():
+        with worktrees_lock(repository):
+            _add(checkout, repository, top)
+    own_file(top, "index.lock").unlink(missing_ok=True)  # of an attempt that was killed
+    git(top, "reset", "--hard", "--no-recurse-submodules")
+    submodules.follow(store, top, source=repository)
+    found = {path.relative_to(repository) for pattern in patterns for path in repository.glob(pattern)}
+    _note_copies(top, _copy(sorted(found), repository, top))
+    options = bring_hooks(repository, top)
+    head = commit_at(top, "HEAD")
+    maybe(top, *options, "hook", "run", "--ignore-missing", "post-checkout", "--", "0" * len(head), head, "1")
+
+
+def _add(checkout: Checkout, repository: Path, top: Path) -> None:
+    add = ("worktree", "add", "--no-checkout", "--force")
+    if commit_at(repository, f"refs/heads/{checkout.branch}"):
+        git(repository, *add, str(top), checkout.branch)  # its folder was removed
+        return
+    if not target_of(checkout) and checkout.target != DETACHED:
+        remote = git(repository, "for-each-ref", "--format=%(refname)", f"refs/remotes/*/{checkout.target}").split()
+        if not remote:
+            raise RunnerError(f"The branch {checkout.target}, which it was to start from, no longer exists.")
+        git(repository, "branch", "--track", "--", checkout.target, remote[0])
+    git(repository, *add, "-b", checkout.branch, str(top), target_of(checkout))
 
 
 def _stays_inside(pattern: str) -> bool:
@@ -116,14 +92,20 @@ def _stays_inside(pattern: str) -> bool:
     return bool(pattern.strip()) and not path.is_absolute() and ".." not in path.parts
 
 
-def _copy_in(patterns: list[str], repository: Path, top: Path) -> None:
-    found = {path.relative_to(repository) for pattern in patterns for path in repository.glob(pattern)}
-    missing = [path for path in found if not (top / path).exists()]
-    copied = sorted(path for path in missing if (top / path).resolve().is_relative_to(top.resolve()))
-    own_file(top, COPIED).write_text("".join(f"{path}\n" for path in copied))
+def _copy(paths: list[Path], repository: Path, top: Path) -> list[Path]:
+    """Returns those that were missing."""
+    missing = [path for path in paths if not ((top / path).exists() or (top / path).is_symlink())]
+    copied = [path for path in missing if (top / path).resolve().is_relative_to(top.resolve())]
     for path in copied:
         (top / path).parent.mkdir(parents=True, exist_ok=True)
         if (repository / path).is_dir():
             shutil.copytree(repository / path, top / path, symlinks=True, dirs_exist_ok=True)
         else:
             shutil.copy2(repository / path, top / path, follow_symlinks=False)
+    return copied
+
+
+def _note_copies(top: Path, paths: list[Path]) -> None:
+    if paths:
+        listed = dict.fromkeys([*copied_into(top), *map(str, paths)])
+        own_file(top, COPIED).write_text("".join(f"{path}\n" for path in listed))

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 # That length is how a hub knows, so these must be the same in every version.
 COMMAND_LIMIT = 100_000
 INPUT_LIMIT = 4000
+DETACHED = "HEAD"  # the target of work that came from no branch
 
 
 class WorkType(StrEnum):
@@ -30,6 +31,13 @@ class WorkType(StrEnum):
     MERGE = auto()
     PULL_REQUEST = auto()
     TIDY = auto()
+    UNDO = auto()
+    COMMIT = auto()
+    RUN_CHECK = auto()
+    STOP_CHECK = auto()
+    SET_CHECK = auto()
+    PULL_REQUEST_STATE = auto()
+    ISSUE = auto()
 
 
 class EventType(StrEnum):
@@ -48,6 +56,7 @@ class EventType(StrEnum):
     SESSION = auto()
     USAGE = auto()
     CHANGED = auto()
+    CHECKPOINT = auto()
     ASIDE = auto()
     RESULT = auto()
 
@@ -90,22 +99,7 @@ class Checkout(Wire):
     worktree: str = ""
     branch: str = ""
     target: str = ""  # the branch that it came from
-
-
-class ChangedFile(Wire):
-    path: str
-    old_path: str = ""
-    status: str = "changed"
-    added: int = 0
-    removed: int = 0
-    binary: bool = False
-    patch: str = ""
-    cut: bool = False
-
-
-class Changes(Wire):
-    files: list[ChangedFile]
-    tree: str
+    store: str = Field(default="", exclude=True)  # the folder of its checkpoints, which the machine chooses
 
 
 class Context(Wire):
@@ -272,10 +266,12 @@ class Site(Wire):
     directory: str
     repository: str = ""  # its top folder
     branch: str = ""  # empty if it has no commit yet, or none is checked out
+    is_detached: bool = False  # a commit is checked out, and no branch
 
 
 class Capabilities(Wire):
     full: bool = False  # it takes every type of work, and begins a turn only once `started` is accepted
+    checkpoints: bool = False  # it keeps them, and takes the errands to undo, check and commit
     providers: list[ProviderInfo] = []
     roots: list[str] = []
     worktrees: str = ""  # the folder that holds them

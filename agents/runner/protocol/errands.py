@@ -82,6 +82,7 @@ class Scan(Arguments):
 
 class Check(Arguments):
     type = WorkType.CHECK
+    base: str = ""  # a branch for the site to name, in place of the one that is checked out
 
 
 class ListFolders(Arguments):
@@ -97,6 +98,11 @@ class ListSessions(Arguments):
     type = WorkType.SESSIONS
 
 
+class ReadIssue(Arguments):
+    type = WorkType.ISSUE
+    number: int
+
+
 # For the machine, about the context's checkout.
 
 
@@ -107,6 +113,34 @@ class Prepare(Arguments):
 class ListChanges(Arguments):
     type = WorkType.CHANGES
     patches: bool
+    work_id: str = ""  # a turn, for its files alone
+
+
+class Undo(Arguments):
+    type = WorkType.UNDO
+    work_id: str = ""  # empty for the last turn that has anything to undo
+    path: str = ""
+    redo: bool = False
+    dry_run: bool = False
+
+
+class RunCheck(Arguments):
+    type = WorkType.RUN_CHECK
+    allowed: str | None = None  # unless None, the only command that may run
+
+
+class StopCheck(Arguments):
+    type = WorkType.STOP_CHECK
+
+
+class SetCheck(Arguments):
+    type = WorkType.SET_CHECK
+    command: str
+
+
+class PullRequestState(Arguments):
+    type = WorkType.PULL_REQUEST_STATE
+    url: str
 
 
 class Landing(Arguments):
@@ -117,25 +151,41 @@ class Landing(Arguments):
     expected: str  # unless empty, the tree that the files must still be
 
 
+class Commit(Landing):
+    type = WorkType.COMMIT
+    whole_files: bool = False  # in place: with whatever else was changed in the agent's files
+
+
 class Merge(Landing):
     type = WorkType.MERGE
+    squash: bool = False
+    skip_check: bool = False
+    allowed: str | None = None  # as for `RunCheck`
+    overwrite: bool = False  # even with a conflict that looks unresolved
+    commit_first: list[str] = []  # uncommitted files in the target's folder
 
 
 class OpenPullRequest(Landing):
     type = WorkType.PULL_REQUEST
+    branch: str = ""  # its name on the remote
+    overwrite: bool = False
 
 
 class Tidy(Arguments):
     type = WorkType.TIDY
     discard: bool = False
+    forget: bool = False  # its checkpoints go too
 
 
 DriverErrand = Cancel | Answer | Steer | Configure | Release
-FolderErrand = Scan | Check | ListFolders | FindFiles | ListSessions
-CheckoutErrand = Prepare | ListChanges | Merge | OpenPullRequest | Tidy
+FolderErrand = Scan | Check | ListFolders | FindFiles | ListSessions | ReadIssue
+CheckErrand = RunCheck | StopCheck | SetCheck
+CheckoutErrand = Prepare | ListChanges | Undo | CheckErrand | Commit | Merge | OpenPullRequest | PullRequestState | Tidy
 AnyErrand = DriverErrand | FolderErrand | CheckoutErrand
 
-LANDINGS: dict[str, type[Merge | OpenPullRequest]] = {Merge.type: Merge, OpenPullRequest.type: OpenPullRequest}
+LANDINGS: dict[str, type[Commit | Merge | OpenPullRequest]] = {
+    kind.type: kind for kind in (Commit, Merge, OpenPullRequest)
+}
 _BY_TYPE: dict[str, type[AnyErrand]] = {kind.type: kind for kind in get_args(AnyErrand)}
 
 

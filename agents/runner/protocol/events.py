@@ -7,6 +7,7 @@ from typing import Any, ClassVar, get_args, get_type_hints
 from pydantic import TypeAdapter
 
 from agents.runner.protocol import Ending, Event, EventType, PlanEntry, Request, SessionInfo, ToolCall, Usage
+from agents.runner.protocol.changes import TurnChanges
 
 Emit = Callable[[str, Any], None]
 """Takes an event's type, and its content as JSON."""
@@ -129,6 +130,12 @@ class FilesChanged(Payload):
 
 
 @dataclass
+class Checkpoint(Payload):
+    type = EventType.CHECKPOINT
+    content: TurnChanges
+
+
+@dataclass
 class Aside(Payload):
     """A whole message that the agent wrote between turns."""
 
@@ -170,6 +177,7 @@ AnyPayload = (
     | SessionChanged
     | UsageChanged
     | FilesChanged
+    | Checkpoint
     | Aside
     | Result
 )

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -20,6 +21,7 @@ POLL_SECONDS = 10
 BEAT_SECONDS = 2.0
 BATCH_SECONDS = 0.02
 PARTING_SECONDS = 3.0
+ERRAND_THREADS = 64
 LAST_EVENTS = (EventType.DONE, EventType.RESULT)  # of a turn, and of an errand
 
 
@@ -45,11 +47,13 @@ class Runner:
         self._leaving: dict[str, asyncio.Task[None]] = {}
         self._current: set[str] = set()
         self._errands_seen: deque[str] = deque(maxlen=1000)
+        self._errands = ThreadPoolExecutor(ERRAND_THREADS)  # of their own, as a check takes minutes
         self._tasks = Tasks()
         self._spooled = asyncio.Event()
 
     async def run(self) -> None:
         """Until it is cancelled, or the hub turns it away."""
+        await asyncio.to_thread(self._host.recover)
         await self._register()
         logger.info("Connected as %s. Ctrl-C stops this machine's agents.", self._name)
         jobs = (self._take_work(), self._beat(), self._send_events())
@@ -60,6 +64,7 @@ class Runner:
             for loop in loops:
                 loop.cancel()
             await asyncio.gather(*loops, return_exceptions=True)
+            await asyncio.to_thread(self._host.stop_checks)
             closing = [driver.close() for driver in self._drivers.values()]
             await asyncio.gather(*closing, *self._leaving.values())
             with suppress(TimeoutError, RunnerError):  # what is left goes out at the next start
@@ -108,7 +113,8 @@ class Runner:
             self._tasks.spawn(self._answer(work))
 
     async def _answer(self, work: Work) -> None:
-        result = {} if work.session_id else await asyncio.to_thread(self._host.answer, work)
+        loop = asyncio.get_running_loop()
+        result = {} if work.session_id else await loop.run_in_executor(self._errands, self._host.answer, work)
         await self._post([events.Result(result).as_event(work.work_id)])
 
     async def _post(self, batch: list[Event]) -> Collection[str]:

@@ -218,21 +218,8 @@ intents:
       [<tell_me>] what (did {agent} change | has {agent} changed | {agent} [has] changed)
       what (changes | files) (did {agent} (make | change) | has {agent} (made | changed))
       review {agent} ['s] (changes | work | diff)
-  merge:
-    tier: 4
-    flags: [control]
-    tool: merge_changes
-    sentences: |
-      merge {agent_name} [['s] (changes | work | branch)]
-      merge {certain_agent} ['s] (changes | work)
-      merge the (changes | work) (from | of) {agent_name}
-  pull_request:
-    tier: 4
-    flags: [control]
-    tool: open_pull_request
-    sentences: |
-      (open | create | make) a (pull request | pr) (for | from | with) {agent_name} [['s] (changes | work | branch)]
-      push {agent_name} ['s] (changes | work | branch) and open a (pull request | pr)
+      (did | has) the check (pass | passed | fail | failed) (for | on) {agent} [['s] (changes | work | files)]
+      (did | has) {agent} ['s] check (pass | passed | fail | failed)
   missed:
     tier: 2
     flags: [control]

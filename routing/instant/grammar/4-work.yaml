@@ -13,6 +13,12 @@ rules:
   where: (<inside> | for | at) <projects>
   where_first: in {project} <before>
   using: (with | using) {provider} | as a {person}
+  an_issue: "[github] issue [number | no] {number}"
+  take_on: work on | fix | do | take | pick up | handle
+  one_on: >
+    (<launch> | <launch_there>) (<article> <worker> | {exact_provider}) (on | for | to <take_on>)
+    | have (a | an | another) <worker> <take_on>
+  from_branch: (from | off | based on) [the] branch {branch} | (from | off | based on) the {branch} branch
   have_it: (tell | ask | get) (it | them) to | (have | let | make) (it | them)
   task: "[and [then] | then] <have_it> {text} | (and [then] | then | to | ,) {text} | {work}"
   listener: "{agent} [and {agent}]+ | {everyone}"
@@ -71,12 +77,18 @@ intents:
       (say | send [a message]) to {agent_name} {text}
       (have {agent_name} | get {agent_name} to | have it) {work}
       {agent_name} , {text}
+  issue:
+    tier: 3
+    sentences: |
+      [<where_first>] <one_on> <an_issue> [<where>]
+      <one_on> <an_issue> in {topic}
+      (<launch> | <launch_there>) <article> <worker> <where> (on | for | to <take_on>) <an_issue>
   start:
     tier: 3
     sentences: |
       [<where_first>] <launch> <who> [<using>] [<task>]
       [<where_first>] <launch> [a] [{fresh}] {exact_provider} [<task>]
-      <launch> [the] <who> [<using>] <where> [<using>] [<task>]
+      <launch> [the] <who> [<using>] <where> [<using>] [<from_branch>] [<task>]
       <launch_there> <who> [<using>] <inside> <projects> [<using>] [<task>]
       <misheard_launch> agent in {project} [<task>]
       <launch> <who> and {plain_project} [<task>]

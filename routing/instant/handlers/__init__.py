@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from routing.instant.command import Command
-from routing.instant.handlers import answers, control, memory, schedules, work
+from routing.instant.handlers import answers, control, landing, memory, schedules, work
 from routing.instant.matching.sentences import Match
 
 HANDLERS: dict[str, Callable[[Match], Command | None]] = {
@@ -22,6 +22,13 @@ HANDLERS: dict[str, Callable[[Match], Command | None]] = {
     "reject": control.reject,
     "no_because": control.no_because,
     "mixed_answer": control.mixed_answer,
+    "merge": landing.merge,
+    "commit": landing.commit,
+    "pull_request": landing.pull_request,
+    "undo": landing.undo,
+    "redo": landing.redo,
+    "check": landing.check,
+    "issue": work.issue,
     "start": work.start,
     "run": work.run,
     "tell": work.tell,

@@ -29,8 +29,18 @@ def start(match: Match) -> Command | None:
         projects = [project]
     fresh = True if match.get("fresh") or count > 1 else None
     role = match.get("role") or match.get("person")
-    shared = {"task": task, "provider": provider, "role": role, "fresh": fresh}
+    shared = {"task": task, "provider": provider, "role": role, "fresh": fresh, "base": match.get("branch")}
     return match.call("spawn_agent", *({"directory": project, **shared} for project in projects * count))
+
+
+def issue(match: Match) -> Command:
+    # A name that we do not know goes to the machine, which looks for it again.
+    projects = match.all("project") or match.all("topic") or list(filter(None, [match.scene.last_project]))
+    if len(projects) != 1:
+        return _which_project(match)
+    role = match.get("role") or match.get("person")
+    arguments = {"directory": projects[0], "issue": match.get("number"), "provider": match.get("provider")}
+    return match.call("spawn_agent", arguments | {"role": role})
 
 
 def run(match: Match) -> Command | None:

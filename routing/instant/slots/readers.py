@@ -1,5 +1,6 @@
 """The `{slots}` that are read by code. Each reader yields the places where it can end, with the values."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -106,6 +107,24 @@ def topic(said: Utterance, at: int, scene: Scene) -> Found:
             return
 
 
+def file(said: Utterance, at: int, scene: Scene) -> Found:
+    """A path with an ending, as it is typed, or as in “login dot py”."""
+    for end in range(at + 1, min(at + 12, len(said)) + 1):
+        written = said.written(at, end).strip("`\"'“”").rstrip(".,?!")
+        path = re.sub(r"(?i) slash ", "/", re.sub(r"(?i) dot ", ".", written))
+        if re.fullmatch(r"\S*\.\w+", path):
+            yield end, (path,)
+
+
+def branch(said: Utterance, at: int, scene: Scene) -> Found:
+    """The machine finds the branch among those that the project has."""
+    for end in range(at + 1, min(at + 8, len(said)) + 1):
+        if said.word(end - 1) in ("and", "to", "then"):
+            return
+        if not said.splits_a_word(end):
+            yield end, (said.written(at, end).rstrip(".,?!"),)
+
+
 def project(said: Utterance, at: int, scene: Scene) -> Found:
     return project_at(said, at, scene.projects)
 
@@ -184,6 +203,8 @@ READERS: dict[str, tuple[str, Reader]] = {
     "words": ("text", some_words),
     "sum": ("text", a_sum),
     "topic": ("topic", topic),
+    "file": ("file", file),
+    "branch": ("branch", branch),
     "place": ("place", place),
     "number": ("number", number),
     "clock": ("clock", clock),

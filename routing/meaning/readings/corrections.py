@@ -22,6 +22,8 @@ DONE_AGAIN = {
     "stop": "stop_agent",
     "merge": "merge_changes",
     "close": "close_agent",
+    "commit": "commit_changes",
+    "check": "run_check",
     "pull_request": "open_pull_request",
 }
 CONFIGURING = ("agent_mode", "agent_model")

@@ -24,15 +24,18 @@ dialog.addEventListener("click", ({ target }) => {
   const folder = target.closest("[data-folder]")?.dataset.folder;
   if (!folder) return;
   $("#directory").value = folder;
-  recallApprovals();
+  recallChoices();
 }, true);
-dialog.addEventListener("input", ({ target }) => target.id === "directory" && recallApprovals());
+dialog.addEventListener("input", ({ target }) => target.id === "directory" && recallChoices());
 
-function recallApprovals() {
+function recallChoices() {
   const folder = $("#directory").value.trim().replace(/\/$/, "");
-  const select = $("#approvals");
   // Only the machine knows which project `~/shop` or a link stands for, so its choice is then left as it is.
   const isKnown = $$("#projects option").some((option) => option.value === folder);
-  if (JSON.parse(select.dataset.allowing).includes(folder)) select.value = "edits";
-  else select.value = isKnown ? "ask" : "";
+  const recall = (select, chosen, otherwise) => {
+    if (JSON.parse(select.dataset.chosenIn).includes(folder)) select.value = chosen;
+    else select.value = isKnown ? otherwise : "";
+  };
+  recall($("#approvals"), "edits", "ask");
+  if (!["yes", "no"].includes($("#worktree").value)) recall($("#worktree"), "always", "automatic");
 }

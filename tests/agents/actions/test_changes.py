@@ -7,50 +7,11 @@ import pytest
 from agents.models import Errand
 from tests.support.client import script
 from tests.support.clients.phone import Phone
-from tests.support.clients.remote import Remote
 from tests.support.install import git
 from tests.support.programs import real_agents
+from tests.support.repository import FILES
 from tests.support.stand_ins.model import Step, shell
 from tests.support.waiting import until
-
-FILES = {"a.py": "one\ntwo\nthree\n", "b.py": "b\n", "old.txt": "same\n" * 20, ".gitignore": ".agent-log\n"}
-
-
-class Repository:
-    def __init__(self, user, place, machine):
-        self.user, self.machine, self.folder = user, machine, place.project(files=FILES, commit=True)
-
-    def spawn(self, *writes, worktree=True):
-        """Returns the agent, and where it works."""
-        steps = script(*(["write", *write] for write in writes), ["say", "Done."])
-        made = self.user.tool(
-            "spawn_agent", directory=self.folder, task=steps, machine=self.machine, worktree=worktree, fresh=True
-        )
-        self.user.wait(made["agentId"])
-        return made["agentId"], Path(made["directory"])
-
-    def changed(self, agent):
-        return {
-            file["path"]: (file["added"], file["removed"])
-            for file in self.user.tool("review_changes", agent=agent)["files"]
-        }
-
-    def contents(self):
-        return {file.name: file.read_bytes() for file in self.folder.iterdir() if file.is_file()}
-
-
-@pytest.fixture
-def here(stack, user):
-    return Repository(user, stack, "")
-
-
-@pytest.fixture(params=["local", pytest.param("dialled in", marks=pytest.mark.real)])
-def repo(request, stack, user):
-    if request.param == "local":
-        yield Repository(user, stack, "")
-    else:
-        with Remote(user) as remote:
-            yield Repository(user, remote, remote.name)
 
 
 def test_a_merge_leaves_uncommitted_and_untracked_files_as_they_are(user, repo):
@@ -231,27 +192,6 @@ def test_a_spoken_yes_confirms_only_a_read_back_that_was_heard_in_full(user, her
     phone.utter("Merge the changes from Atlas.")
     phone.hear("Shall I merge")
     assert phone.say("Go ahead.").startswith("Merged")
-
-
-def test_a_pull_request_is_pushed_and_opened_with_the_users_own_tools(stack, user, socket, here):
-    """GitHub is out of reach, so `gh` is a script. The push is real."""
-    git(stack.root, "init", "--bare", remote := f"{here.folder}.git")
-    git(here.folder, "remote", "add", "origin", remote)
-    agent, _ = here.spawn(("a.py", "new\n"))
-    assert "`gh` is not installed" in user.try_tool("open_pull_request", agent=agent).json()["say"]
-    (gh := stack.bin / "gh").write_text(
-        f'#!/bin/sh\necho "$@" > {here.folder}.asked; echo https://forge.example/shop/pull/7\n'
-    )
-    gh.chmod(0o755)
-
-    assert "Shall I push that" in socket.say("open a pull request for Atlas")["text"]
-    said = socket.say("yes")["text"]
-
-    gh.unlink()
-    branch = user.wait(agent)["branch"]
-    assert "https://forge.example/shop/pull/7" in said and git(remote, "show", f"{branch}:a.py") == "new"
-    assert f"pr create --base=main --head={branch}" in Path(f"{here.folder}.asked").read_text()
-    assert (here.folder / "a.py").read_text() == FILES["a.py"]
 
 
 @pytest.mark.parametrize("provider", real_agents.NAMES)

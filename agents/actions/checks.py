@@ -1,0 +1,57 @@
+"""The project's check, as a person allows it, runs it and sends its failure on."""
+
+from contextlib import suppress
+from typing import Any
+
+from agents.actions.worktrees import ask_about, check_at_rest, check_in_repository, check_is_current, have_done
+from agents.models import Agent, ProjectChoices
+from agents.runner.protocol import WorkType, errands
+from agents.runner.truncation import clip
+from chat.actions import check_text
+from chat.errors import Refused
+from chat.utils.words import as_block, as_code
+
+SENT_OUTPUT = 6000
+
+
+def allowed_check(agent: Agent) -> str:
+    return ProjectChoices.of(agent).allowed_check
+
+
+def allow(agent: Agent, command: str) -> None:
+    """For a person who was shown the command."""
+    if command:
+        ProjectChoices.choose(agent, allowed_check=command)
+
+
+def adopt(agent: Agent, command: str) -> None:
+    """Makes it the project's check."""
+    check_is_current(agent.machine)
+    command = check_text(command).strip()
+    ask_about(agent, errands.SetCheck(command=command))
+    allow(agent, command)
+
+
+def run(agent: Agent, allowed: str | None, patience: float) -> dict[str, Any]:
+    check_in_repository(agent)
+    check_is_current(agent.machine)
+    check_at_rest(agent)
+    return have_done(agent, errands.RunCheck(allowed=allowed), patience)
+
+
+def stop(agent: Agent) -> bool:
+    """False if none was running."""
+    checking = agent.machine.errands.filter(work__type__in=[WorkType.RUN_CHECK, WorkType.MERGE], result__isnull=True)
+    if agent.machine.offers.checkpoints and checking.filter(work__context__checkout__id=str(agent.id)).exists():
+        with suppress(Refused):
+            return bool(ask_about(agent, errands.StopCheck())["stopped"])
+    return False
+
+
+def fixing_task(agent: Agent, command: str, output: str, *, on_merge: bool) -> str:
+    where = f"your work merged with {agent.target}" if on_merge else "your work"
+    first = f" If it passes for you, merge {agent.target} into your branch first." if on_merge else ""
+    return (
+        f"The project's check, {as_code(command)}, failed on {where}. Find the cause and fix it.{first}\n\n"
+        f"Its output:\n\n{as_block(clip(output, SENT_OUTPUT))}"
+    )

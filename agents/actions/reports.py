@@ -1,0 +1,95 @@
+"""How an undo, a check or a landing ended, in words that can be said. Pages, tools and notices share them."""
+
+from pathlib import PurePath
+from typing import Any
+
+from agents.models import Agent
+from chat.access import uuids_among
+from chat.utils.words import as_block, as_code, listed
+
+Result = dict[str, Any]
+
+SHOWN_LINES = 25
+SHOWN_CHARACTERS = 2000
+
+
+def names(paths: list[str]) -> str:
+    first = listed([as_code(PurePath(path).name) for path in paths[:3]])
+    return f"{len(paths)} files, among them {first}" if len(paths) > 3 else first
+
+
+def undone(agent: Agent, result: Result, *, redo: bool) -> str:
+    done = f"Brought back {agent.name}'s changes to" if redo else f"Undid {agent.name}'s changes to"
+    sentences = [f"{done} {names(result['files'])}." if result["files"] else "No file was changed."]
+    return " ".join([*sentences, *left_alone(result)])
+
+
+def left_alone(result: Result) -> list[str]:
+    reasons = {"skipped": "Left alone, as changed since", "leftOut": "Left alone, as too large for a checkpoint"}
+    return [f"{why}: {listed(list(map(as_code, result[key])))}." for key, why in reasons.items() if result[key]]
+
+
+def checked(agent: Agent, result: Result) -> str:
+    verdict = f"The check {'passed' if result['passed'] else 'failed'} on {agent.name}'s files."
+    if result["stale"]:
+        verdict += " They changed while it ran, so that result is stale."
+    return verdict if result["passed"] else _with_output(verdict, result["output"])
+
+
+def committed(agent: Agent, result: Result) -> str:
+    where = f" on {as_code(result['branch'])}" if result["branch"] else ""
+    return f"Committed {agent.name}'s changes to {names(result['files'])}{where}."
+
+
+def merged(agent: Agent, result: Result) -> str:
+    if result["merged"]:
+        passed = "The check passed. " if result.get("command") else ""
+        return f"{passed}Merged {agent.name}'s work into {agent.target}."
+    if result.get("checkFailed"):
+        return _with_output("Nothing was merged, because the check failed.", result["output"])
+    if result.get("toAllow"):
+        return f"Nothing was merged, because the check is now {as_code(result['toAllow'])}. Ask again."
+    if result["conflicts"]:
+        return f"Nothing was merged, because of a conflict in {names(result['conflicts'])}."
+    return held_up(agent, result)
+
+
+def pushed(agent: Agent, result: Result) -> str:
+    if not result["pushed"]:
+        return held_up(agent, result)
+    if result["url"]:
+        return f"Pushed {agent.name}'s branch. The pull request is at <{result['url']}>."
+    return f"Pushed {agent.name}'s branch, but no pull request was opened. {result['problem']}"
+
+
+def held_up(agent: Agent, result: Result) -> str:
+    if "unresolved" in result:
+        return (
+            f"Nothing was {'pushed' if 'pushed' in result else 'merged'}, because the conflict in "
+            f"{names(result['unresolved'])} is not resolved yet: it has conflict markers, or is as git left it, "
+            f"and would replace what {agent.target} has."
+        )
+    shares = {f"{author.name}'s": paths for author, paths in authors(agent, result).items()}
+    theirs = {path for paths in shares.values() for path in paths}
+    shares["your own"] = [path for path in result["blocked"] if path not in theirs]
+    changes = [f"{whose} uncommitted changes to {names(paths)}" for whose, paths in shares.items() if paths]
+    return f"Nothing was merged, because {listed(changes)} are in the way."
+
+
+def authors(agent: Agent, result: Result) -> dict[Agent, list[str]]:
+    """The user's agents whose files block a merge."""
+    found = Agent.objects.filter(owner=agent.owner_id, pk__in=uuids_among(*result["authors"]))
+    return {author: result["authors"][str(author.id)] for author in found.order_by("created_at")}
+
+
+def pull_request_state(result: Result) -> str:
+    by_state: dict[str, list[str]] = {"failed": [], "running": [], "passed": []}
+    for check in result["checks"]:
+        by_state[check["state"]].append(as_code(check["name"]))
+    checks = [f"{state.capitalize()}: {listed(found)}." for state, found in by_state.items() if found]
+    return " ".join([f"The pull request is {result['state']}.", *(checks or ["It has no checks."])])
+
+
+def _with_output(sentence: str, output: str) -> str:
+    end = "\n".join(output.splitlines()[-SHOWN_LINES:])[-SHOWN_CHARACTERS:]
+    return f"{sentence}\n\n{as_block(end)}\n\n" if end else f"{sentence} "

@@ -1,0 +1,120 @@
+"""The checkpoints around one turn. Whatever git does, the turn runs and ends."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from agents.runner.git import moves, review
+from agents.runner.git.checkpoints.journal import LOCK, PULSE_SECONDS, Journal
+from agents.runner.git.checkpoints.store import Store
+from agents.runner.git.cli import maybe
+from agents.runner.protocol import Checkout, ToolCall, events
+from agents.runner.protocol.changes import TurnChanges
+from agents.runner.turn import RunningTurn
+
+logger = logging.getLogger(__name__)
+
+BEHIND_AN_ERRAND = "Waiting for a check or a merge of its files to end"
+POLL_SECONDS = 0.05
+PATIENT_POLLS = 10
+MOST_CHANGED_FILES = 2000
+LOOKING = ("read", "search", "think", "fetch", "switch_mode")
+WRITING = ("edit", "delete", "move")
+
+
+class Checkpoints:
+    def __init__(self, checkout: Checkout, turn: RunningTurn) -> None:
+        self._checkout = checkout
+        self._turn = turn
+        self._lock = Store.of(checkout).lock(LOCK)
+        self._journal: Journal | None = None
+        self._pulse: asyncio.Task[None] | None = None
+
+    async def wait_for_the_files(self) -> None:
+        """Until nothing else works on them, or the turn is stopped. They are then the turn's until `end`."""
+        polls = 0
+        while not self._turn.stopped.done():
+            with suppress(Timeout):
+                self._lock.acquire(blocking=False)
+                return
+            polls += 1
+            if polls == PATIENT_POLLS:
+                self._turn.report(events.Progress(BEHIND_AN_ERRAND))
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def begin(self) -> None:
+        self._turn.calls.clear()  # the set-up command is no part of the turn
+        try:
+            self._journal = await asyncio.to_thread(self._begin)
+        except Exception as error:
+            logger.warning("No checkpoint of %s: %s", self._checkout.repository, error)
+            self._turn.report(events.Notice(f"This turn has no checkpoint, so it cannot be undone. {error}"))
+        else:
+            self._pulse = asyncio.create_task(_keep_alive(self._journal))
+
+    async def end(self) -> None:
+        try:
+            if self._journal:
+                await self._report(self._journal)
+        except Exception as error:
+            logger.warning("No checkpoint of %s: %s", self._checkout.repository, error)
+        finally:
+            if self._pulse:
+                self._pulse.cancel()
+            self._lock.release()
+
+    def _begin(self) -> Journal:
+        journal = Journal(self._checkout)
+        moves.roll_back(journal.store)
+        journal.begin(self._turn.work.work_id)
+        return journal
+
+    async def _report(self, journal: Journal) -> None:
+        calls = [ToolCall.model_validate(call) for call in self._turn.calls.values()]
+        # In its own worktree nobody else is likely to write. In place the user is, at any time.
+        only = None if self._checkout.worktree else self._written_by(calls, journal.top)
+        unchanged = journal.steps[-1].before
+        if only == set() and unchanged:
+            await asyncio.to_thread(journal.end, unchanged)
+            return
+        summary, paths = await asyncio.to_thread(self._end, journal, only)
+        if calls or summary.count:
+            self._turn.report(events.FilesChanged(paths[:MOST_CHANGED_FILES]))
+            self._turn.report(events.Checkpoint(summary))
+
+    def _end(self, journal: Journal, only: set[str] | None) -> tuple[TurnChanges, list[str]]:
+        now = journal.snapshot()
+        journal.end(now, only, self._turn.commands_ended)
+        summary = journal.steps[-1].summary()
+        summary.branch = maybe(journal.top, "branch", "--show-current")
+        journal.prune()
+        return summary, list(review.unlanded(journal, now))
+
+    def _written_by(self, calls: list[ToolCall], top: Path) -> set[str] | None:
+        """None if a call may have written anywhere, as a command may."""
+        written: set[str] = set()
+        for call in calls:
+            if call.kind in LOOKING:
+                continue
+            paths = [*call.paths, *call.deletes, *call.moves, *call.moves.values(), *(one.path for one in call.diffs)]
+            if call.kind not in WRITING or not paths:
+                return None
+            written.update(_inside(top, (Path(self._turn.work.context.directory, path) for path in paths)))
+        return written
+
+
+async def _keep_alive(journal: Journal) -> None:
+    with suppress(OSError):
+        while True:
+            await asyncio.sleep(PULSE_SECONDS)
+            journal.pulse()
+
+
+def _inside(top: Path, files: Iterable[Path]) -> Iterable[str]:
+    """A link is there both as itself and as what it leads to."""
+    places = {place for file in files for place in (file.parent.resolve() / file.name, file.resolve())}
+    return (str(place.relative_to(top.resolve())) for place in places if place.is_relative_to(top.resolve()))

@@ -1,0 +1,72 @@
+"""Writing stored files back into a folder, and moving files out of one without losing them."""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from agents.runner.git.checkpoints.snapshots import is_file
+from agents.runner.git.checkpoints.store import Entry, Store
+
+ASIDE = "set-aside"
+
+
+def put_back(store: Store, top: Path, entries: Mapping[str, Entry]) -> list[str]:
+    """Each file changes whole or not at all. Returns the paths where some other file or folder is in the way."""
+    with store.index_of(top, entries) as index, store.scratch() as made:
+        store.git_in(top, "checkout-index", "--all", f"--prefix={made}/", index=index)
+        for path, entry in entries.items():
+            if not entry and is_file(top, path):
+                (top / path).unlink()
+                _remove_empty_folders(top, path)
+        blocked = []
+        for path in filter(entries.get, entries):
+            if _make_room(top, path):
+                _replace(top / path, made / path)
+            else:
+                blocked.append(path)
+        return blocked
+
+
+def set_aside(store: Store, top: Path, paths: Iterable[str]) -> Path:
+    """Returns the folder that they are moved to, which is kept as long as checkpoints are."""
+    folder = store.path / ASIDE / str(time.time_ns())
+    for path in paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(top / path, folder / path)
+        _remove_empty_folders(top, path)
+    return folder
+
+
+def _make_room(top: Path, path: str) -> bool:
+    parents = [top / parent for parent in PurePosixPath(path).parents[:-1]]
+    if any(parent.is_symlink() or parent.is_file() for parent in parents):
+        return False
+    file = top / path
+    if file.is_dir() and not file.is_symlink():
+        inside = list(file.rglob("*"))
+        if not all(one.is_dir() and not one.is_symlink() for one in inside):
+            return False
+        shutil.rmtree(file)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return True
+
+
+def _replace(file: Path, new: Path) -> None:
+    if file.is_file() and not (file.is_symlink() or new.is_symlink()):
+        # Git knows only whether a file is a program, and a private file must stay private.
+        access = stat.S_IMODE(file.stat().st_mode) & 0o666
+        is_program = new.stat().st_mode & stat.S_IXUSR
+        new.chmod(access | (access & 0o444) >> 2 if is_program else access)
+    beside = file.with_name(f".voicedev-{os.getpid()}")  # the store may be on another disk
+    shutil.move(new, beside)
+    beside.replace(file)
+
+
+def _remove_empty_folders(top: Path, path: str) -> None:
+    with suppress(OSError):
+        for parent in PurePosixPath(path).parents[:-1]:
+            (top / parent).rmdir()

@@ -1,0 +1,45 @@
+"""The errands about one agent's files."""
+
+import shutil
+from contextlib import suppress
+from typing import Any
+
+from agents.runner.git import checks, commits, github, merge, project, review, tidying
+from agents.runner.git.checkpoints.store import Store
+from agents.runner.git.checkpoints.undo import undo
+from agents.runner.protocol import Checkout, RunnerError, errands
+
+
+def carry_out(checkout: Checkout, errand: errands.CheckoutErrand) -> dict[str, Any]:
+    match errand:
+        case errands.ListChanges(patches=patches, work_id=work_id):
+            return review.changes_in(checkout, patches=patches, work_id=work_id).dump()
+        case errands.Undo():
+            return undo(checkout, errand)
+        case errands.RunCheck(allowed=allowed):
+            return checks.run_check(checkout, allowed)
+        case errands.StopCheck():
+            return {"stopped": checks.stop_check(Store.of(checkout))}
+        case errands.SetCheck(command=command):
+            project.set_check(checkout, command)
+        case errands.Commit():
+            return commits.commit(checkout, errand)
+        case errands.Merge():
+            return merge.merge_as_ordered(checkout, errand)
+        case errands.OpenPullRequest():
+            return github.open_as_ordered(checkout, errand)
+        case errands.PullRequestState(url=url):
+            return github.state_of(checkout, url)
+        case errands.Tidy(discard=discard, forget=forget):
+            return _tidy(checkout, discard=discard, forget=forget)
+    return {}
+
+
+def _tidy(checkout: Checkout, *, discard: bool, forget: bool) -> dict[str, Any]:
+    result: dict[str, Any] = {"removed": tidying.tidy(checkout, discard=discard)}
+    if checkout.worktree:
+        with suppress(RunnerError):
+            result["left"] = review.changes_in(checkout).dump()
+    if result["removed"] and forget:
+        shutil.rmtree(checkout.store, ignore_errors=True)
+    return result

@@ -1,0 +1,181 @@
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from agents.runner.git import worktrees
+from agents.runner.git.checkpoints import snapshots
+from agents.runner.git.checkpoints.journal import DAY, KEPT_DAYS
+from tests.conftest import missing
+from tests.support.workshop import FILES, contents, write
+
+both_places = pytest.mark.parametrize("worktree", [True, False], ids=["worktree", "in place"])
+
+
+@both_places
+def test_a_turn_is_undone_and_redone_byte_for_byte(shop, worktree):
+    agent = shop.agent(worktree=worktree)
+    write(agent.top, {"draft.txt": b"not in git\r\n\xff"})
+    before = contents(agent.top)
+    odd = 'd é/"new\nline".bin'
+    agent.turn({"a.py": "new\n", "b.py": None, "draft.txt": None, odd: b"\0\1", "link": Path("a.py")})
+    after = contents(agent.top)
+
+    assert agent.undo()["files"] == ["a.py", "b.py", odd, "draft.txt", "link"]
+    assert contents(agent.top) == before and not (agent.top / "d é").exists()
+    assert "nothing to undo" in agent.undo()["error"]
+
+    agent.undo(redo=True)
+    assert contents(agent.top) == after
+
+
+def test_a_file_that_was_changed_since_is_named_and_left_alone(shop):
+    agent = shop.agent(worktree=False)
+    agent.turn({"a.py": "theirs\n", "b.py": "theirs\n"})
+    write(shop.folder, {"b.py": "mine\n"})
+
+    result = agent.undo()
+
+    assert (result["files"], result["skipped"]) == (["a.py"], ["b.py"])
+    assert (shop.folder / "b.py").read_text() == "mine\n"
+
+
+def test_undo_goes_back_turn_by_turn_and_takes_one_file_or_an_earlier_turn(shop):
+    agent = shop.agent()
+    first = agent.turn({"a.py": "1\n", "src/c.py": "1\n"})
+    agent.turn({"a.py": "2\n"})
+    agent.turn({})
+
+    assert agent.undo(work_id=first, dry_run=True)["skipped"] == ["a.py"]
+    assert agent.undo(path="C.py")["files"] == ["src/c.py"]
+    assert [agent.undo()["files"] for _ in range(2)] == [["a.py"], ["a.py"]]
+    assert agent.changes().files == [] and agent.changes(work_id=first).paths == ["a.py", "src/c.py"]
+
+
+def test_a_file_and_a_folder_change_places_and_a_private_file_stays_private(shop):
+    agent = shop.agent(worktree=False)
+    write(shop.folder, {"key": "old"})
+    (shop.folder / "key").chmod(0o600)
+    before = contents(shop.folder)
+    agent.turn({"b.py": None, "b.py/inner.py": "x", "key": "new"})
+
+    agent.undo()
+
+    assert contents(shop.folder) == before and (shop.folder / "key").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_that_only_ceased_to_be_ignored_is_not_deleted_by_an_undo(shop):
+    agent = shop.agent(worktree=False)
+    write(shop.folder, {"mine.log": "precious"})
+    agent.turn({".gitignore": ""})
+
+    assert agent.undo()["files"] == [".gitignore"] and (shop.folder / "mine.log").read_text() == "precious"
+
+
+@both_places
+def test_checkpoints_add_nothing_to_the_users_git_folder_and_leave_large_files_out(shop, worktree):
+    agent = shop.agent(worktree=worktree)
+    before = contents(shop.folder / ".git")
+
+    agent.turn({".env": "SECRET=1", "large.bin": os.urandom(snapshots.LARGE + 1)})
+
+    assert agent.changes().paths == [".env", "large.bin"]
+    assert agent.undo()["leftOut"] == ["large.bin"] and (agent.top / "large.bin").exists()
+    assert contents(shop.folder / ".git") == before
+    assert sum(map(len, contents(shop.home / "checkpoints").values())) < 100_000
+
+
+def test_an_agent_in_place_has_only_its_own_changes_even_within_one_file(shop):
+    agent = shop.agent(worktree=False)
+    mine = FILES["a.py"].replace("one", "mine")
+    write(shop.folder, {"a.py": mine, "staged.txt": "mine"})
+    shop.git("add", "staged.txt")
+    agent.turn({"a.py": mine.replace("seven", "theirs"), "new.py": "theirs\n"})
+    write(shop.folder, {"b.py": "mine\n"})
+    before = contents(shop.folder)
+    assert [(file.path, file.added) for file in agent.changes().files] == [("a.py", 1), ("new.py", 1)]
+
+    assert agent.commit()["commit"] == shop.git("rev-parse", "HEAD")
+
+    assert shop.git("show", "HEAD:a.py") == FILES["a.py"].replace("seven", "theirs").strip()
+    assert shop.git("status", "--porcelain").split("\n") == [" M a.py", " M b.py", "A  staged.txt"]
+    assert contents(shop.folder) == before and "nothing that is not committed" in agent.commit()["error"]
+
+
+def test_a_change_on_top_of_the_users_uncommitted_one_is_committed_only_with_it(shop):
+    agent = shop.agent(worktree=False)
+    write(shop.folder, {"b.py": "mine\n"})
+    agent.turn({"b.py": "mine, improved\n"})
+
+    assert "build on someone else's" in agent.commit()["error"] and agent.changes().tangled == ["b.py"]
+    assert agent.commit(whole_files=True)["files"] == ["b.py"] and shop.git("status", "--porcelain") == ""
+
+
+def test_a_commit_in_place_that_a_hook_refuses_leaves_the_index_as_it_was(shop):
+    agent = shop.agent(worktree=False)
+    agent.turn({"a.py": "new\n", "new.py": "new\n"})
+    shop.hook("pre-commit", "echo Not so >&2; exit 1")
+
+    assert "Not so" in agent.commit()["error"]
+    assert shop.git("status", "--porcelain").split("\n") == [" M a.py", "?? new.py"]
+
+
+def test_a_turn_whose_runner_died_can_be_undone_without_what_the_user_wrote_later(shop):
+    agent = shop.agent(worktree=False)
+    agent.journal.begin("cut-short")
+    write(shop.folder, {"a.py": "half", "b.py": "mine, an hour later"})
+    os.utime(shop.folder / "b.py", (time.time() + 3600,) * 2)
+
+    shop.restart()
+
+    assert agent.undo()["files"] == ["a.py"]
+
+
+def test_old_checkpoints_are_pruned(shop):
+    agent = shop.agent()
+    old, new = agent.turn({"a.py": "1"}), agent.turn({"b.py": "2"})
+    journal = agent.journal
+    journal.steps[0].began_at -= (KEPT_DAYS + 2) * DAY
+
+    journal.prune()
+
+    assert "no checkpoint" in agent.undo(work_id=old)["error"] and agent.undo(work_id=new)["files"] == ["b.py"]
+
+
+def test_an_agent_from_format_1_keeps_its_changes_and_its_ref_goes_when_it_is_closed(shop):
+    agent = shop.agent(worktree=False)
+    write(shop.folder, {"b.py": "before it came\n"})
+    worktrees.prepare(agent.checkout)  # with no store, as format 1 did
+    write(shop.folder, {"a.py": "before the upgrade\n"})
+
+    agent.turn({"c.py": "after it\n"})
+    agent.close()
+
+    assert agent.changes().paths == ["a.py", "c.py"] and shop.git("for-each-ref", "refs/voicedev") == ""
+
+
+@both_places
+def test_files_in_git_lfs_are_undone_and_landed_as_themselves(shop, worktree):
+    if not shutil.which("git-lfs"):
+        missing("Git LFS")
+    shop.git("lfs", "install", "--local")
+    shop.git("lfs", "track", "*.bin")
+    shop.commit({"model.bin": b"\0first"})
+    shop.git("add", ".gitattributes")
+    shop.git("commit", "-m", "Track")
+    agent = shop.agent(worktree=worktree)
+    stored = contents(shop.folder / ".git/lfs/objects")
+    agent.turn({"model.bin": b"\0second"})
+    agent.turn({"model.bin": b"\0third"})
+
+    for expected in (b"\0second", b"\0first"):
+        agent.undo()
+        assert (agent.top / "model.bin").read_bytes() == expected
+    assert contents(shop.folder / ".git/lfs/objects") == stored
+    agent.undo(redo=True)
+    result = agent.merge() if worktree else agent.commit()
+
+    assert result["commit"] and (shop.folder / "model.bin").read_bytes() == b"\0second"
+    assert shop.git("show", "HEAD:model.bin").startswith("version ") and "OK" in shop.git("lfs", "fsck")

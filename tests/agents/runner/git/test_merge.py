@@ -1,0 +1,253 @@
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from agents.runner.git import cli
+from agents.runner.protocol import errands
+from tests.conftest import missing
+from tests.support.waiting import until
+from tests.support.workshop import FILES, contents, write
+
+
+def test_the_check_runs_on_the_merged_result_and_a_failure_changes_nothing(shop):
+    shop.set_check("if test -f ours.py -a -f theirs.py; then echo They clash; exit 1; fi")
+    agent = shop.agent()
+    agent.turn({"theirs.py": "x"})
+    shop.commit({"ours.py": "x"})
+    before = contents(shop.folder), contents(agent.top), agent.git("rev-parse", "HEAD", "main")
+    assert agent.do(errands.RunCheck())["passed"]
+
+    result = agent.merge()
+
+    assert (result["merged"], result["checkFailed"], result["output"]) == (False, True, "They clash")
+    assert (contents(shop.folder), contents(agent.top), agent.git("rev-parse", "HEAD", "main")) == before
+    assert agent.changes().check.on_merge
+    assert agent.merge(skip_check=True)["merged"] and (shop.folder / "theirs.py").exists()
+
+
+def test_a_result_belongs_to_its_tree_and_its_command(shop):
+    agent = shop.agent()
+    agent.turn({"a.py": "good", ".voicedev.toml": 'check = "true"'})
+    assert agent.changes().check.command == ""
+    shop.set_check("grep good a.py")
+    states = [agent.changes().check.state]
+    for step in (
+        lambda: agent.do(errands.RunCheck()),
+        lambda: write(agent.top, {"a.py": "bad"}),
+        lambda: agent.do(errands.RunCheck()),
+        lambda: write(agent.top, {"a.py": "good"}),
+        lambda: shop.set_check("false"),
+    ):
+        step()
+        states.append(agent.changes().check.state)
+
+    assert states == ["none", "passed", "stale", "failed", "passed", "stale"]
+
+
+def test_a_command_that_is_not_the_allowed_one_does_not_run(shop):
+    shop.set_check(f"touch {shop.root}/ran")
+    agent = shop.agent()
+    agent.turn({"a.py": "x"})
+
+    assert agent.do(errands.RunCheck(allowed="true"))["toAllow"] and agent.merge(allowed="")["toAllow"]
+    assert not (shop.root / "ran").exists() and shop.git("rev-list", "--count", "main") == "1"
+
+
+def test_settings_that_cannot_be_read_stop_a_merge(shop):
+    agent = shop.agent()
+    agent.turn({"a.py": "x"})
+    write(shop.folder, {".voicedev.toml": "check = make test"})
+
+    assert ".voicedev.toml, line 1" in agent.merge()["error"] and "line 1" in agent.changes().check.problem
+
+
+def test_what_a_check_leaves_behind_is_not_merged(shop):
+    shop.set_check("echo report > coverage.xml; sleep 1000 &")
+    agent = shop.agent()
+    agent.turn({"a.py": "x"})
+
+    assert "coverage.xml" in agent.do(errands.RunCheck())["output"] and agent.changes().check.state == "passed"
+    assert agent.merge()["merged"] and "coverage.xml" not in shop.git("ls-files")
+    assert agent.close() and not shop.host.tree.members()
+
+
+def test_a_check_that_is_stopped_merges_nothing_even_if_it_then_ends_well(shop):
+    shop.set_check(f'trap "exit 0" TERM; touch {shop.root}/began; sleep 1000 & wait')
+    agent = shop.agent()
+    agent.turn({"a.py": "x"})
+    with ThreadPoolExecutor() as pool:
+        merging = pool.submit(agent.merge)
+        until(lambda: (shop.root / "began").exists() and agent.changes().check.state == "running")
+
+        assert agent.do(errands.StopCheck())["stopped"]
+
+    assert merging.result() == {"error": "The check was stopped."} and shop.git("rev-list", "--count", "main") == "1"
+
+
+def test_a_target_that_moves_during_the_check_is_checked_again(shop):
+    commit = f"git -C {shop.folder} -c user.name=U -c user.email=u@localhost commit --quiet -m Meanwhile"
+    write(shop.folder, {"late.py": "x"})
+    shop.set_check(f"test ! -f late.py && git -C {shop.folder} add late.py && {commit}")
+    agent = shop.agent()
+    agent.turn({"a.py": "x"})
+
+    assert agent.merge()["checkFailed"] and shop.git("log", "-1", "--format=%s") == "Meanwhile"
+
+
+def test_a_suggested_check_is_added_to_the_settings_as_they_were_saved(shop):
+    write(shop.folder, {"package.json": '{"scripts": {"test": "jest"}}', "yarn.lock": ""})
+    write(shop.folder, {".voicedev.toml": 'files = [".env"]\r\n# é'.encode("utf-16")})
+    agent = shop.agent()
+    assert agent.changes().check.suggestion == "yarn test"
+
+    agent.do(errands.SetCheck(command='echo "a\\b"'))
+
+    assert agent.changes().check.command == 'echo "a\\b"' and "# é" in (shop.folder / ".voicedev.toml").read_text()
+    assert "already has" in agent.attempt(errands.SetCheck(command="true"))["error"]
+
+
+@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("mine\n", "theirs\n"), (b"\0mine", b"\0theirs"), (None, "theirs\n")],
+    ids=["text", "binary", "deleted"],
+)
+def test_a_conflict_that_was_only_added_is_not_merged(shop, ours, theirs, committed):
+    agent = shop.agent()
+    agent.turn({"b.py": theirs})
+    shop.commit({"b.py": ours})
+    before = contents(shop.folder)
+    assert agent.merge()["conflicts"] == ["b.py"]
+    with suppress(subprocess.CalledProcessError):
+        agent.git("merge", "main")
+    assert "b.py is not resolved yet" in agent.merge()["error"]
+
+    agent.git("add", "-A")
+    if committed:
+        agent.git("commit", "--no-edit")
+
+    assert agent.merge()["unresolved"] == ["b.py"] and contents(shop.folder) == before
+    assert agent.merge(overwrite=True)["merged"]
+
+
+def test_a_file_that_always_had_markers_can_be_changed(shop):
+    shop.commit({"guide.md": "<<<<<<< ours\n=======\n>>>>>>> theirs\n"})
+    agent = shop.agent()
+    agent.turn({"guide.md": "More\n<<<<<<< ours\n=======\n>>>>>>> theirs\n"})
+
+    assert agent.merge()["merged"]
+
+
+def test_a_blocked_merge_says_whose_files_are_in_the_way_and_can_commit_them(shop):
+    first, second = shop.agent(worktree=False), shop.agent()
+    first.turn({"a.py": FILES["a.py"].replace("one", "1")})
+    write(shop.folder, {"b.py": None, "other.txt": "mine"})
+    second.turn({"a.py": FILES["a.py"].replace("seven", "7"), "b.py": None})
+
+    result = second.merge(commit_first=["a.py"])
+
+    assert (result["blocked"], result["authors"]) == (["a.py", "b.py"], {first.checkout.id: ["a.py"]})
+    assert second.merge(commit_first=result["blocked"])["merged"]
+    assert shop.git("status", "--porcelain") == "?? other.txt"
+
+
+def test_an_ignored_file_is_never_overwritten(shop):
+    agent = shop.agent()
+    agent.turn({".gitignore": "", "build/notes": "theirs"})
+    write(shop.folder, {"build/notes": "mine"})
+
+    assert "build/notes" in agent.merge()["error"] and (shop.folder / "build/notes").read_text() == "mine"
+
+
+def test_a_squash_is_one_commit_and_later_work_follows_it(shop):
+    agent = shop.agent()
+    for text in "12":
+        agent.turn({"a.py": text})
+        agent.git("commit", "-am", "wip")
+    shop.commit({"b.py": "x"})
+
+    assert agent.merge(squash=True, message="Fix it")["merged"] and agent.changes().files == []
+    agent.turn({"a.py": "3"})
+    assert agent.merge(message="# Go on")["merged"]
+
+    assert shop.git("log", "--format=%s").split("\n") == ["# Go on", "Fix it", "By the user", "Begin"]
+
+
+@pytest.mark.parametrize("squash", [False, True])
+def test_every_commit_is_signed_if_the_user_signs_theirs(shop, squash):
+    if not shutil.which("ssh-keygen"):
+        missing("ssh-keygen")
+    agent = shop.agent()
+    agent.turn({"a.py": "x"})
+    shop.commit({"b.py": "x"})
+    unsigned = shop.git("rev-parse", "HEAD")
+    for key, value in {"commit.gpgsign": "true", "gpg.format": "ssh", "user.signingkey": shop.root / "key"}.items():
+        shop.git("config", key, value)
+    assert "error" in agent.merge(squash=squash)
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", shop.root / "key"], check=True)
+
+    assert agent.merge(squash=squash)["merged"]
+
+    made = shop.git("rev-list", f"{unsigned}..HEAD").split()
+    assert ["gpgsig" in shop.git("cat-file", "commit", one) for one in made] == [True] * (1 if squash else 2)
+
+
+@pytest.mark.parametrize("folder", [".husky/_", ".git/hooks", "hooks"])
+def test_hooks_at_a_relative_path_run_in_a_worktree_and_are_not_merged(shop, folder):
+    shop.git("config", "core.hooksPath", folder)
+    shop.hook("pre-commit", "! grep retrun a.py", folder)
+    write(shop.folder, {".husky/_/.gitignore": "*"})
+    agent = shop.agent()
+    agent.turn({"a.py": "retrun"})
+    assert "retrun" in agent.merge()["error"]
+
+    agent.turn({"a.py": "return"})
+
+    assert agent.merge()["merged"] and shop.git("ls-files").split() == sorted(FILES) and agent.close()
+
+
+def test_a_hook_that_hangs_holds_up_no_other_agent_and_ends_with_its_time(shop, monkeypatch):
+    pid = shop.root / "pid"
+    shop.hook("pre-commit", f"echo $$ > {pid}.new; mv {pid}.new {pid}; exec sleep 1000")
+    agent = shop.agent()
+    agent.turn({"a.py": "x"})
+    monkeypatch.setattr(cli, "PATIENCE_SECONDS", 3)
+    with ThreadPoolExecutor() as pool:
+        merging = pool.submit(agent.merge)
+        until(pid.exists)
+        hook = psutil.Process(int(pid.read_text()))
+
+        assert (shop.agent().top / "a.py").exists()
+
+    assert "did not finish" in merging.result()["error"]
+    assert not hook.is_running() or hook.status() == psutil.STATUS_ZOMBIE
+    shop.hook("pre-commit", "true")
+    assert agent.merge()["merged"]
+
+
+def test_a_checkout_that_fails_halfway_is_rolled_back(shop):
+    agent = shop.agent()
+    agent.turn({"a.py": "new", "b.py": None, "c.py": "new", "z.py": "new"})
+    agent.commit()
+    before = contents(shop.folder)
+    write(shop.folder, {".git/info/attributes": "z.py filter=dies"})
+    shop.git("config", "filter.dies.smudge", "kill -9 $PPID")
+
+    assert "main in" in agent.merge()["error"]
+
+    assert contents(shop.folder) == before and shop.git("status", "--porcelain") == ""
+    shop.git("config", "--unset", "filter.dies.smudge")
+    assert agent.merge()["merged"]
+
+
+def test_work_from_a_detached_head_is_merged_there(shop):
+    shop.git("switch", "--detach")
+    agent = shop.agent(target="HEAD")
+    agent.turn({"a.py": "new"})
+
+    assert agent.merge()["merged"] and (shop.folder / "a.py").read_text() == "new" and agent.close()
+    assert shop.git("rev-list", "--count", "main") == "1"
