@@ -97,7 +97,7 @@ def instant_reply(stack):
         return lambda: first_words(sockets[mode], "assistant_chunk", "user_text", text="What is 12 times 12?")
 
     instant, full = medians(ask("auto"), ask("full"))
-    assert [socket.endings()[-1]["text"] for socket in sockets.values()] == ["That's 144.", "144."]
+    assert [socket.endings()[-1]["text"] for socket in sockets.values()] == ["That's 144.", "Atlas said: 144."]
     figure = f"{instant:.0f} ms against {full:.0f} ms: {instant / full:.3f} ×"
     return "An instant reply against full mode with warm OpenCode", figure, "at most 0.1 ×", instant <= full / 10
 

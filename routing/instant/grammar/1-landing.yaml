@@ -20,7 +20,7 @@ lists:
   unchecked:
     "yes": anyway | without [running] [the] (check | checks) | (and skip | skipping) [the] (check | checks)
   turn_in_focus:
-    "yes": (the | that | your) [last | latest | previous] turn
+    "yes": (the | that | your | its) [last | latest | previous] turn
   its_own:
     "yes": its (changes | work)
 
