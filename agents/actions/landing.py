@@ -37,9 +37,12 @@ class HeldUp(Conflict):
     def __init__(self, agent: Agent, result: dict[str, Any]) -> None:
         super().__init__(reports.held_up(agent, result))
         self.result = result
-        blocked = result.get("blocked")
-        self.retry: dict[str, Any] = {"commit_first": blocked} if blocked else {"overwrite": True}
-        self.advice = "Commit them first." if blocked else "Resolve it, or pass `overwrite`."
+        self.retry: dict[str, Any] = {"overwrite": True}
+        self.advice = "Resolve it, or pass `overwrite`."
+        if "blocked" in result:
+            paths = reports.to_commit_first(agent, result)
+            self.retry = {"commit_first": paths} if set(result["blocked"]) <= set(paths) else {}
+            self.advice = "Commit them first."
 
 
 def check_can_land(agent: Agent, how: str = errands.Merge.type) -> None:
@@ -115,8 +118,8 @@ def pull_request_of(agent: Agent) -> dict[str, Any]:
 
 
 def resolving_task(agent: Agent, conflicts: list[str]) -> str:
-    target = agent.target
-    if target == DETACHED:
+    target = shlex.quote(agent.target)
+    if agent.target == DETACHED:
         target = f"$(git -C {shlex.quote(agent.repository)} rev-parse HEAD)"
     return (
         f"Your work conflicts with {agent.target} in {', '.join(conflicts[:30])}. "
@@ -160,7 +163,9 @@ def forget_checkpoints(agent: Agent) -> None:
 def _merge_after_commits(agent: Agent, errand: errands.Merge, patience: float) -> dict[str, Any]:
     """Each agent whose files are in the way gets a commit of its own. The machine commits the rest."""
     result = have_done(agent, errand.model_copy(update={"commit_first": []}), patience)
-    if not result.get("blocked") or not set(result["blocked"]) <= set(errand.commit_first):
+    if not result.get("blocked") or not {*result["blocked"], *reports.to_commit_first(agent, result)} <= set(
+        errand.commit_first
+    ):
         return result
     for author in reports.authors(agent, result):
         land(author, errands.Commit.type, whole_files=True)

@@ -21,6 +21,8 @@ def names(paths: list[str]) -> str:
 def undone(agent: Agent, result: Result, *, redo: bool) -> str:
     done = f"Brought back {agent.name}'s changes to" if redo else f"Undid {agent.name}'s changes to"
     sentences = [f"{done} {names(result['files'])}." if result["files"] else "No file was changed."]
+    if result["copied"]:
+        sentences.append(f"What a git filter hides from checkpoints is kept in {as_code(result['copied'])}.")
     return " ".join([*sentences, *left_alone(result)])
 
 
@@ -69,11 +71,27 @@ def held_up(agent: Agent, result: Result) -> str:
             f"{names(result['unresolved'])} is not resolved yet: it has conflict markers, or is as git left it, "
             f"and would replace what {agent.target} has."
         )
-    shares = {f"{author.name}'s": paths for author, paths in authors(agent, result).items()}
-    theirs = {path for paths in shares.values() for path in paths}
-    shares["your own"] = [path for path in result["blocked"] if path not in theirs]
-    changes = [f"{whose} uncommitted changes to {names(paths)}" for whose, paths in shares.items() if paths]
-    return f"Nothing was merged, because {listed(changes)} are in the way."
+    blocked = result["blocked"]
+    own_agents = authors(agent, result)
+    shares = {f"{author.name}'s": paths for author, paths in own_agents.items()}
+    clearable = to_commit_first(agent, result)
+    by_agents = {path for paths in result["authors"].values() for path in paths}
+    shares["another user's"] = [path for path in blocked if path not in clearable]
+    shares["your own"] = [path for path in blocked if path not in by_agents]
+    in_the_way = {whose: [path for path in paths if path in blocked] for whose, paths in shares.items()}
+    changes = [f"{whose} uncommitted changes to {names(paths)}" for whose, paths in in_the_way.items() if paths]
+    sentences = [f"Nothing was merged, because {listed(changes)} are in the way."]
+    for author, paths in own_agents.items():
+        if more := [path for path in paths if path not in blocked]:
+            sentences.append(f"{author.name}'s commit would also take {names(more)}.")
+    return " ".join(sentences)
+
+
+def to_commit_first(agent: Agent, result: Result) -> list[str]:
+    """An agent's work is committed as a whole, and another user's agent's not at all."""
+    ours = {path for paths in authors(agent, result).values() for path in paths}
+    by_agents = {path for paths in result["authors"].values() for path in paths}
+    return sorted(ours | set(result["blocked"]) - by_agents)
 
 
 def authors(agent: Agent, result: Result) -> dict[Agent, list[str]]:

@@ -10,7 +10,7 @@ from agents.actions import reports, undoing, worktrees
 from agents.actions.changes import note_changed
 from agents.models import Agent, Errand
 from agents.runner.protocol import DETACHED, Work, errands
-from agents.runner.protocol.changes import Changes
+from agents.runner.protocol.changes import MOST_CHANGED_FILES, Changes
 from agents.status import refresh
 from chat import timeline
 from chat.access import uuids_among
@@ -18,7 +18,6 @@ from chat.actions import post_notice
 from chat.models import Kind
 from chat.payloads import News
 
-MOST_CHANGED_FILES = 2000
 DEEDS: dict[str, str] = {
     errands.Undo.type: "undo",
     errands.RunCheck.type: "check",
@@ -87,7 +86,7 @@ def _in_its_chat(agent: Agent, text: str) -> str:
 
 
 def _note_state(agent: Agent, changes: Changes) -> None:
-    if agent.busy:  # the turn reports when it ends
+    if agent.busy or changes.check.state == "running":  # its files are not at rest
         return
     paths = changes.paths[:MOST_CHANGED_FILES]
     has_folder = agent.branch and changes.folder_tree

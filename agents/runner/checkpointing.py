@@ -8,12 +8,12 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from agents.runner.git import moves, review
+from agents.runner.git import review, visits
 from agents.runner.git.checkpoints.journal import LOCK, PULSE_SECONDS, Journal
 from agents.runner.git.checkpoints.store import Store
 from agents.runner.git.cli import maybe
 from agents.runner.protocol import Checkout, ToolCall, events
-from agents.runner.protocol.changes import TurnChanges
+from agents.runner.protocol.changes import MOST_CHANGED_FILES, TurnChanges
 from agents.runner.turn import RunningTurn
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,6 @@ logger = logging.getLogger(__name__)
 BEHIND_AN_ERRAND = "Waiting for a check or a merge of its files to end"
 POLL_SECONDS = 0.05
 PATIENT_POLLS = 10
-MOST_CHANGED_FILES = 2000
 LOOKING = ("read", "search", "think", "fetch", "switch_mode")
 WRITING = ("edit", "delete", "move")
 
@@ -69,12 +68,12 @@ class Checkpoints:
 
     def _begin(self) -> Journal:
         journal = Journal(self._checkout)
-        moves.roll_back(journal.store)
+        visits.put_in_order(journal.store, self._checkout)
         journal.begin(self._turn.work.work_id)
         return journal
 
     async def _report(self, journal: Journal) -> None:
-        calls = [ToolCall.model_validate(call) for call in self._turn.calls.values()]
+        calls = [ToolCall.model_validate(call) for id, call in self._turn.calls.items() if id not in self._turn.refused]
         # In its own worktree nobody else is likely to write. In place the user is, at any time.
         only = None if self._checkout.worktree else self._written_by(calls, journal.top)
         unchanged = journal.steps[-1].before
@@ -82,7 +81,7 @@ class Checkpoints:
             await asyncio.to_thread(journal.end, unchanged)
             return
         summary, paths = await asyncio.to_thread(self._end, journal, only)
-        if calls or summary.count:
+        if self._turn.used_tools or summary.count:
             self._turn.report(events.FilesChanged(paths[:MOST_CHANGED_FILES]))
             self._turn.report(events.Checkpoint(summary))
 

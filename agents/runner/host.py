@@ -190,7 +190,7 @@ class Host:
         if not isinstance(errand, errands.CheckoutErrand):
             raise _unknown_errand(work)
         self._at_work[work.work_id] = checkout
-        return carry_out(checkout, errand)
+        return carry_out(checkout, errand, work.work_id)
 
     def _site(self, directory: str, base: str) -> Site:
         site = site_of(self.folder(directory), self.roots)

@@ -31,12 +31,16 @@ class RunningTurn:
         self.stopped: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
         self.prompting = False
         self.left_running = False
-        self.used_tools = False
         self.calls: dict[str, Json] = {}
+        self.refused: set[str] = set()  # the ids of the calls that were not allowed
         self.commands_ended: dict[str, float] = {}
         self._cancel_sent = asyncio.Event()
         self._transcript = Transcript(self.emit)
         self._answers: dict[str, asyncio.Future[Decision]] = {}
+
+    @property
+    def used_tools(self) -> bool:
+        return bool(self.calls)
 
     def report(self, payload: events.AnyPayload) -> None:
         payload.send(self.emit)
@@ -44,7 +48,6 @@ class RunningTurn:
     def emit(self, type: str, content: Any = None) -> None:
         """For content that is already JSON."""
         if type == EventType.TOOL_CALL:
-            self.used_tools = True
             self.calls[content["id"]] = content | {"output": ""}
             if content.get("kind") == "execute" and content.get("status") in ("completed", "failed"):
                 self.commands_ended.setdefault(content["id"], time.time())
@@ -101,6 +104,8 @@ class RunningTurn:
     async def _request(self, session: Session, method: str, params: Json) -> Json:
         request = await checked_request(method, params, self._transcript, session.folder)
         answer = await self.ask(request)
+        if not (answer and answer["allowed"]):
+            self.refused.add(request.call.id)
         if answer and answer.get("endsTurn"):
             # Claude Code and Gemini would go on without the user's reason, which is the next message.
             self.stop(Ending(outcome="stopped"))

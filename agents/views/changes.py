@@ -146,7 +146,7 @@ def _land(request: HttpRequest, id: UUID, how: WorkType) -> HttpResponse:
     except rpc.GoesOn as goes_on:
         return _tab(request, agent, said=str(goes_on))
     except landing.HeldUp as held:
-        if not htmx_of(request):
+        if not (htmx_of(request) and held.retry):
             raise
         kept = {name: True for name in ("skip_check", "overwrite") if form[name]}
         retry = {"retry": json.dumps(kept | held.retry), "blocked": "blocked" in held.result}

@@ -32,12 +32,11 @@ def commit_changes(caller: Caller, agent: Name, message: Message = "", whole_fil
     if not changed.uncommitted:
         raise Conflict(f"{found.name} has nothing that is not committed.")
     message = message.strip() or landing.message_for(found, changed)
-    whole_files = whole_files or bool(changed.tangled)
     say = f"{found.name} changed {reports.names(changed.uncommitted)}."
-    if whole_files and changed.shared:
-        say += f" The commit also takes someone else's changes to {reports.names(changed.shared)}."
+    if changed.tangled:
+        say += f" The commit may also take someone else's changes to {reports.names(changed.tangled)}."
     say += f" Shall I commit that on {changed.branch or 'no branch'} in {found.project}, as {_subject(message)}?"
-    return _asking(say, found, WorkType.COMMIT, changed, message=message, whole_files=whole_files)
+    return _asking(say, found, WorkType.COMMIT, changed, message=message, whole_files=bool(changed.tangled))
 
 
 @tool("coordination", tier=4)
@@ -149,7 +148,7 @@ def _land(caller: Caller, agent: Agent, how: WorkType, **options: Any) -> Outcom
     except rpc.GoesOn:
         return goes_on(caller, agent, "That takes a while.")
     except landing.HeldUp as held:
-        if caller.kind == "api":
+        if caller.kind == "api" or not held.retry:
             raise Conflict(f"{held} {held.advice}") from held
         offer = "Shall I commit them first?" if "commit_first" in held.retry else "Shall I go ahead all the same?"
         question = _question(agent, how, caller.confirmed, options | held.retry)

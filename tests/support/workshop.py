@@ -60,9 +60,9 @@ class Hand:
         self.checkout = checkout
         self.top = Path(checkout.worktree or checkout.repository)
 
-    def attempt(self, errand):
+    def attempt(self, errand, work_id=""):
         context = Context(checkout=self.checkout, arguments=errand.dump())
-        return self.workshop.host.answer(Work(work_id=uuid4().hex, type=errand.type, context=context))
+        return self.workshop.host.answer(Work(work_id=work_id or uuid4().hex, type=errand.type, context=context))
 
     def do(self, errand):
         result = self.attempt(errand)

@@ -25,6 +25,7 @@ RUNNING = "running-check"
 STOPPED = "stopped-check"
 RESULTS = "checks"
 MOST_RESULTS = 20
+NO_TREE = "none"  # for a pass on files that changed under it
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 HAS_TESTS = r'"test"\s*:\s*"(?!echo \\"Error)'
 # A file, what it must hold, another file that must be there, and the command. The first that fits is suggested.
@@ -67,12 +68,12 @@ def run_check(checkout: Checkout, allowed: str | None) -> dict[str, Any]:
     if allowed not in (None, command):
         return {"toAllow": command}
     with Journal.held(checkout) as journal:
-        result, is_stale = check_files(journal, command, journal.settled())
-    return {"command": command, "passed": result.state == "passed", "output": result.output, "stale": is_stale}
+        result, changed = check_files(journal, command, journal.settled())
+    return {"command": command, "passed": result.state == "passed", "output": result.output, "stale": bool(changed)}
 
 
-def check_files(journal: Journal, command: str, before: Snapshot) -> tuple[CheckResult, bool]:
-    """For the holder of the agent's lock. Also says whether the files changed while it ran."""
+def check_files(journal: Journal, command: str, before: Snapshot) -> tuple[CheckResult, list[str]]:
+    """For the holder of the agent's lock. Also names the files that were changed while it ran."""
     store = journal.store
     code, output = _run(store, journal.top, command)
     after = journal.snapshot()
@@ -83,11 +84,11 @@ def check_files(journal: Journal, command: str, before: Snapshot) -> tuple[Check
     if code is None:
         raise RunnerError("The check was stopped.")
     result = CheckResult(state="failed" if code else "passed", command=command, output=output.strip())
-    is_stale = len(made) < len(changed)
-    remember(store, before.tree, result)
-    if made and not (is_stale or journal.checkout.worktree):
+    edited = sorted(changed.keys() - set(made))
+    remember(store, NO_TREE if edited and not code else before.tree, result)
+    if made and not (edited or journal.checkout.worktree):
         remember(store, after.tree, result)
-    return result, is_stale
+    return result, edited
 
 
 def remember(store: Store, tree: str, result: CheckResult) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.runner.git import conflicts, moves, review, submodules
+from agents.runner.git import conflicts, review, submodules, visits
 from agents.runner.git.checkpoints.journal import Journal
-from agents.runner.git.checkpoints.snapshots import Snapshot, is_under
-from agents.runner.git.checkpoints.store import Entry, Store, mode_in
+from agents.runner.git.checkpoints.own_changes import merged_entry
+from agents.runner.git.checkpoints.snapshots import Snapshot, flattened, is_file, is_under
+from agents.runner.git.checkpoints.store import Edits, Entry, Store, mode_in
 from agents.runner.git.cli import (
     as_fields,
     commit_at,
@@ -23,7 +24,7 @@ from agents.runner.git.cli import (
 from agents.runner.git.project import trunk_of
 from agents.runner.git.worktrees import bring_hooks, is_made, prepare
 from agents.runner.protocol import Checkout, RunnerError
-from agents.runner.protocol.errands import Commit, Landing
+from agents.runner.protocol.errands import Commit, Landing, Merge
 
 NOBODY = {
     "GIT_AUTHOR_NAME": "Voice Dev",
@@ -49,7 +50,7 @@ def ready_to_land(journal: Journal, order: Landing) -> Snapshot:
     """The agent's files, unless something stands against committing them."""
     checkout = journal.checkout
     review.check_project(checkout)
-    moves.roll_back(journal.store)
+    visits.put_in_order(journal.store, checkout)
     if checkout.worktree and not is_made(checkout):
         if not commit_at(Path(checkout.repository), f"refs/heads/{checkout.branch}"):
             raise RunnerError("Its worktree has been removed, and it has no changes.")
@@ -60,8 +61,8 @@ def ready_to_land(journal: Journal, order: Landing) -> Snapshot:
     if checkout.worktree:
         conflicts.check_resolved(journal, now)
         submodules.check_submodules(journal.store, journal.top, now, trunk_of(checkout))
-        if added := _tracked_copies(journal.top):
-            raise RunnerError(f"The agent added {named(added)} to git, which was only copied in. Have it undo that.")
+        is_squash = isinstance(order, Merge) and order.squash
+        _check_copies(journal.top, "HEAD" if is_squash or isinstance(order, Commit) else trunk_of(checkout))
     return now
 
 
@@ -75,19 +76,23 @@ def commit_work(journal: Journal, now: Snapshot, message: str, *, whole_files: b
     submodules.take_in_as_files(top, now, submodules.submodules_in(journal.store, top, trunk_of(checkout)))
     stage_everything(top)
     staged = git(top, "diff", "--cached", "--name-only", "--ignore-submodules=none")
-    if not (staged or own_file(top, "MERGE_HEAD").exists()):
-        return False
-    git(top, *options, "commit", "--file=-", env=_identity(top), feed=message)
-    return True
+    is_due = bool(staged) or own_file(top, "MERGE_HEAD").exists()
+    if is_due:
+        git(top, *options, "commit", "--file=-", env=_identity(top), feed=message)
+    missing = journal.store.differences(flattened(journal.store, top, "HEAD"), now.tree)
+    if left := [path for path, (committed, _) in missing.items() if not committed and is_file(top, path)]:
+        raise RunnerError(f"Git left {named(left)} out of the commit, so it goes no further.")
+    return is_due
 
 
-def commit_only(store: Store, top: Path, whole: Sequence[str], parts: Mapping[str, Entry], message: str) -> None:
-    """Commits some files as they are and others as given. Whatever else is staged or changed stays so."""
+def commit_only(store: Store, top: Path, whole: Sequence[str], parts: Edits, message: str) -> None:
+    """Commits some files as they are, and one edit of others. Whatever else is staged or changed stays so."""
     if any(own_file(top, state).exists() for state in UNDER_WAY):
         raise RunnerError(f"{top} is in the middle of a merge, a rebase or a cherry-pick. Finish that first.")
     paths = {*whole, *parts}
-    written = {path: _in_repository(store, top, entry) for path, entry in parts.items()}
+    written = {path: _in_repository(store, top, new) for path, (_, new) in parts.items()}
     staged_before = _entries(top, paths)
+    still_staged = _staged_beside(store, top, parts, staged_before)
     with store.scratch() as folder:
         index = {"GIT_INDEX_FILE": str(folder / "index")}
         if own_file(top, "index").exists():
@@ -98,7 +103,7 @@ def commit_only(store: Store, top: Path, whole: Sequence[str], parts: Mapping[st
         _stage(top, written | dict.fromkeys(gone, ""), index)
         git(top, *update, env=index, feed=as_fields(path for path in whole if path not in gone))
         # The user's index first: if it lagged behind the commit, their next one would take the work out again.
-        _stage(top, _entries(top, paths, index))
+        _stage(top, _entries(top, paths, index) | still_staged)
         head = commit_at(top, "HEAD")
         try:
             git(top, "commit", "--file=-", env=index | _identity(top), feed=message)
@@ -107,7 +112,7 @@ def commit_only(store: Store, top: Path, whole: Sequence[str], parts: Mapping[st
                 _stage(top, staged_before)
                 raise
         committed = fields_of(git(top, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD"))
-        _stage(top, _entries(top, {*paths, *committed}, index))  # a hook may have changed or added some
+        _stage(top, _entries(top, {*paths, *committed}, index) | still_staged)  # a hook may have changed or added some
 
 
 def commit_of(top: Path, tree: str, parents: Sequence[str], message: str) -> str:
@@ -129,9 +134,19 @@ def _commit_in_place(journal: Journal, now: Snapshot, message: str, *, whole_fil
             f"The agent's changes to {named(own.tangled)} build on someone else's that are not committed.",
             remedy="Commit theirs first, or the whole files with both.",
         )
-    parts = {} if whole_files else {path: own.edits[path][1] for path in own.shared}
+    parts = {path: own.edits[path] for path in own.shared if path not in own.tangled}
     commit_only(journal.store, journal.top, [path for path in own.edits if path not in parts], parts, message)
     return True
+
+
+def _staged_beside(store: Store, top: Path, parts: Edits, staged: Mapping[str, Entry]) -> dict[str, Entry]:
+    """What the index is to have for the files in which the user has staged something of their own."""
+    entries = {}
+    for path, (old, new) in parts.items():
+        if staged[path] not in (old, new):
+            both = merged_entry(store, old, staged[path], new)
+            entries[path] = staged[path] if both is None else _in_repository(store, top, both)
+    return entries
 
 
 def _in_repository(store: Store, top: Path, entry: Entry) -> Entry:
@@ -152,9 +167,18 @@ def _stage(top: Path, entries: Mapping[str, Entry], index: dict[str, str] | None
     git(top, "update-index", "--replace", "-z", "--index-info", env=index, feed=as_fields(lines))
 
 
-def _tracked_copies(top: Path) -> list[str]:
+def _check_copies(top: Path, since: str) -> None:
+    """They often hold secrets, so they are to be neither in the files nor in a commit after that one."""
     copied = copied_into(top)
-    return git(top, "--literal-pathspecs", "ls-files", "--", *copied).splitlines() if copied else []
+    if not copied:
+        return
+    if added := git(top, "--literal-pathspecs", "ls-files", "--", *copied).splitlines():
+        raise RunnerError(f"The agent added {named(added)} to git, which was only copied in. Have it undo that.")
+    if git(top, "--literal-pathspecs", "rev-list", "--full-history", f"{since}..HEAD", "--", *copied):
+        raise RunnerError(
+            f"One of the agent's commits has a file that was only copied in ({named(copied)}).",
+            remedy="A squash merge leaves it out.",
+        )
 
 
 def _identity(top: Path) -> dict[str, str]:

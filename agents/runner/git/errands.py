@@ -9,8 +9,22 @@ from agents.runner.git.checkpoints.store import Store
 from agents.runner.git.checkpoints.undo import undo
 from agents.runner.protocol import Checkout, RunnerError, errands
 
+LAST_DEED = "deed"
 
-def carry_out(checkout: Checkout, errand: errands.CheckoutErrand) -> dict[str, Any]:
+
+def carry_out(checkout: Checkout, errand: errands.CheckoutErrand, work_id: str) -> dict[str, Any]:
+    """A hub sends an errand again if the machine died before answering, and an undo must not then go back twice."""
+    if not isinstance(errand, errands.Undo | errands.Landing):
+        return _carry_out(checkout, errand)
+    store = Store.of(checkout)
+    done = store.read(LAST_DEED) or {}
+    if work_id not in done:
+        done = {work_id: _carry_out(checkout, errand)}
+        store.write(LAST_DEED, done)
+    return done[work_id]
+
+
+def _carry_out(checkout: Checkout, errand: errands.CheckoutErrand) -> dict[str, Any]:
     match errand:
         case errands.ListChanges(patches=patches, work_id=work_id):
             return review.changes_in(checkout, patches=patches, work_id=work_id).dump()

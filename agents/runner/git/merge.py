@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from agents.runner.git import checks, commits, conflicts, moves, review, submodules
+from agents.runner.git import checks, commits, conflicts, moves, review, submodules, visits
 from agents.runner.git.checkpoints.journal import Journal
 from agents.runner.git.checkpoints.snapshots import flattened
 from agents.runner.git.cli import commit_at, git, maybe, named, own_file
@@ -42,6 +42,7 @@ def merge_as_ordered(checkout: Checkout, order: Merge) -> Result:
             return NOT_MERGED | {"unresolved": unresolved}
         top = journal.top
         head = commit_at(top, "HEAD")
+        staged = maybe(top, "write-tree")
         concludes_a_merge = own_file(top, "MERGE_HEAD").exists()
         is_new = commits.commit_work(journal, now, order.message) and not concludes_a_merge
         theirs = commit_at(top, "HEAD")
@@ -52,6 +53,7 @@ def merge_as_ordered(checkout: Checkout, order: Merge) -> Result:
             # A commit that was refused is not to reach the history later. A conflict needs it, to be resolved.
             if is_new and not (result["merged"] or result["conflicts"]) and commit_at(top, "HEAD") == theirs:
                 maybe(top, "reset", "--soft", head)
+                maybe(top, "read-tree", "--reset", staged or "HEAD")
         if result["merged"]:
             journal.mark_landed()
         return result
@@ -83,14 +85,19 @@ def _land(journal: Journal, order: Merge, theirs: str, command: str) -> Result:
         if checked.state == "failed":
             return NOT_MERGED | {"checkFailed": True, "command": command, "output": checked.output}
         if _advance(journal, ours, merged):
-            if order.squash:  # or its next merge would bring the same commits again
-                _try_to_move_worktree(journal, merged)
+            if order.squash:
+                _restart_branch(journal, merged)
             return NOT_MERGED | {"merged": True, "commit": merged, "command": command}
     raise RunnerError(f"Nothing was merged, as {checkout.target} kept changing. Ask again.")
 
 
 def _target(checkout: Checkout) -> str:
     target = target_of(checkout)
+    if checkout.target == DETACHED and (branch := maybe(Path(checkout.repository), "branch", "--show-current")):
+        raise RunnerError(
+            f"This work came from a detached HEAD, and the project is now on {branch}.",
+            remedy=f"Commit the work, and merge {checkout.branch} yourself.",
+        )
     if not target:
         raise RunnerError(
             f"The branch {checkout.target}, which this work came from, no longer exists.",
@@ -121,37 +128,24 @@ def _merged(journal: Journal, order: Merge, ours: str, theirs: str) -> tuple[str
 def _check(journal: Journal, command: str, theirs: str, merged: str) -> CheckResult:
     """In the worktree, which has what the check needs installed. Afterwards it has the agent's own files again."""
     store = journal.store
-    top = journal.top
     own = journal.snapshot()
-    if edited := store.differences(flattened(store, top, theirs), own.tree):
+    if edited := store.differences(flattened(store, journal.top, theirs), own.tree):
         raise RunnerError(f"Nothing was merged, as {named(list(edited))} changed during the commit. Ask again.")
-    _move_worktree(journal, merged)
-    try:
+    with visits.visiting(store, journal.checkout, merged):
         files = journal.snapshot()
-        result, _ = checks.check_files(journal, command, files)
-    finally:
-        _try_to_move_worktree(journal, theirs)
+        result, changed = checks.check_files(journal, command, files)
+    if changed and result.state == "passed":  # it may have passed only on what it had mended
+        raise RunnerError(f"Nothing was merged, as {named(changed)} changed while the check ran. Look, and ask again.")
     if files.tree != own.tree and result.state == "failed":
         checks.remember(store, own.tree, result.model_copy(update={"on_merge": True}))
     return result
 
 
-def _move_worktree(journal: Journal, commit: str) -> None:
-    top = journal.top
-    head = commit_at(top, "HEAD")
-    if head == commit:
-        return
-    uncommitted, ignored = moves.in_the_way(journal.store, top, commit)
-    if uncommitted or ignored:
-        raise RunnerError(f"The merged files cannot be checked in {top}: {named(uncommitted + ignored)} is in the way.")
-    moves.move(journal.store, top, commit, moves.ANYWHERE)
-    submodules.follow(journal.store, top, source=Path(journal.checkout.repository), since=head)
-
-
-def _try_to_move_worktree(journal: Journal, commit: str) -> None:
-    """If someone has changed its files meanwhile, it stays where it is, which holds all the same work."""
-    with suppress(RunnerError):
-        _move_worktree(journal, commit)
+def _restart_branch(journal: Journal, squashed: str) -> None:
+    """Or its next merge would bring the same commits again. A branch that it has switched to is not ours to move."""
+    if maybe(journal.top, "branch", "--show-current") == journal.checkout.branch:
+        with suppress(RunnerError):
+            visits.move_worktree(journal.store, journal.checkout, squashed)
 
 
 def _where_checked_out(checkout: Checkout) -> Path | None:

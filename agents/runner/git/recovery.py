@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from agents.runner.git import checks, moves
+from agents.runner.git import checks, visits
 from agents.runner.git.checkpoints.journal import DAY, KEPT_DAYS, LOCK, Journal, checkout_in
 from agents.runner.git.checkpoints.store import Store
 from agents.runner.protocol import RunnerError
@@ -29,10 +29,10 @@ def recover(stores: Path) -> None:
 def _recover(store: Store) -> None:
     if checks.stop_check(store):
         store.drop(checks.RUNNING)
-    moves.roll_back(store)
     checkout = checkout_in(store)
     if not checkout:
         return
+    visits.put_in_order(store, checkout)
     used_at = max(file.stat().st_mtime for file in store.path.iterdir() if file.suffix != ".lock")
     if used_at < time.time() - KEPT_DAYS * DAY and not (checkout.worktree and Path(checkout.worktree).exists()):
         shutil.rmtree(store.path)

@@ -6,10 +6,10 @@ from pathlib import Path
 from agents.runner.git import checks, submodules
 from agents.runner.git.checkpoints import own_changes
 from agents.runner.git.checkpoints.journal import Journal, checkout_in
-from agents.runner.git.checkpoints.snapshots import Snapshot, flattened
+from agents.runner.git.checkpoints.snapshots import Snapshot, flattened, is_file
 from agents.runner.git.checkpoints.store import Edits, Store
 from agents.runner.git.checkpoints.undo import turn_in
-from agents.runner.git.cli import commit_at, copied_into, is_top, maybe, named, own_file, run
+from agents.runner.git.cli import commit_at, copied_into, fields_of, git, is_top, maybe, named, own_file, run
 from agents.runner.git.diffs import files_of
 from agents.runner.git.project import base_of, trunk_of
 from agents.runner.git.worktrees import is_made
@@ -68,11 +68,12 @@ def pending(journal: Journal, now: Snapshot) -> Pending:
     if journal.checkout.worktree:
         return Pending(own_changes.Own(store.differences(head, now.tree)), now.tree)
     own = own_changes.uncommitted(journal, now)
-    return Pending(own, store.edited(head, {path: new for path, (_, new) in own.edits.items()}))
+    taken = {path: new for path, (_, new) in own.edits.items()} | {path: own.shared[path] for path in own.tangled}
+    return Pending(own, store.edited(head, taken))
 
 
 def authors_of(paths: list[str], folder: Path, stores: Path) -> dict[str, list[str]]:
-    """Which of a folder's uncommitted files each agent that works there has changed, by the agent's id."""
+    """By the id of each agent in that folder that has changed one of the paths, all its uncommitted files."""
     authors = {}
     for store in map(Store, stores.glob("*/")):
         checkout = checkout_in(store)
@@ -83,8 +84,9 @@ def authors_of(paths: list[str], folder: Path, stores: Path) -> dict[str, list[s
             now = journal.snapshot()
             journal.look_ahead(now)
             edits = pending(journal, now).own.edits
-            authors[journal.checkout.id] = [path for path in paths if path in edits]
-    return {id: own for id, own in authors.items() if own}
+            if edits.keys() & set(paths):
+                authors[checkout.id] = list(edits)
+    return authors
 
 
 def kept_for(journal: Journal, now: Snapshot) -> str:
@@ -93,6 +95,8 @@ def kept_for(journal: Journal, now: Snapshot) -> str:
     trunk = trunk_of(journal.checkout)
     if copies := _changed_copies(top, Path(journal.checkout.repository)):
         return f"its own version of {named(copies)}"
+    if unseen := _changed_unseen(top):
+        return f"its changes to {named(unseen)}, which git was told to overlook"
     if inner := submodules.with_own_commits(journal.store, top, now, trunk):
         return f"the commits of the repository in {named(inner)}"
     if _count(top, "HEAD", "--not", "--branches", "--remotes", "--tags", trunk):
@@ -109,7 +113,6 @@ def _in_its_folder(journal: Journal, now: Snapshot) -> tuple[Changes, Edits]:
         tree=due.tree,
         folder_tree=now.tree,
         uncommitted=list(due.own.edits),
-        shared=list(due.own.shared),
         tangled=due.own.tangled,
         branch=maybe(top, "branch", "--show-current"),
         subjects=maybe(top, "log", f"-{SUBJECTS}", "--no-merges", "--no-show-signature", "--format=%s").splitlines(),
@@ -152,6 +155,13 @@ def _changed_copies(top: Path, repository: Path) -> list[str]:
     copies = [path for path in copied_into(top) if (top / path).exists()]
     compare = ("git", "diff", "--no-index", "--quiet", "--")
     return [path for path in copies if run(top, *compare, str(repository / path), path).returncode]
+
+
+def _changed_unseen(top: Path) -> list[str]:
+    """Those marked `assume-unchanged` or `skip-worktree`."""
+    rows = (line.partition("\t") for line in fields_of(git(top, "ls-files", "-v", "--stage", "-z")) if line[0] in "hsS")
+    marked = {path: about.split()[2] for about, _, path in rows if is_file(top, path)}
+    return [path for path, id in marked.items() if maybe(top, "hash-object", "--", path) != id]
 
 
 def _count(top: Path, *commits: str) -> int:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agents.runner.git.checkpoints.snapshots import Snapshot, flattened, gitlinks_in, is_under, tree_of
+from agents.runner.git.checkpoints.snapshots import Snapshot, declared_in, flattened, gitlinks_in, is_under, tree_of
 from agents.runner.git.checkpoints.store import PLAIN_MODES, Store
 from agents.runner.git.cli import as_fields, commit_at, fields_of, git, is_top, maybe, named
 from agents.runner.protocol import RunnerError
@@ -16,8 +16,7 @@ def links_of(store: Store, top: Path, commit: str) -> dict[str, str]:
 
 def submodules_in(store: Store, top: Path, trunk: str) -> set[str]:
     """A link that only the agent has added, and that `.gitmodules` lacks, is a slip of `git add`."""
-    listed = maybe(top, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
-    return {entry.partition("\n")[2] for entry in fields_of(listed)} | set(links_of(store, top, trunk))
+    return declared_in(top) | set(links_of(store, top, trunk))
 
 
 def follow(store: Store, top: Path, source: Path, since: str = "") -> None:

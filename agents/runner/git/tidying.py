@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from agents.runner.git import moves, review
+from agents.runner.git import review, visits
 from agents.runner.git.checkpoints.files import set_aside
 from agents.runner.git.checkpoints.journal import Journal, start_ref
 from agents.runner.git.checkpoints.snapshots import LARGE
@@ -24,7 +24,7 @@ def tidy(checkout: Checkout, *, discard: bool) -> bool:
     repository = Path(checkout.repository)
     has_project = is_top(repository)
     with Journal.held(checkout) as journal, journal.store.lock(MAKING):
-        moves.roll_back(journal.store)
+        visits.put_in_order(journal.store, checkout)
         if not checkout.worktree:
             if has_project:
                 _drop_start(journal)
@@ -48,7 +48,6 @@ def tidy(checkout: Checkout, *, discard: bool) -> bool:
 
 def _drop_start(journal: Journal) -> None:
     if maybe(journal.top, "rev-parse", "--verify", "--quiet", start_ref(journal.checkout)):
-        journal.save()
         journal.end_abandoned()
         maybe(journal.top, "update-ref", "-d", start_ref(journal.checkout))
 

@@ -25,10 +25,17 @@ def prepare(checkout: Checkout) -> None:
         return
     store = Store.of(checkout)
     with store.lock(MAKING):
-        if not is_made(checkout):
-            store.write(MAKING, True)
-            _make(checkout, store, repository, Path(checkout.worktree))
-            store.drop(MAKING)
+        if is_made(checkout):
+            return
+        top = Path(checkout.worktree)
+        if not store.read(MAKING) and top.is_dir() and any(top.iterdir()):  # a tool has removed its `.git`
+            maybe(repository, "worktree", "repair")
+            if not is_made(checkout):
+                raise RunnerError(f"{top} has files in it, and git no longer knows it as a worktree.")
+            return
+        store.write(MAKING, True)
+        _make(checkout, store, repository, top)
+        store.drop(MAKING)
 
 
 def is_made(checkout: Checkout) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 from agents.runner.protocol import Wire
 
 CHECK_SECONDS = 1800
+MOST_CHANGED_FILES = 2000  # that a hub keeps the names of
 
 
 class ChangedFile(Wire):
@@ -44,8 +45,7 @@ class Changes(Wire):
     tree: str  # what a landing that was read back must still find
     folder_tree: str = ""  # all the files in the agent's folder
     uncommitted: list[str] = []  # the paths that a commit would take
-    shared: list[str] = []  # of those, the ones that also hold someone else's changes
-    tangled: list[str] = []  # of those, the ones where the two cannot be told apart
+    tangled: list[str] = []  # of those, the ones where its changes cannot be told from someone else's
     kept_for: str = ""  # what removing the worktree would lose besides its files
     is_gone: bool = False  # its worktree and its branch
     branch: str = ""  # the one that is checked out there now

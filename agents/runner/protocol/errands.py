@@ -153,7 +153,7 @@ class Landing(Arguments):
 
 class Commit(Landing):
     type = WorkType.COMMIT
-    whole_files: bool = False  # in place: with whatever else was changed in the agent's files
+    whole_files: bool = False  # in place: with others' changes, where they cannot be told from the agent's
 
 
 class Merge(Landing):

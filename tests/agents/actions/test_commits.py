@@ -43,14 +43,14 @@ def test_the_default_two_agents_can_both_land(user, repo):
 
 
 def test_in_words_a_blocked_merge_offers_to_commit_what_is_in_the_way(user, socket, here):
-    here.spawn(("a.py", f"top\n{FILES['a.py']}"), worktree=None, title="Add a heading")
+    here.spawn(("a.py", f"top\n{FILES['a.py']}"), ("c.py", "c"), worktree=None, title="Add a heading")
     here.spawn(("a.py", f"{FILES['a.py']}end\n"), ("b.py", "same\n"), worktree=None)
     (here.folder / "b.py").write_text("same\n")
     assert "with the message `End it`?" in socket.say("Merge Juno with the message end it.")["text"]
 
     assert socket.say("yes")["text"] == (
         "Nothing was merged, because Atlas's uncommitted changes to `a.py` and your own uncommitted changes to `b.py` "
-        "are in the way. Shall I commit them first?"
+        "are in the way. Atlas's commit would also take `c.py`. Shall I commit them first?"
     )
     assert socket.say("yes")["text"] == "Merged Juno's work into main."
 

@@ -100,3 +100,12 @@ def test_a_real_agents_edit_in_place_is_told_from_the_users_and_undone(stack, us
     assert file.read_text() == "new\n"
 
     assert user.tool("undo_turn", agent=agent)["files"] == ["a.py"] and file.read_text() == "old\n"
+
+
+def test_a_command_that_was_refused_makes_nothing_the_agents(user, here):
+    request = user.request_of(agent := user.spawn(here.folder, script(["ask", "make fix"])))
+    (here.folder / "a.py").write_text("I did it myself\n")
+    user.answer(request, "reject_once")
+    user.wait(agent)
+
+    assert here.changed(agent) == {}

@@ -4,20 +4,19 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from agents.runner.git.checkpoints.snapshots import is_file
-from agents.runner.git.checkpoints.store import Entry, Store
+from agents.runner.git.checkpoints.store import PLAIN_MODES, Entry, Store, mode_in
 
 ASIDE = "set-aside"
 
 
-def put_back(store: Store, top: Path, entries: Mapping[str, Entry]) -> list[str]:
+def put_back(store: Store, top: Path, entries: Mapping[str, Entry], private: Collection[str] = ()) -> list[str]:
     """Each file changes whole or not at all. Returns the paths where some other file or folder is in the way."""
-    with store.index_of(top, entries) as index, store.scratch() as made:
-        store.git_in(top, "checkout-index", "--all", f"--prefix={made}/", index=index)
+    with _checked_out(store, top, entries) as made:
         for path, entry in entries.items():
             if not entry and is_file(top, path):
                 (top / path).unlink()
@@ -25,20 +24,41 @@ def put_back(store: Store, top: Path, entries: Mapping[str, Entry]) -> list[str]
         blocked = []
         for path in filter(entries.get, entries):
             if _make_room(top, path):
-                _replace(top / path, made / path)
+                _replace(top / path, made / path, is_private=path in private)
             else:
                 blocked.append(path)
         return blocked
 
 
-def set_aside(store: Store, top: Path, paths: Iterable[str]) -> Path:
+def unrecorded(store: Store, top: Path, entries: Mapping[str, Entry]) -> list[str]:
+    """The files that hold more than their entries do, as a filter has left it out: a notebook's output, say."""
+    plain = {path: entry for path, entry in entries.items() if mode_in(entry) in PLAIN_MODES}
+    with _checked_out(store, top, plain) as made:
+        return [path for path in plain if _lines(top / path) != _lines(made / path)]
+
+
+def set_aside(store: Store, top: Path, paths: Iterable[str], *, as_copies: bool = False) -> Path:
     """Returns the folder that they are moved to, which is kept as long as checkpoints are."""
     folder = store.path / ASIDE / str(time.time_ns())
     for path in paths:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(top / path, folder / path)
-        _remove_empty_folders(top, path)
+        if as_copies:
+            shutil.copy2(top / path, folder / path, follow_symlinks=False)
+        else:
+            shutil.move(top / path, folder / path)
+            _remove_empty_folders(top, path)
     return folder
+
+
+@contextmanager
+def _checked_out(store: Store, top: Path, entries: Mapping[str, Entry]) -> Iterator[Path]:
+    with store.index_of(top, entries) as index, store.scratch() as made:
+        store.git_in(top, "checkout-index", "--all", f"--prefix={made}/", index=index)
+        yield made
+
+
+def _lines(file: Path) -> list[bytes]:
+    return file.read_bytes().splitlines()
 
 
 def _make_room(top: Path, path: str) -> bool:
@@ -55,12 +75,14 @@ def _make_room(top: Path, path: str) -> bool:
     return True
 
 
-def _replace(file: Path, new: Path) -> None:
+def _replace(file: Path, new: Path, *, is_private: bool) -> None:
     if file.is_file() and not (file.is_symlink() or new.is_symlink()):
         # Git knows only whether a file is a program, and a private file must stay private.
         access = stat.S_IMODE(file.stat().st_mode) & 0o666
         is_program = new.stat().st_mode & stat.S_IXUSR
         new.chmod(access | (access & 0o444) >> 2 if is_program else access)
+    if is_private and not new.is_symlink():
+        new.chmod(new.stat().st_mode & stat.S_IRWXU)
     beside = file.with_name(f".voicedev-{os.getpid()}")  # the store may be on another disk
     shutil.move(new, beside)
     beside.replace(file)

@@ -34,6 +34,8 @@ class Step(BaseModel):
     before: Snapshot | None = None  # until it ends
     edits: Edits = {}
     left_out: list[str] = []
+    private: list[str] = []
+    by_anyone: bool = False  # it may hold other people's changes
     tree: str = ""
     outdated: list[str] = []
     undone: list[str] = []
@@ -73,7 +75,10 @@ class Journal:
         except Timeout as error:
             raise RunnerError("A turn, a check or a merge of this agent's is still running.") from error
         try:
-            yield cls(checkout)
+            journal = cls(checkout)
+            if not journal._file.exists():
+                journal.save()  # by which the next start knows whose store this is
+            yield journal
         finally:
             lock.release()
 
@@ -157,13 +162,16 @@ class Journal:
         own = {path: edit for path, edit in found.items() if not is_under(path, ignored) and is_its_own(path)}
         step.edits = {path: edit for path, edit in own.items() if path not in large}
         step.left_out = sorted(large.intersection(own))
+        step.private = sorted(own.keys() & {*step.before.private, *now.private})
         step.tree = now.tree
         step.before = None
 
     def _from_format_1(self) -> list[Step]:
         """An agent in place had one snapshot, from its start. Whatever has changed since counts as one step."""
         start = "" if self.checkout.worktree else maybe(self.top, "rev-parse", "--verify", start_ref(self.checkout))
-        return [Step(before=Snapshot(snapshots.flattened(self.store, self.top, start)))] if start else []
+        return (
+            [Step(before=Snapshot(snapshots.flattened(self.store, self.top, start)), by_anyone=True)] if start else []
+        )
 
 
 def checkout_in(store: Store) -> Checkout | None:

@@ -27,7 +27,13 @@ def since_its_start(journal: Journal, now: Snapshot) -> Own:
 
 def uncommitted(journal: Journal, now: Snapshot) -> Own:
     head = flattened(journal.store, journal.top, "HEAD")
-    return _own(journal.store, _histories(journal, now), journal.store.differences(head, now.tree))
+    everyones = journal.store.differences(head, now.tree)
+    own = _own(journal.store, _histories(journal, now), everyones)
+    doubtful = {path for step in journal.steps if step.by_anyone and not step.landed for path in step.edits}
+    for path in sorted(doubtful.intersection(own.edits).difference(own.tangled)):
+        own.shared[path] = everyones[path][1]
+        own.tangled.append(path)
+    return own
 
 
 def _histories(journal: Journal, now: Snapshot) -> dict[str, History]:
@@ -70,7 +76,7 @@ def _replayed(store: Store, start: Entry, history: History) -> tuple[Entry, bool
             version = new
             is_clean = True
             continue
-        merged = _merged(store, old, version, new)
+        merged = merged_entry(store, old, version, new)
         is_clean = is_clean and merged is not None
         version = new if merged is None else merged
     return version, is_clean
@@ -78,10 +84,10 @@ def _replayed(store: Store, start: Entry, history: History) -> tuple[Entry, bool
 
 def _is_withdrawn(store: Store, history: History, current: Entry) -> bool:
     """Someone has taken the agent's edits out again, so that reversing them changes nothing."""
-    return current == history[0][0] or all(_merged(store, new, current, old) == current for old, new in history)
+    return current == history[0][0] or all(merged_entry(store, new, current, old) == current for old, new in history)
 
 
-def _merged(store: Store, base: Entry, ours: Entry, theirs: Entry) -> Entry | None:
+def merged_entry(store: Store, base: Entry, ours: Entry, theirs: Entry) -> Entry | None:
     """None if the two changes conflict."""
     if ours == base:
         return theirs

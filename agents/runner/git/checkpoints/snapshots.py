@@ -1,12 +1,13 @@
 """A folder's files as one tree. Those of a submodule, or of any repository inside it, are there as plain files."""
 
 import os
+import stat
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from agents.runner.git.checkpoints.store import Entry, Store, entry_of
-from agents.runner.git.cli import GITLINK, as_fields, fields_of, is_top, maybe
+from agents.runner.git.cli import GITLINK, as_fields, fields_of, git, is_top, maybe, run
 
 LARGE = 5 * 2**20
 STATUS = ("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
@@ -19,6 +20,7 @@ class Snapshot:
     tree: str = ""
     ignored: list[str] = field(default_factory=list)  # files and folders that are not in the tree
     large: list[str] = field(default_factory=list)  # untracked files whose size and time stand in for their content
+    private: list[str] = field(default_factory=list)  # of those that differ from HEAD, the ones for their owner only
     inner: list[str] = field(default_factory=list)  # the repositories inside it
 
 
@@ -74,6 +76,8 @@ def take(store: Store, top: Path, *, without: Collection[str] = (), whole: Colle
             entries[path] = store.keep(f"\0{about.st_size} {about.st_mtime_ns}")
         else:
             readable.append(path)
+            if not about.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                snapshot.private.append(path)
     snapshot.tree = store.edited(head, entries | _stored(store, top, readable, status))
     return snapshot
 
@@ -103,6 +107,12 @@ def gitlinks_in(store: Store, tree: str) -> dict[str, str]:
     return known.get(tree, {})
 
 
+def declared_in(top: Path) -> set[str]:
+    """The paths of the submodules that `.gitmodules` names."""
+    listed = maybe(top, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    return {entry.partition("\n")[2] for entry in fields_of(listed)}
+
+
 def is_under(path: str, places: Collection[str]) -> bool:
     """It is one of the places, or inside one."""
     return bool(places) and any(str(place) in places for place in (path, *PurePosixPath(path).parents))
@@ -124,11 +134,20 @@ def _stat(file: Path) -> os.stat_result | None:
 
 
 def _inner_tree(store: Store, top: Path, path: str, outer: Snapshot) -> Entry:
-    inner = take(store, top / path)
+    hidden = [] if path in declared_in(top) else _ignored_from_outside(top, path)
+    inner = take(store, top / path, without=hidden)
     outer.ignored += [f"{path}/{one}" for one in inner.ignored]
     outer.large += [f"{path}/{one}" for one in inner.large]
     outer.inner += [path, *(f"{path}/{one}" for one in inner.inner)]
-    return _folder(store, inner.tree)
+    return _folder(store, store.edited(inner.tree, dict.fromkeys(hidden, "")))
+
+
+def _ignored_from_outside(top: Path, folder: str) -> list[str]:
+    """An inner repository that is no submodule lands as plain files, so the outer one's rules hold in it."""
+    paths = fields_of(git(top / folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    feed = as_fields(f"./{folder}/{path}" for path in paths)
+    found = run(top, "git", "check-ignore", "--no-index", "-z", "--stdin", feed=feed).stdout
+    return [path.removeprefix(f"./{folder}/") for path in fields_of(found)]
 
 
 def _folder(store: Store, tree: str) -> Entry:
@@ -149,4 +168,6 @@ def _stored(store: Store, top: Path, paths: list[str], status: Status) -> dict[s
         store.git_in(top, "update-index", "--add", "--remove", "-z", "--stdin", feed=as_fields(paths), index=index)
         lines = fields_of(store.git_in(top, "ls-files", "--stage", "-z", index=index))
     listed = (line.partition("\t") for line in lines)
-    return {path: about.removesuffix(" 0") for about, _, path in listed}
+    entries = {path: about.removesuffix(" 0") for about, _, path in listed}
+    store.adopt(entries.values())
+    return entries

@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -127,6 +127,20 @@ class Store:
         if found.returncode:
             raise RunnerError("A checkpoint needs a file that git has since cleaned out of the repository.")
         return found.stdout
+
+    def adopt(self, entries: Iterable[Entry]) -> None:
+        """Copies those that were only borrowed: the repository forgets a file that was staged, and never committed."""
+        objects = self.path / "objects"
+        borrowed = [id for id in map(id_in, entries) if not (objects / id[:2] / id[2:]).exists()]
+        if not borrowed:
+            return
+        pack = run(self.path, "git", "--git-dir=.", "pack-objects", "--stdout", feed="\n".join([*borrowed, ""]))
+        with self.scratch() as folder:
+            apart = {"GIT_OBJECT_DIRECTORY": str(folder)}  # as git writes nothing that it can already read
+            git(self.path, "--git-dir=.", "unpack-objects", env=apart, feed=pack.stdout)
+            for file in folder.glob("??/*"):
+                (objects / file.parent.name).mkdir(exist_ok=True)
+                file.replace(objects / file.parent.name / file.name)
 
     def keep(self, content: str, mode: str = PLAIN_MODES[0]) -> Entry:
         return f"{mode} {self.git('hash-object', '-w', '--stdin', feed=content)}"

@@ -4,7 +4,7 @@ import time
 from pathlib import PurePosixPath
 from typing import Any
 
-from agents.runner.git.checkpoints.files import put_back
+from agents.runner.git.checkpoints.files import put_back, set_aside, unrecorded
 from agents.runner.git.checkpoints.journal import KEPT_DAYS, Journal, Step
 from agents.runner.git.checkpoints.snapshots import Snapshot, is_file, is_under
 from agents.runner.git.checkpoints.store import Edits
@@ -20,15 +20,20 @@ def undo(checkout: Checkout, order: Undo) -> dict[str, Any]:
         now = journal.settled()
         step, edits = _chosen(journal, order)
         ready, skipped = _sorted_out(journal, edits, now)
+        store = journal.store
+        copied = ""
         if not order.dry_run:
+            if at_risk := unrecorded(store, journal.top, {path: edits[path][1] for path in ready}):
+                copied = str(set_aside(store, journal.top, at_risk, as_copies=True))
             journal.begin(now=now)
-            skipped += put_back(journal.store, journal.top, {path: edits[path][0] for path in ready})
+            skipped += put_back(store, journal.top, {path: edits[path][0] for path in ready}, step.private)
             _note(step, order, set(edits) - set(skipped))
             journal.end(journal.snapshot(), only=set(ready))
         return {
             "workId": step.work_id,
             "files": sorted(set(ready) - set(skipped)),
             "skipped": sorted(skipped),
+            "copied": copied,
             "undone": len(step.undone),
             "leftOut": [] if order.path or order.redo else step.left_out,
         }
@@ -93,6 +98,6 @@ def _note(step: Step, order: Undo, paths: set[str]) -> None:
     step.undone = sorted(undone - paths if order.redo else undone | paths)
     if order.redo:
         step.is_undone = step.is_undone and not paths
-    elif paths:
+    elif paths or (step.left_out and not order.path):
         step.undone_at = time.time()
         step.is_undone = not order.path or len(step.undone) == len(step.edits)

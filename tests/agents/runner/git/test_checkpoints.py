@@ -8,6 +8,7 @@ import pytest
 from agents.runner.git import worktrees
 from agents.runner.git.checkpoints import snapshots
 from agents.runner.git.checkpoints.journal import DAY, KEPT_DAYS
+from agents.runner.protocol import errands
 from tests.conftest import missing
 from tests.support.workshop import FILES, contents, write
 
@@ -60,7 +61,9 @@ def test_a_file_and_a_folder_change_places_and_a_private_file_stays_private(shop
     (shop.folder / "key").chmod(0o600)
     before = contents(shop.folder)
     agent.turn({"b.py": None, "b.py/inner.py": "x", "key": "new"})
+    agent.turn({"key": None})
 
+    agent.undo()
     agent.undo()
 
     assert contents(shop.folder) == before and (shop.folder / "key").stat().st_mode & 0o777 == 0o600
@@ -154,6 +157,7 @@ def test_an_agent_from_format_1_keeps_its_changes_and_its_ref_goes_when_it_is_cl
     agent.close()
 
     assert agent.changes().paths == ["a.py", "c.py"] and shop.git("for-each-ref", "refs/voicedev") == ""
+    assert agent.changes().tangled == ["a.py"]  # nobody knows who changed that
 
 
 @both_places
@@ -179,3 +183,47 @@ def test_files_in_git_lfs_are_undone_and_landed_as_themselves(shop, worktree):
 
     assert result["commit"] and (shop.folder / "model.bin").read_bytes() == b"\0second"
     assert shop.git("show", "HEAD:model.bin").startswith("version ") and "OK" in shop.git("lfs", "fsck")
+
+
+def test_what_a_filter_hides_from_a_checkpoint_is_copied_before_an_undo(shop):
+    shop.git("config", "filter.strip.clean", "grep -v ^output")
+    shop.commit({".gitattributes": "*.nb filter=strip", "a.nb": "old\n"})
+    agent = shop.agent(worktree=False)
+    agent.turn({"a.nb": "new\n"})
+    write(shop.folder, {"a.nb": "new\noutput of an hour's run\n"})
+
+    assert "an hour" in Path(agent.undo()["copied"], "a.nb").read_text()
+
+
+def test_a_commit_in_place_keeps_what_the_user_staged_in_the_same_file(shop):
+    agent = shop.agent(worktree=False)
+    staged = FILES["a.py"].replace("one", "staged")
+    write(shop.folder, {"a.py": staged})
+    shop.git("add", "a.py")
+    agent.turn({"a.py": staged.replace("seven", "theirs")})
+    write(shop.folder, {"a.py": staged.replace("seven", "theirs").replace("staged", "later")})
+
+    agent.commit()
+
+    assert shop.git("show", ":a.py") == staged.replace("seven", "theirs").strip()
+
+
+def test_a_checkpoint_outlives_what_git_forgets(shop):
+    agent = shop.agent(worktree=False)
+    write(shop.folder, {"new.py": "only staged"})
+    shop.git("add", "new.py")
+    agent.turn({"new.py": "theirs"})
+    shop.git("add", "new.py")
+    shop.git("gc", "--prune=now")
+
+    assert agent.undo()["files"] and (shop.folder / "new.py").read_text() == "only staged"
+
+
+def test_an_undo_that_is_sent_twice_goes_back_once_and_passes_a_turn_of_large_files(shop):
+    agent = shop.agent()
+    for files in ({"a.py": "1"}, {"b.py": "2"}, {"large.bin": bytes(snapshots.LARGE + 1)}):
+        agent.turn(files)
+    assert agent.undo()["leftOut"] == ["large.bin"]
+
+    assert [agent.attempt(errands.Undo(), "same")["files"] for _ in range(2)] == [["b.py"]] * 2
+    assert (agent.top / "a.py").read_text() == "1"

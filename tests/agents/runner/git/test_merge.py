@@ -251,3 +251,51 @@ def test_work_from_a_detached_head_is_merged_there(shop):
 
     assert agent.merge()["merged"] and (shop.folder / "a.py").read_text() == "new" and agent.close()
     assert shop.git("rev-list", "--count", "main") == "1"
+    later = shop.agent(target="HEAD")
+    later.turn({"b.py": "new"})
+    shop.git("switch", "main")
+    assert "now on main" in later.merge()["error"]
+
+
+@pytest.mark.parametrize("squash", [False, True])
+def test_a_check_that_passes_by_mending_files_merges_nothing_and_leaves_the_branch(shop, squash):
+    shop.set_check("echo return > a.py; echo mended >> b.py")
+    agent = shop.agent()
+    agent.turn({"a.py": "retrun\n"})
+    tip = agent.commit()["commit"]
+    shop.commit({"b.py": "mine\n"})
+
+    assert "a.py, b.py changed while the check ran" in agent.merge(squash=squash)["error"]
+
+    assert (agent.git("rev-parse", "HEAD"), agent.git("branch", "--show-current")) == (tip, agent.checkout.branch)
+    assert agent.git("status", "--porcelain") == " M a.py" and (shop.folder / "a.py").read_text() == FILES["a.py"]
+    assert agent.undo()["skipped"] and agent.changes().check.state == "stale"
+
+
+def test_a_squash_leaves_a_branch_of_the_users_where_it_is(shop):
+    agent = shop.agent()
+    agent.git("switch", "-c", "feature")
+    agent.turn({"a.py": "new"})
+    tip = agent.commit()["commit"]
+
+    assert agent.merge(squash=True, message="Squashed")["merged"] and shop.git("rev-parse", "feature") == tip
+
+
+def test_a_copied_secret_in_an_earlier_commit_lands_only_by_a_squash_that_leaves_it_out(shop):
+    write(shop.folder, {".env": "KEY=1", ".voicedev.toml": 'files = [".env"]'})
+    agent = shop.agent()
+    agent.turn({"a.py": "new"})
+    for command in (["add", "-A"], ["commit", "-m", "All"], ["rm", "--cached", ".env"], ["commit", "-m", "Oops"]):
+        agent.git(*command)
+
+    assert "only copied in" in agent.merge()["error"]
+    assert agent.merge(squash=True)["merged"] and shop.git("log", "main", "--", ".env") == ""
+
+
+def test_a_merge_that_is_held_up_leaves_what_was_read_back_valid(shop):
+    agent = shop.agent()
+    agent.turn({"b.py": "same", "large.bin": bytes(6_000_000)})
+    write(shop.folder, {"b.py": "same"})
+    tree = agent.changes().tree
+
+    assert agent.merge(expected=tree, commit_first=agent.merge(expected=tree)["blocked"])["merged"]

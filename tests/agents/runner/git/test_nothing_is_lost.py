@@ -100,6 +100,7 @@ class Story:
             assert (contents(folder), self.shop.git("rev-parse", "HEAD")) == (ours, head)
             assert self.shop.git("status", "--porcelain") == status
         self.assert_kept(before)
+        assert agent.git("branch", "--show-current") == agent.checkout.branch
 
     def close(self, agent):
         before = self.everything()

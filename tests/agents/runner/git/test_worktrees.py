@@ -43,6 +43,7 @@ def test_a_scaffolders_repository_is_merged_as_plain_files(shop, state):
     agent = shop.agent()
     with agent.working():
         write(agent.top, {"web/app.js": "app", "web/.gitignore": "node_modules", "web/node_modules/x": "x"})
+        write(agent.top, {"web/secret.log": "ignored from outside"})
         git(agent.top / "web", "init")
         if state != "no commit":
             git(agent.top / "web", "add", ".")
@@ -145,3 +146,19 @@ def test_a_bare_repositorys_worktrees_are_projects_and_it_is_not(shop, bare):
     git(shop.root / bare, "worktree", "add", shop.root / "site/main", "main")
 
     assert find_projects([shop.root]) == [shop.root / "site/main", shop.folder]
+
+
+def test_a_worktree_whose_git_file_was_removed_is_kept_and_repaired(shop):
+    agent = shop.agent()
+    agent.turn({"a.py": "new"})
+    (agent.top / ".git").unlink()
+
+    assert not agent.close() and agent.merge()["merged"] and (shop.folder / "a.py").read_text() == "new"
+
+
+def test_a_change_that_git_was_told_to_overlook_keeps_the_worktree(shop):
+    agent = shop.agent()
+    agent.git("update-index", "--assume-unchanged", "a.py")
+    agent.turn({"a.py": "new"})
+
+    assert not agent.close() and "a.py" in agent.changes().kept_for
