@@ -48,7 +48,7 @@ class HeldUp(Conflict):
 def check_can_land(agent: Agent, how: str = errands.Merge.type) -> None:
     if how == errands.Merge.type and not agent.branch:
         problem = f"{agent.name} works in place in {agent.project}, so there is nothing to merge."
-        raise Conflict(f"{problem} Commit its changes instead." if agent.checkout else problem)
+        raise Conflict(f"{problem} Its changes are already there, to be committed." if agent.checkout else problem)
     check_in_repository(agent)
     if how == errands.Commit.type or not agent.branch:
         check_is_current(agent.machine)
@@ -77,6 +77,8 @@ def land(
         options.setdefault("branch", agent.pull_request.get("branch") or agent.branch or task_branch(agent))
     if message.strip():
         message = check_text(message).replace("\r\n", "\n")
+        if kind is errands.Merge and is_current:
+            options["worded"] = True
     else:
         changes = changes_of(agent) if is_current else Changes(files=[], tree="")
         message = message_for(agent, changes, of_all=kind is errands.OpenPullRequest or "squash" in options)

@@ -4,8 +4,9 @@ from pathlib import PurePath
 from typing import Any
 
 from agents.models import Agent
+from agents.runner.protocol.changes import Changes
 from chat.access import uuids_among
-from chat.utils.words import as_block, as_code, listed
+from chat.utils.words import as_block, as_code, counted, listed
 
 Result = dict[str, Any]
 
@@ -18,23 +19,41 @@ def names(paths: list[str]) -> str:
     return f"{len(paths)} files, among them {first}" if len(paths) > 3 else first
 
 
+def warnings(agent: Agent, changes: Changes) -> list[str]:
+    """What the diff does not show."""
+    sentences = []
+    if changes.ignored:
+        sentences.append(f"It also wrote {names(changes.ignored)}, which git ignores and leaves out.")
+    if changes.dropped:
+        commits = counted(changes.dropped, "commit")
+        sentences.append(f"{agent.target} has been rewritten, and this would bring back {commits} that it dropped.")
+    return sentences
+
+
 def undone(agent: Agent, result: Result, *, redo: bool) -> str:
     done = f"Brought back {agent.name}'s changes to" if redo else f"Undid {agent.name}'s changes to"
     sentences = [f"{done} {names(result['files'])}." if result["files"] else "No file was changed."]
+    if result["files"] and result["landed"] and not redo:
+        sentences.append("That had already been committed or merged, and stays there until you land this too.")
     if result["copied"]:
         sentences.append(f"What a git filter hides from checkpoints is kept in {as_code(result['copied'])}.")
     return " ".join([*sentences, *left_alone(result)])
 
 
 def left_alone(result: Result) -> list[str]:
-    reasons = {"skipped": "Left alone, as changed since", "leftOut": "Left alone, as too large for a checkpoint"}
-    return [f"{why}: {listed(list(map(as_code, result[key])))}." for key, why in reasons.items() if result[key]]
+    reasons = {"skipped": "changed since", "leftOut": "ignored or too large", "arrived": "brought in by other commits"}
+    return [
+        f"Left alone, as {why}: {listed(list(map(as_code, result[key])))}."
+        for key, why in reasons.items()
+        if result[key]
+    ]
 
 
 def checked(agent: Agent, result: Result) -> str:
     verdict = f"The check {'passed' if result['passed'] else 'failed'} on {agent.name}'s files."
     if result["stale"]:
         verdict += " They changed while it ran, so that result is stale."
+    verdict += _moved(result)
     return verdict if result["passed"] else _with_output(verdict, result["output"])
 
 
@@ -46,7 +65,7 @@ def committed(agent: Agent, result: Result) -> str:
 def merged(agent: Agent, result: Result) -> str:
     if result["merged"]:
         passed = "The check passed. " if result.get("command") else ""
-        return f"{passed}Merged {agent.name}'s work into {agent.target}."
+        return f"{passed}Merged {agent.name}'s work into {agent.target}.{_moved(result)}"
     if result.get("checkFailed"):
         return _with_output("Nothing was merged, because the check failed.", result["output"])
     if result.get("toAllow"):
@@ -106,6 +125,10 @@ def pull_request_state(result: Result) -> str:
         by_state[check["state"]].append(as_code(check["name"]))
     checks = [f"{state.capitalize()}: {listed(found)}." for state, found in by_state.items() if found]
     return " ".join([f"The pull request is {result['state']}.", *(checks or ["It has no checks."])])
+
+
+def _moved(result: Result) -> str:
+    return f" New files were moved out of its worktree: {as_code(result['aside'])}." if result.get("aside") else ""
 
 
 def _with_output(sentence: str, output: str) -> str:

@@ -27,7 +27,7 @@ def undo(
     errand = errands.Undo(work_id=str(turn.work_id) if turn else "", path=path, redo=redo, dry_run=dry_run)
     result = have_done(agent, errand, PATIENCE)
     found = turn_at(agent, result)
-    shown = {key: result[key] for key in ("files", "skipped", "leftOut", "copied")}
+    shown = {key: result[key] for key in ("files", "skipped", "leftOut", "arrived", "copied", "landed")}
     return shown | {"turnId": str(found.id) if found else None}
 
 

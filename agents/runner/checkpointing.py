@@ -10,6 +10,7 @@ from filelock import Timeout
 
 from agents.runner.git import review, visits
 from agents.runner.git.checkpoints.journal import LOCK, PULSE_SECONDS, Journal
+from agents.runner.git.checkpoints.snapshots import is_under
 from agents.runner.git.checkpoints.store import Store
 from agents.runner.git.cli import maybe
 from agents.runner.protocol import Checkout, ToolCall, events
@@ -75,35 +76,35 @@ class Checkpoints:
     async def _report(self, journal: Journal) -> None:
         calls = [ToolCall.model_validate(call) for id, call in self._turn.calls.items() if id not in self._turn.refused]
         # In its own worktree nobody else is likely to write. In place the user is, at any time.
-        only = None if self._checkout.worktree else self._written_by(calls, journal.top)
+        edits = [call for call in calls if call.kind not in LOOKING]
+        named = self._written_by(edits, journal.top)
+        says_all = all(call.kind in WRITING and _paths_in(call) for call in edits)  # a command may write anywhere
+        only = named if says_all and not self._checkout.worktree else None
         unchanged = journal.steps[-1].before
         if only == set() and unchanged:
             await asyncio.to_thread(journal.end, unchanged)
             return
-        summary, paths = await asyncio.to_thread(self._end, journal, only)
+        summary, paths = await asyncio.to_thread(self._end, journal, only, named)
         if self._turn.used_tools or summary.count:
             self._turn.report(events.FilesChanged(paths[:MOST_CHANGED_FILES]))
             self._turn.report(events.Checkpoint(summary))
 
-    def _end(self, journal: Journal, only: set[str] | None) -> tuple[TurnChanges, list[str]]:
+    def _end(self, journal: Journal, only: set[str] | None, named: set[str]) -> tuple[TurnChanges, list[str]]:
         now = journal.snapshot()
+        journal.steps[-1].ignored = sorted(path for path in named if is_under(path, now.ignored))
         journal.end(now, only, self._turn.commands_ended)
         summary = journal.steps[-1].summary()
         summary.branch = maybe(journal.top, "branch", "--show-current")
         journal.prune()
         return summary, list(review.unlanded(journal, now))
 
-    def _written_by(self, calls: list[ToolCall], top: Path) -> set[str] | None:
-        """None if a call may have written anywhere, as a command may."""
-        written: set[str] = set()
-        for call in calls:
-            if call.kind in LOOKING:
-                continue
-            paths = [*call.paths, *call.deletes, *call.moves, *call.moves.values(), *(one.path for one in call.diffs)]
-            if call.kind not in WRITING or not paths:
-                return None
-            written.update(_inside(top, (Path(self._turn.work.context.directory, path) for path in paths)))
-        return written
+    def _written_by(self, calls: list[ToolCall], top: Path) -> set[str]:
+        paths = [path for call in calls if call.kind in WRITING for path in _paths_in(call)]
+        return set(_inside(top, (Path(self._turn.work.context.directory, path) for path in paths)))
+
+
+def _paths_in(call: ToolCall) -> list[str]:
+    return [*call.paths, *call.deletes, *call.moves, *call.moves.values(), *(diff.path for diff in call.diffs)]
 
 
 async def _keep_alive(journal: Journal) -> None:

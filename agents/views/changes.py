@@ -77,7 +77,7 @@ def check(request: HttpRequest, id: UUID) -> HttpResponse:
     agent = agent_for(user_of(request), id)
     form = CheckForm.read(request)
     if form["adopt"]:
-        checks.adopt(agent, form["check"])
+        checks.adopt(agent, form["adopt"])
     checks.allow(agent, form["check"])
     try:
         result = checks.run(agent, checks.allowed_check(agent), PATIENCE)

@@ -74,7 +74,7 @@ class UndoForm(PostedForm):
 
 class CheckForm(PostedForm):
     check = Text(strip=True)
-    adopt = BooleanField(required=False)
+    adopt = Text(strip=True)
 
 
 class SendBackForm(PostedForm):

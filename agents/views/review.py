@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agents.actions import changes, landing
+from agents.actions import changes, landing, reports
 from agents.actions.own_tests import WRITING, last_test
 from agents.models import Agent, ProjectChoices, Turn
 from agents.runner.protocol.changes import Changes, TurnChanges
@@ -34,6 +34,7 @@ def review_of(agent: Agent, turn_id: str = "") -> dict[str, Any]:
     return context | {
         "test": last_test(agent, found),
         "overlaps": changes.overlaps(agent),
+        "warnings": reports.warnings(agent, found),
         "choices": ProjectChoices.of(agent),
         "draft": landing.message_for(agent, found),
         "remote_branch": agent.pull_request.get("branch") or landing.task_branch(agent),

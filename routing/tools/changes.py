@@ -19,7 +19,7 @@ from routing.tools.registry import Caller, Name, Outcome, confirmation, tool
 CHECK_STATES = {
     "passed": "The check passed on these files.",
     "failed": "The check failed on these files.",
-    "stale": "The check is stale, as files have changed since it ran.",
+    "stale": "The check is stale, as the files or its command have changed.",
     "running": "The check is running.",
     "none": "The check has not run.",
 }
@@ -33,6 +33,7 @@ def review_changes(caller: Caller, agent: Name) -> Outcome:
     changed = changes.changes_of(found)
     test = last_test(found, changed)
     say = f"{found.name} changed {summary(changed.files)}." if changed.files else f"{found.name} has no changes."
+    say = " ".join([say, *reports.warnings(found, changed)])
     if test:
         command = " ".join(test["command"].replace("`", "").split())
         say += f" Its last test, `{command[:120]}`, {test['ending']}."

@@ -49,8 +49,8 @@ def merge_changes(
     overwrite: IfAsked = False,
     commit_first: Annotated[tuple[Name, ...], Field(description="Uncommitted files that are in the way")] = (),
 ) -> Outcome:
-    """Commit an agent's work, run the project's check, and merge into the branch that the work came from. The user is
-    asked to confirm."""
+    """Commit an agent's work and merge it into the branch that it came from. The project's check runs first. The user
+    is asked to confirm."""
     found = agent_for(caller.user, agent)
     options: dict[str, Any] = {
         "message": message,
@@ -75,7 +75,7 @@ def merge_changes(
         "even with an unresolved conflict": overwrite,
     }
     action = ", ".join([listed(steps), *(words for words, holds in terms.items() if holds)])
-    say = f"{found.name} changed {summary(changed.files)}. Shall I {action}?"
+    say = f"{_what_changed(found, changed)} Shall I {action}?"
     return _asking(say, found, WorkType.MERGE, changed, command, **options)
 
 
@@ -94,7 +94,7 @@ def open_pull_request(
         return _land(caller, found, WorkType.PULL_REQUEST, **options)
     changed = _to_read_back(found, WorkType.PULL_REQUEST)
     target = found.target or changed.branch or "the default branch"
-    say = f"{found.name} changed {summary(changed.files)}."
+    say = _what_changed(found, changed)
     if changed.uncommitted and not found.branch:
         say += " That is first committed where it is."
     if changed.unpushed:
@@ -125,6 +125,10 @@ def _to_read_back(agent: Agent, how: WorkType) -> Changes:
     if not (changed.files or (how == WorkType.PULL_REQUEST and changed.unpushed and not agent.branch)):
         raise Conflict(f"{agent.name} has no changes.")
     return changed
+
+
+def _what_changed(agent: Agent, changed: Changes) -> str:
+    return " ".join([f"{agent.name} changed {summary(changed.files)}.", *reports.warnings(agent, changed)])
 
 
 def _asking(say: str, agent: Agent, how: WorkType, changed: Changes, command: str = "", **options: Any) -> Outcome:

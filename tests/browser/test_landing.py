@@ -105,6 +105,9 @@ def test_by_tapping_a_turn_is_undone_a_failure_is_sent_back_and_two_agents_land(
     page.locator(".wording summary").tap()
     page.get_by_label("Commit message").fill("End it <well>")
     page.get_by_label("Merge as one commit").check()
+    page.get_by_label("Branch of the pull request").press("Enter")  # which presses no button
+    expect(page.locator("#landing .htmx-request")).to_have_count(0)
+    expect(page.locator(".check")).to_contain_text("stale")
     tap("Merge into main")
     expect(page.locator(".outcome")).to_contain_text("Atlas's uncommitted changes to a.py are in the way")
     tap("Commit them first, then merge")

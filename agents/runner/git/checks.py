@@ -14,7 +14,7 @@ from agents.runner.git.checkpoints.journal import Journal
 from agents.runner.git.checkpoints.snapshots import Snapshot, is_under
 from agents.runner.git.checkpoints.store import Store
 from agents.runner.git.cli import MARKS, named, time_limit
-from agents.runner.git.project import SETTINGS, settings_of
+from agents.runner.git.project import SETTINGS, check_of
 from agents.runner.processes import Tree
 from agents.runner.protocol import Checkout, RunnerError
 from agents.runner.protocol.changes import CHECK_SECONDS, CheckResult
@@ -47,7 +47,7 @@ LIKELY = (
 
 def result_for(checkout: Checkout, store: Store, tree: str) -> CheckResult:
     try:
-        command = settings_of(checkout).check.strip()
+        command = check_of(checkout)
     except RunnerError as error:
         return CheckResult(problem=str(error))
     if not command:
@@ -62,14 +62,15 @@ def result_for(checkout: Checkout, store: Store, tree: str) -> CheckResult:
 
 
 def run_check(checkout: Checkout, allowed: str | None) -> dict[str, Any]:
-    command = settings_of(checkout).check.strip()
+    command = check_of(checkout)
     if not command:
         return {"command": "", "suggestion": _likely(Path(checkout.repository))}
     if allowed not in (None, command):
         return {"toAllow": command}
     with Journal.held(checkout) as journal:
         result, changed = check_files(journal, command, journal.settled())
-    return {"command": command, "passed": result.state == "passed", "output": result.output, "stale": bool(changed)}
+    shown = result.model_dump(include={"command", "output", "aside"})
+    return shown | {"passed": result.state == "passed", "stale": bool(changed)}
 
 
 def check_files(journal: Journal, command: str, before: Snapshot) -> tuple[CheckResult, list[str]]:
@@ -79,11 +80,12 @@ def check_files(journal: Journal, command: str, before: Snapshot) -> tuple[Check
     after = journal.snapshot()
     changed = store.differences(before.tree, after.tree)
     made = [path for path, (old, _) in changed.items() if not old and not is_under(path, before.ignored)]
+    aside = ""
     if made and journal.checkout.worktree:  # or its reports and caches would be merged as the agent's work
-        output += f"\nMoved {named(made)}, which appeared meanwhile, to {set_aside(store, journal.top, made)}."
+        aside = f"{named(made)} to {set_aside(store, journal.top, made)}"
     if code is None:
         raise RunnerError("The check was stopped.")
-    result = CheckResult(state="failed" if code else "passed", command=command, output=output.strip())
+    result = CheckResult(state="failed" if code else "passed", command=command, output=output.strip(), aside=aside)
     edited = sorted(changed.keys() - set(made))
     remember(store, NO_TREE if edited and not code else before.tree, result)
     if made and not (edited or journal.checkout.worktree):

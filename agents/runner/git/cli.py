@@ -19,6 +19,8 @@ PATIENCE_SECONDS = 100
 COPIED = "voicedev-copied"
 GITLINK = "160000"  # the mode of a submodule
 MOST_NAMED = 5
+PATHS_FED = ("--pathspec-from-file=-", "--pathspec-file-nul")
+UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 # Nobody is there to answer a prompt, and reading must not take the locks that the agent's own git needs.
 UNATTENDED = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -88,7 +90,7 @@ def git(folder: Path, *arguments: str, env: dict[str, str] | None = None, feed: 
     done = run(folder, "git", *arguments, env=env, feed=feed)
     if done.returncode:
         complaint = " ".join((done.stderr or done.stdout).split())
-        silent = "Git was stopped." if done.returncode < 0 else "Git failed without a word, as when a hook refuses."
+        silent = "Git was stopped." if done.returncode < 0 else "Git failed without a word."
         raise RunnerError(f"Git said: {complaint[-600:]}" if complaint else silent)
     return done.stdout.removesuffix("\n")
 
@@ -139,6 +141,11 @@ def own_file(top: Path, name: str) -> Path:
     return Path(git(top, "rev-parse", "--absolute-git-dir"), name)
 
 
+def check_nothing_under_way(top: Path) -> None:
+    if any(own_file(top, state).exists() for state in UNDER_WAY):
+        raise RunnerError(f"{top} is in the middle of a merge, a rebase or a cherry-pick. Finish that first.")
+
+
 def site_of(folder: Path, roots: Sequence[Path]) -> Site:
     top = Path(maybe(folder, "rev-parse", "--show-toplevel") or "/")
     if not _is_repository_of(top, folder) or not any(map(top.is_relative_to, roots)):
@@ -164,7 +171,12 @@ def stage_everything(top: Path, env: dict[str, str] | None = None) -> None:
     """Less the files that were copied in from the project, which often hold secrets."""
     not_ignored = [path for path in copied_into(top) if not maybe(top, "check-ignore", "--", path)]
     left_out = [f":(exclude,literal){path}" for path in not_ignored]
-    git(top, "add", "--all", "--", ".", *left_out, env=env)
+    git(top, "add", "--all", "--sparse", "--", ".", *left_out, env=env)
+
+
+def unstage(top: Path, paths: Sequence[str]) -> None:
+    if paths:
+        git(top, "--literal-pathspecs", "reset", "--quiet", *PATHS_FED, feed=as_fields(paths))
 
 
 def snapshot(top: Path) -> str:

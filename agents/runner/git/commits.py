@@ -1,7 +1,8 @@
 """Committing an agent's work, through the user's hooks and with their signature."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from agents.runner.git.checkpoints.own_changes import merged_entry
 from agents.runner.git.checkpoints.snapshots import Snapshot, flattened, is_file, is_under
 from agents.runner.git.checkpoints.store import Edits, Entry, Store, mode_in
 from agents.runner.git.cli import (
+    as_bytes,
     as_fields,
+    check_nothing_under_way,
     commit_at,
     copied_into,
     fields_of,
@@ -32,7 +35,6 @@ NOBODY = {
     "GIT_COMMITTER_NAME": "Voice Dev",
     "GIT_COMMITTER_EMAIL": "voicedev@localhost",
 }
-UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 def commit(checkout: Checkout, order: Commit) -> dict[str, Any]:
@@ -78,7 +80,7 @@ def commit_work(journal: Journal, now: Snapshot, message: str, *, whole_files: b
     staged = git(top, "diff", "--cached", "--name-only", "--ignore-submodules=none")
     is_due = bool(staged) or own_file(top, "MERGE_HEAD").exists()
     if is_due:
-        git(top, *options, "commit", "--file=-", env=_identity(top), feed=message)
+        _commit(top, message, options)
     missing = journal.store.differences(flattened(journal.store, top, "HEAD"), now.tree)
     if left := [path for path, (committed, _) in missing.items() if not committed and is_file(top, path)]:
         raise RunnerError(f"Git left {named(left)} out of the commit, so it goes no further.")
@@ -87,8 +89,7 @@ def commit_work(journal: Journal, now: Snapshot, message: str, *, whole_files: b
 
 def commit_only(store: Store, top: Path, whole: Sequence[str], parts: Edits, message: str) -> None:
     """Commits some files as they are, and one edit of others. Whatever else is staged or changed stays so."""
-    if any(own_file(top, state).exists() for state in UNDER_WAY):
-        raise RunnerError(f"{top} is in the middle of a merge, a rebase or a cherry-pick. Finish that first.")
+    check_nothing_under_way(top)
     paths = {*whole, *parts}
     written = {path: _in_repository(store, top, new) for path, (_, new) in parts.items()}
     staged_before = _entries(top, paths)
@@ -106,7 +107,7 @@ def commit_only(store: Store, top: Path, whole: Sequence[str], parts: Edits, mes
         _stage(top, _entries(top, paths, index) | still_staged)
         head = commit_at(top, "HEAD")
         try:
-            git(top, "commit", "--file=-", env=index | _identity(top), feed=message)
+            _commit(top, message, index=index)
         except RunnerError:
             if commit_at(top, "HEAD") == head:
                 _stage(top, staged_before)
@@ -122,13 +123,38 @@ def commit_of(top: Path, tree: str, parents: Sequence[str], message: str) -> str
     return git(top, "commit-tree", *signing, *options, tree, env=_identity(top), feed=f"{message.strip()}\n")
 
 
+def passed_by_hook(store: Store, checkout: Checkout, message: str) -> str:
+    """The message as `commit-msg` leaves it, for a commit that `git commit` does not make."""
+    top = Path(checkout.worktree)
+    with store.scratch() as folder:
+        file = folder / "message"
+        file.write_bytes(as_bytes(message))
+        hook = ("hook", "run", "--ignore-missing", "commit-msg", "--", str(file))
+        with _as_a_commit():
+            git(top, *bring_hooks(Path(checkout.repository), top), *hook)
+        return file.read_text(encoding="utf-8", errors="surrogateescape")
+
+
+def _commit(top: Path, message: str, options: Sequence[str] = (), index: dict[str, str] | None = None) -> None:
+    with _as_a_commit():
+        git(top, *options, "commit", "--file=-", env=(index or {}) | _identity(top), feed=message)
+
+
+@contextmanager
+def _as_a_commit() -> Iterator[None]:
+    try:
+        yield
+    except RunnerError as error:
+        raise RunnerError(f"Git or one of its hooks refused the commit, so nothing was done. {error}") from error
+
+
 def _commit_in_place(journal: Journal, now: Snapshot, message: str, *, whole_files: bool) -> bool:
     own = review.pending(journal, now).own
     if not own.edits:
         return False
     modules = submodules.submodules_in(journal.store, journal.top, "HEAD")
     if inside := [path for path in own.edits if is_under(path, modules)]:
-        raise RunnerError(f"A commit here cannot take {named(inside)}, in a submodule. Commit that there first.")
+        raise RunnerError(f"A commit here cannot take {named(inside)}, in a submodule. Commit that with git.")
     if own.tangled and not whole_files:
         raise RunnerError(
             f"The agent's changes to {named(own.tangled)} build on someone else's that are not committed.",

@@ -7,7 +7,7 @@ from typing import Any
 
 from agents.runner.git import commits, conflicts
 from agents.runner.git.checkpoints.journal import Journal
-from agents.runner.git.cli import git, maybe, run
+from agents.runner.git.cli import commit_at, git, maybe, run
 from agents.runner.git.project import trunk_of
 from agents.runner.protocol import DETACHED, Checkout, RunnerError
 from agents.runner.protocol.changes import Issue
@@ -35,7 +35,7 @@ def open_as_ordered(checkout: Checkout, order: OpenPullRequest) -> dict[str, Any
         ours, theirs = _remotes(top, base)
         # Never under the name of whatever is checked out: if someone has switched to it, it is not ours to push.
         branch = order.branch or checkout.branch
-        pushed = journal.store.read(PUSHED) or []
+        pushed = journal.store.read(PUSHED) or {}
         if branch not in (checkout.branch, *pushed):
             _check_is_free(top, ours, branch)
         trunk = trunk_of(checkout) if checkout.worktree else "HEAD"
@@ -43,12 +43,16 @@ def open_as_ordered(checkout: Checkout, order: OpenPullRequest) -> dict[str, Any
             return {"pushed": False, "url": "", "problem": "", "unresolved": unresolved}
         if commits.commit_work(journal, now, order.message):
             journal.mark_landed()
-        journal.store.write(PUSHED, list(dict.fromkeys([*pushed, branch])))
-        git(top, "push", "--", ours, f"HEAD:refs/heads/{branch}")
+        journal.store.write(PUSHED, {branch: ""} | pushed)
+        _push(top, ours, branch, pushed.get(branch, ""))
+        journal.store.write(PUSHED, pushed | {branch: commit_at(top, "HEAD")})
     title, _, body = order.message.strip().partition("\n")
     where = [] if base == DETACHED else [f"--base={base}"]
     where += _head_options(top, ours, theirs, branch)
-    return {"pushed": True, "branch": branch} | _create(top, *where, f"--title={title}", f"--body={body.strip()}")
+    made = _create(top, *where, f"--title={title}", f"--body={body.strip()}")
+    if made["problem"] and base != DETACHED and not maybe(top, "ls-remote", "--", theirs, f"refs/heads/{base}"):
+        made["problem"] = f"{theirs} has no branch {base} to open it against. {made['problem']}"
+    return {"pushed": True, "branch": branch} | made
 
 
 def state_of(checkout: Checkout, url: str) -> dict[str, Any]:
@@ -83,6 +87,15 @@ def _check_is_free(top: Path, remote: str, branch: str) -> None:
         raise RunnerError(f"“{branch[:100]}” cannot be the name of a branch.")
     if git(top, "ls-remote", "--", remote, f"refs/heads/{branch}"):
         raise RunnerError(f"{remote} already has a branch {branch}, so nothing was pushed. Give another name.")
+
+
+def _push(top: Path, remote: str, branch: str, last_pushed: str) -> None:
+    """After an amend or a rebase, it replaces what we pushed, and never what anyone else did."""
+    ref = f"refs/heads/{branch}"
+    there = git(top, "ls-remote", "--", remote, ref).partition("\t")[0]
+    if there and there != last_pushed and maybe(top, "merge-base", there, "HEAD") != there:
+        raise RunnerError(f"{branch} on {remote} has commits that the agent lacks. Have it pull them first.")
+    git(top, "push", f"--force-with-lease={ref}:{there}", "--", remote, f"HEAD:{ref}")
 
 
 def _head_options(top: Path, ours: str, theirs: str, branch: str) -> list[str]:

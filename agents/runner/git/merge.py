@@ -12,8 +12,8 @@ from filelock import FileLock
 from agents.runner.git import checks, commits, conflicts, moves, review, submodules, visits
 from agents.runner.git.checkpoints.journal import Journal
 from agents.runner.git.checkpoints.snapshots import flattened
-from agents.runner.git.cli import commit_at, git, maybe, named, own_file
-from agents.runner.git.project import settings_of, target_of
+from agents.runner.git.cli import check_nothing_under_way, commit_at, git, maybe, named, own_file
+from agents.runner.git.project import check_of, target_of
 from agents.runner.protocol import DETACHED, Checkout, RunnerError
 from agents.runner.protocol.changes import CheckResult
 from agents.runner.protocol.errands import Merge
@@ -32,7 +32,7 @@ def merge(checkout: Checkout, message: str, expected: str) -> Result:
 
 
 def merge_as_ordered(checkout: Checkout, order: Merge) -> Result:
-    command = "" if order.skip_check else settings_of(checkout).check.strip()
+    command = "" if order.skip_check else check_of(checkout)
     if command and order.allowed not in (None, command):
         return NOT_MERGED | {"toAllow": command}
     with Journal.held(checkout) as journal:
@@ -48,7 +48,8 @@ def merge_as_ordered(checkout: Checkout, order: Merge) -> Result:
         theirs = commit_at(top, "HEAD")
         result = NOT_MERGED
         try:
-            result = _land(journal, order, theirs, command)
+            # The user's own words go on the merge, if no commit of ours has them.
+            result = _land(journal, order.model_copy(update={"worded": order.worded and not is_new}), theirs, command)
         finally:
             # A commit that was refused is not to reach the history later. A conflict needs it, to be resolved.
             if is_new and not (result["merged"] or result["conflicts"]) and commit_at(top, "HEAD") == theirs:
@@ -69,6 +70,7 @@ def _land(journal: Journal, order: Merge, theirs: str, command: str) -> Result:
             return NOT_MERGED | {"conflicts": conflicting}
         folder = _where_checked_out(checkout)
         if folder:
+            check_nothing_under_way(folder)
             uncommitted, ignored = moves.in_the_way(store, folder, merged)
             if ignored:
                 raise RunnerError(
@@ -87,7 +89,7 @@ def _land(journal: Journal, order: Merge, theirs: str, command: str) -> Result:
         if _advance(journal, ours, merged):
             if order.squash:
                 _restart_branch(journal, merged)
-            return NOT_MERGED | {"merged": True, "commit": merged, "command": command}
+            return NOT_MERGED | {"merged": True, "commit": merged, "command": command, "aside": checked.aside}
     raise RunnerError(f"Nothing was merged, as {checkout.target} kept changing. Ask again.")
 
 
@@ -117,8 +119,9 @@ def _merged(journal: Journal, order: Merge, ours: str, theirs: str) -> tuple[str
     adds_nothing = git(top, "rev-parse", tree) == git(top, "rev-parse", f"{ours}^{{tree}}")
     if base == theirs or (order.squash and adds_nothing):
         raise RunnerError(f"There is nothing that {checkout.target} does not already have.")
-    if order.squash:
-        return commits.commit_of(top, tree, [ours], order.message), []
+    if order.squash or order.worded:
+        message = commits.passed_by_hook(journal.store, checkout, order.message)
+        return commits.commit_of(top, tree, [ours] if order.squash else [ours, theirs], message), []
     if base == ours:
         return theirs, []
     branch = maybe(top, "branch", "--show-current") or checkout.branch
@@ -156,6 +159,8 @@ def _where_checked_out(checkout: Checkout) -> Path | None:
         fields = entry.split("\0")
         if f"branch refs/heads/{checkout.target}" in fields:
             return Path(fields[0].removeprefix("worktree "))
+    if not maybe(repository, "branch", "--show-current"):  # as during a rebase, which may be of the target
+        check_nothing_under_way(repository)
     return None
 
 

@@ -15,7 +15,7 @@ from agents.runner.git.checkpoints import snapshots
 from agents.runner.git.checkpoints.files import put_back, set_aside
 from agents.runner.git.checkpoints.snapshots import is_file, is_under, status_of, tree_of
 from agents.runner.git.checkpoints.store import Edits, Entry, Store, mode_in
-from agents.runner.git.cli import GITLINK, as_fields, commit_at, git, is_top, maybe, part_of
+from agents.runner.git.cli import GITLINK, commit_at, git, is_top, maybe, part_of, unstage
 from agents.runner.processes import Tree
 from agents.runner.protocol import RunnerError
 
@@ -84,10 +84,7 @@ def _restore(store: Store, folder: Path, touched: Edits) -> None:
     if not touched:
         return
     staged = status_of(store, folder).differing
-    moved = [path for path, (_, new) in touched.items() if staged.get(path) == new]
-    if moved:
-        from_input = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        git(folder, "--literal-pathspecs", "reset", "--quiet", "HEAD", *from_input, feed=as_fields(moved))
+    unstage(folder, [path for path, (_, new) in touched.items() if staged.get(path) == new])
     now = snapshots.take(store, folder, whole=touched.keys())
     found = store.differences(snapshots.flattened(store, folder, "HEAD"), now.tree)
     current = {path: found[path][1] for path in touched.keys() & found.keys()}

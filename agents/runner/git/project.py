@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from agents.runner.config_files import as_saved, read_settings
 from agents.runner.git.checkpoints.journal import start_ref
-from agents.runner.git.cli import commit_at, git, maybe, named, own_file
+from agents.runner.git.checkpoints.store import Store
+from agents.runner.git.cli import as_bytes, commit_at, git, maybe, named, own_file, run
 from agents.runner.protocol import DETACHED, Checkout, RunnerError
 
 SETTINGS = ".voicedev.toml"
@@ -24,6 +25,18 @@ class ProjectSettings(BaseModel):
 
 def settings_of(checkout: Checkout) -> ProjectSettings:
     return read_settings(Path(checkout.repository, SETTINGS), ProjectSettings)
+
+
+def check_of(checkout: Checkout) -> str:
+    """While the user is on some other branch that has none, it is the target's."""
+    repository = Path(checkout.repository)
+    command = settings_of(checkout).check.strip()
+    if command or checkout.target in ("", DETACHED, maybe(repository, "branch", "--show-current")):
+        return command
+    with Store.of(checkout).scratch() as folder:
+        committed = run(repository, "git", "cat-file", "blob", f"refs/heads/{checkout.target}:{SETTINGS}").stdout
+        (folder / SETTINGS).write_bytes(as_bytes(committed))
+        return read_settings(folder / SETTINGS, ProjectSettings).check.strip()
 
 
 def set_check(checkout: Checkout, command: str) -> None:

@@ -6,13 +6,13 @@ from pathlib import Path
 from agents.runner.git import checks, submodules
 from agents.runner.git.checkpoints import own_changes
 from agents.runner.git.checkpoints.journal import Journal, checkout_in
-from agents.runner.git.checkpoints.snapshots import Snapshot, flattened, is_file
+from agents.runner.git.checkpoints.snapshots import Snapshot, flattened, is_file, is_under
 from agents.runner.git.checkpoints.store import Edits, Store
 from agents.runner.git.checkpoints.undo import turn_in
 from agents.runner.git.cli import commit_at, copied_into, fields_of, git, is_top, maybe, named, own_file, run
 from agents.runner.git.diffs import files_of
 from agents.runner.git.project import base_of, trunk_of
-from agents.runner.git.worktrees import is_made
+from agents.runner.git.worktrees import START, is_made
 from agents.runner.protocol import Checkout, RunnerError
 from agents.runner.protocol.changes import Changes
 
@@ -118,10 +118,15 @@ def _in_its_folder(journal: Journal, now: Snapshot) -> tuple[Changes, Edits]:
         subjects=maybe(top, "log", f"-{SUBJECTS}", "--no-merges", "--no-show-signature", "--format=%s").splitlines(),
         check=checks.result_for(checkout, journal.store, now.tree),
     )
+    written = {path for step in journal.steps if not step.landed for path in step.ignored}
+    changes.ignored = sorted(path for path in written if is_file(top, path) and is_under(path, now.ignored))
     trunk = trunk_of(checkout) if checkout.worktree else "HEAD"
     changes.unpushed = _count(top, trunk, "--not", "--remotes") if maybe(top, "branch", "--remotes") else 0
     if checkout.worktree:
         changes.kept_for = kept_for(journal, now)
+        start = journal.store.read(START)
+        if start and not _count(top, f"HEAD..{start}"):
+            changes.dropped = _count(top, f"{trunk}..{start}")
         changes.commits = _count(top, "--no-merges", f"{trunk}..HEAD")
     return changes, unlanded(journal, now)
 

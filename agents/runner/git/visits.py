@@ -1,4 +1,4 @@
-"""Giving a worktree another commit's files for a while. Its branch stays where it is, and the way back is written down."""
+"""Giving a worktree another commit's files for a while. Its branch stays put, and the way back is written down."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from pathlib import Path
 from agents.runner.git import moves, submodules
 from agents.runner.git.checkpoints.files import set_aside
 from agents.runner.git.checkpoints.store import Store
-from agents.runner.git.cli import as_fields, commit_at, git, is_top, maybe, named
+from agents.runner.git.cli import PATHS_FED, as_fields, commit_at, git, is_top, maybe, named
 from agents.runner.protocol import Checkout, RunnerError
 
 VISIT = "visit"
@@ -62,12 +62,5 @@ def _clear_the_way(store: Store, top: Path, home: str) -> None:
     )
     tracked, _ = moves.in_the_way(store, top, home)
     if tracked:
-        restore = (
-            "restore",
-            "--source=HEAD",
-            "--staged",
-            "--worktree",
-            "--pathspec-from-file=-",
-            "--pathspec-file-nul",
-        )
-        git(top, "--literal-pathspecs", *restore, feed=as_fields(tracked))
+        restore = ("--literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree")
+        git(top, *restore, *PATHS_FED, feed=as_fields(tracked))

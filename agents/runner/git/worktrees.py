@@ -12,6 +12,7 @@ from agents.runner.git.cli import COPIED, commit_at, copied_into, fields_of, git
 from agents.runner.git.project import SETTINGS, settings_of, target_of
 from agents.runner.protocol import DETACHED, Checkout, RunnerError
 
+START = "start"  # the commit that its branch began at
 MAKING = "making"  # a lock, and a note in the store for as long as the worktree is incomplete
 
 
@@ -91,7 +92,9 @@ def _add(checkout: Checkout, repository: Path, top: Path) -> None:
         if not remote:
             raise RunnerError(f"The branch {checkout.target}, which it was to start from, no longer exists.")
         git(repository, "branch", "--track", "--", checkout.target, remote[0])
-    git(repository, *add, "-b", checkout.branch, str(top), target_of(checkout))
+    start = target_of(checkout)
+    Store.of(checkout).write(START, start)
+    git(repository, *add, "-b", checkout.branch, str(top), start)
 
 
 def _stays_inside(pattern: str) -> bool:

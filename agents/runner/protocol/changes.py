@@ -35,6 +35,7 @@ class CheckResult(Wire):
     state: Literal["none", "running", "passed", "failed", "stale"] = "none"
     command: str = ""
     output: str = ""
+    aside: str = ""  # which new files were moved, and where to
     on_merge: bool = False  # it ran on the merged result, which differs from the agent's own files
     suggestion: str = ""  # where there is no command
     problem: str = ""  # why the command cannot be read
@@ -50,6 +51,8 @@ class Changes(Wire):
     is_gone: bool = False  # its worktree and its branch
     branch: str = ""  # the one that is checked out there now
     commits: int = 0  # its own, which the target lacks
+    ignored: list[str] = []  # files that it wrote, which git ignores
+    dropped: int = 0  # commits that it began from, and that the target has since lost
     unpushed: int = 0  # commits that are not its own, and that a pull request would publish
     subjects: list[str] = []  # of the project's last commits
     turns: list[TurnChanges] = []

@@ -159,6 +159,7 @@ class Commit(Landing):
 class Merge(Landing):
     type = WorkType.MERGE
     squash: bool = False
+    worded: bool = False  # the message is the user's own
     skip_check: bool = False
     allowed: str | None = None  # as for `RunCheck`
     overwrite: bool = False  # even with a conflict that looks unresolved

@@ -218,8 +218,6 @@ intents:
       [<tell_me>] what (did {agent} change | has {agent} changed | {agent} [has] changed)
       what (changes | files) (did {agent} (make | change) | has {agent} (made | changed))
       review {agent} ['s] (changes | work | diff)
-      (did | has) the check (pass | passed | fail | failed) (for | on) {agent} [['s] (changes | work | files)]
-      (did | has) {agent} ['s] check (pass | passed | fail | failed)
   missed:
     tier: 2
     flags: [control]

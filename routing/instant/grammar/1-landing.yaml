@@ -18,7 +18,7 @@ lists:
   squash_first:
     "yes": squash [and] merge | squash
   unchecked:
-    "yes": anyway | without [running] [the] (check | checks) | (and skip | skipping) [the] (check | checks)
+    "yes": anyway | without [running] [the] (check | checks) | ([and] skip | skipping) [the] (check | checks)
   turn_in_focus:
     "yes": (the | that | your | its) [last | latest | previous] turn
   its_own:
@@ -32,13 +32,17 @@ intents:
       merge <whose_work> <terms> [<worded>]
       {squash_first} <whose_work> [{unchecked}] [<worded>]
       merge [it | that] {unchecked}
+      merge [it | that] {squashing}
+      {squash_first} [it | that] [{unchecked}]
+      merge <whose_work> (if | once | when) <the_check> (pass | passes)
   commit:
     tier: 4
     flags: [control]
     sentences: |
       commit <whose_work> [<worded>]
       commit {its_own} [<worded>]
-      commit (it | that) <worded>
+      commit [it | that | this] <worded>
+      commit (it | that | this) as {text}
   pull_request:
     tier: 4
     flags: [control]
@@ -48,8 +52,8 @@ intents:
   pull_request_status:
     tier: 4
     flags: [read_only]
-    tool: pull_request_status
     sentences: |
+      (how is | what is the (state | status) of) (the | its) (pull request | pr) [doing | going]
       (how is | (what is | show [me]) the (state | status) of) {agent_name} ['s] (pull request | pr) [doing | going]
       (how are the | did the | have the) checks (pass | passed | doing | going) on {agent_name} ['s] (pull request | pr)
       is {agent_name} ['s] (pull request | pr) (green | merged | passing)
@@ -67,7 +71,17 @@ intents:
     sentences: |
       <take_out> (<its_turn> | {turn_in_focus})
       <take_out> {agent_name} ['s] <a_turn> (to | in) {file}
-      <take_out> {file} (for | from) {agent_name}
+      <take_out> {file} [(for | from) {agent_name}]
+      <take_out> (the | its) <a_turn> (to | in) {file}
+  check_result:
+    tier: 4
+    flags: [control]
+    sentences: |
+      [why] (did | has) (the | its) check (pass | passed | fail | failed) [(for | on) <whose_work>]
+      [why] (did | has) {agent_name} ['s] check (pass | passed | fail | failed)
+      is (the | its | {agent_name} ['s]) check (green | passing | failing)
+      what changed in (the | its) last turn
+      is {agent_name} [<its_work>] merged [yet]
   check:
     tier: 4
     flags: [control]

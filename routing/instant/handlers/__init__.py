@@ -28,6 +28,8 @@ HANDLERS: dict[str, Callable[[Match], Command | None]] = {
     "undo": landing.undo,
     "redo": landing.redo,
     "check": landing.check,
+    "check_result": landing.check_result,
+    "pull_request_status": landing.pull_request_status,
     "issue": work.issue,
     "start": work.start,
     "run": work.run,

@@ -32,6 +32,14 @@ def check(match: Match) -> Command | None:
     return _about_one(match, "run_check")
 
 
+def check_result(match: Match) -> Command | None:
+    return _about_one(match, "review_changes")
+
+
+def pull_request_status(match: Match) -> Command | None:
+    return _about_one(match, "pull_request_status")
+
+
 def _about_one(match: Match, tool: str, **arguments: Any) -> Command | None:
     """The agent that is named, or else the one in focus."""
     agent = match.get("agent")

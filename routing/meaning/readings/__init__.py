@@ -5,7 +5,7 @@ from enum import Enum
 
 from routing.context import Situation
 from routing.meaning.reading import Reading
-from routing.meaning.readings import agents, answers, corrections, memory, reminders, starting
+from routing.meaning.readings import agents, answers, corrections, landing, memory, reminders, starting
 from routing.meaning.sentence import Sentence
 from routing.meaning.targets import Nobody
 
@@ -31,12 +31,12 @@ INTENTS: dict[str, tuple[Builder, Risk]] = {
     "open": (agents.open_page, Risk.READS),
     "stop": (agents.stop, Risk.ACTS),
     "close": (agents.about_each("close", "close_agent"), Risk.ASKS_FIRST),
-    "merge": (agents.about_each("merge", "merge_changes"), Risk.ASKS_FIRST),
-    "pull_request": (agents.about_each("pull_request", "open_pull_request"), Risk.ASKS_FIRST),
-    "commit": (agents.about_each("commit", "commit_changes"), Risk.ASKS_FIRST),
-    "undo": (agents.about_each("undo", "undo_turn"), Risk.ASKS_FIRST),
-    "redo": (agents.about_each("redo", "redo_turn"), Risk.ASKS_FIRST),
-    "check": (agents.about_each("check", "run_check"), Risk.ACTS),
+    "merge": (landing.merge, Risk.ASKS_FIRST),
+    "pull_request": (landing.pull_request, Risk.ASKS_FIRST),
+    "commit": (landing.commit, Risk.ASKS_FIRST),
+    "undo": (landing.undo, Risk.ASKS_FIRST),
+    "redo": (landing.redo, Risk.ASKS_FIRST),
+    "check": (landing.check, Risk.ACTS),
     "agent_mode": (agents.configure("agent_mode"), Risk.ACTS),
     "agent_model": (agents.configure("agent_model"), Risk.ACTS),
     "rename": (agents.rename, Risk.ACTS),

@@ -7,7 +7,7 @@ from routing.instant import Call
 from routing.meaning import delivery
 from routing.meaning.mentions import Kind, Mention
 from routing.meaning.reading import UNKNOWN_AGENT, Reading, aimed_at, calling
-from routing.meaning.readings import agents, reminders
+from routing.meaning.readings import agents, landing, reminders
 from routing.meaning.sentence import Sentence
 from routing.meaning.targets import is_denied, is_left_out, targets_in, targets_of
 from routing.meaning.words import FILLERS, WORDS, is_a_number, skip, text_of
@@ -46,6 +46,8 @@ def take_back(sentence: Sentence, situation: Situation) -> list[Reading]:
         return agents.stop(sentence, situation)
     if sent:
         return [Reading("take_back", _taking_back(sent), is_sure=False)]
+    if sentence.has(*landing.UNDOING) and (undoing := landing.undo(sentence, situation)):
+        return undoing
     return [Reading("take_back", answer="There is nothing recent to take back.", label="take back the last message")]
 
 

@@ -82,7 +82,7 @@ def test_a_draft_follows_the_projects_convention_and_closes_its_issue():
 def test_a_pull_request_from_a_fork_has_its_title_body_branch_and_checks(user, socket, here, github):
     fork = github.add_repository("me/shop", fork_of="acme/shop")
     github.connect(here.folder, origin="me/shop", upstream="acme/shop")
-    agent, _ = here.spawn(("a.py", "new\n"), title="Fix the login bug")
+    agent, top = here.spawn(("a.py", "new\n"), title="Fix the login bug")
     assert "already has a branch main" in user.try_tool("open_pull_request", agent=agent, branch="main").text
 
     url = user.tool("open_pull_request", agent=agent, branch="fix-login")["url"]
@@ -92,6 +92,12 @@ def test_a_pull_request_from_a_fork_has_its_title_body_branch_and_checks(user, s
     assert "acme/shop" in url and pull.body == "- Change a.py (+1 -3)"
     user.ask(agent, task(("a.py", "newer\n")))
     assert user.tool("open_pull_request", agent=agent)["url"] == url and git(fork, "show", "fix-login:a.py") == "newer"
+    git(top, "commit", "--amend", "-m", "Reworded")
+    user.tool("open_pull_request", agent=agent)
+    theirs = git(fork, "commit-tree", "fix-login^{tree}", "-p", "fix-login", "-m", "By a reviewer")
+    assert git(fork, "log", "-1", "--format=%s", "fix-login") == "Reworded"
+    git(fork, "update-ref", "refs/heads/fix-login", theirs)
+    assert "pull them first" in user.try_tool("open_pull_request", agent=agent).text
     pull.checks |= {"lint": "SUCCESS", "tests": "FAILURE"}
     said = socket.say("How is Atlas's pull request doing?")["text"]
     assert said == "The pull request is open. Failed: `tests`. Passed: `lint`."

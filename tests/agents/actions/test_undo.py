@@ -109,3 +109,13 @@ def test_a_command_that_was_refused_makes_nothing_the_agents(user, here):
     user.wait(agent)
 
     assert here.changed(agent) == {}
+
+
+def test_an_ignored_file_that_the_agent_wrote_is_named_as_left_out(user, socket, here):
+    (here.folder / ".git/info/exclude").write_text("lib.py")
+    call = {"kind": "edit", "locations": [{"path": "lib.py"}]}
+    steps = script(["write", "a.py", "new"], ["write", "lib.py", "new"], ["tool", "Edit", "completed", "", call])
+    user.wait(user.spawn(here.folder, steps, worktree=True))
+
+    assert "It also wrote `lib.py`, which git ignores and leaves out." in socket.say("merge Atlas")["text"]
+    assert user.tool("undo_turn", agent="Atlas")["leftOut"] == ["lib.py"]

@@ -39,8 +39,9 @@ def test_whatever_an_agent_sends_and_whenever_the_socket_drops_a_follower_equals
             user.tool("stop_agent", agent=agent)
         user.wait(agent)
 
+        # A stopped turn's row still gains its changed files, when the machine has caught up.
+        until(lambda: sockets[-1].rows(agent) == user.rows(agent), explain=lambda: sockets[-1].rows(agent))
         fresh = user.rows(agent)
-        until(lambda: sockets[-1].rows(agent) == fresh, explain=lambda: (sockets[-1].rows(agent), fresh))
         if not stopped:
             turn = fresh[max(index for index, row in enumerate(fresh) if row["kind"] == "user") :]
             said = "".join(update[1] for update in updates if update[0] == "say")

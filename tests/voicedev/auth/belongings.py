@@ -100,7 +100,7 @@ class Belongings:
         yield self.post(f"/agents/{agent}/changes/undo")
         self.owner.tool("redo_turn", agent=agent)
         yield self.post(f"/agents/{agent}/changes/decline_check")
-        yield self.post(f"/agents/{agent}/changes/check", check="true", adopt="true")
+        yield self.post(f"/agents/{agent}/changes/check", adopt="true")
         yield self.post(f"/agents/{agent}/changes/stop_check")
         yield self.tool("run_check", agent=agent)
         yield self.tool("commit_changes", agent=agent)

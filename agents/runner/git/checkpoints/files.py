@@ -1,6 +1,7 @@
 """Writing stored files back into a folder, and moving files out of one without losing them."""
 
 import os
+import re
 import shutil
 import stat
 import time
@@ -14,9 +15,18 @@ from agents.runner.git.checkpoints.store import PLAIN_MODES, Entry, Store, mode_
 ASIDE = "set-aside"
 
 
-def put_back(store: Store, top: Path, entries: Mapping[str, Entry], private: Collection[str] = ()) -> list[str]:
+def put_back(
+    store: Store,
+    top: Path,
+    entries: Mapping[str, Entry],
+    private: Collection[str] = (),
+    line_ends: Mapping[str, bytes] | None = None,
+) -> list[str]:
     """Each file changes whole or not at all. Returns the paths where some other file or folder is in the way."""
     with _checked_out(store, top, entries) as made:
+        for path, end in (line_ends or {}).items():
+            if mode_in(entries[path]) in PLAIN_MODES and b"\0" not in (text := (made / path).read_bytes()):
+                (made / path).write_bytes(re.sub(rb"\r?\n", end, text))
         for path, entry in entries.items():
             if not entry and is_file(top, path):
                 (top / path).unlink()
@@ -30,11 +40,22 @@ def put_back(store: Store, top: Path, entries: Mapping[str, Entry], private: Col
         return blocked
 
 
-def unrecorded(store: Store, top: Path, entries: Mapping[str, Entry]) -> list[str]:
-    """The files that hold more than their entries do, as a filter has left it out: a notebook's output, say."""
+def unrecorded(store: Store, top: Path, entries: Mapping[str, Entry]) -> tuple[list[str], dict[str, bytes]]:
+    """What git's filters leave out of these files' entries.
+
+    First the files that hold more, such as a notebook's output. Then the line ends of those that git would convert.
+    """
     plain = {path: entry for path, entry in entries.items() if mode_in(entry) in PLAIN_MODES}
+    fuller = []
+    line_ends = {}
     with _checked_out(store, top, plain) as made:
-        return [path for path in plain if _lines(top / path) != _lines(made / path)]
+        for path in plain:
+            real, recorded = (top / path).read_bytes(), (made / path).read_bytes()
+            if real.splitlines() != recorded.splitlines():
+                fuller.append(path)
+            elif real != recorded:
+                line_ends[path] = b"\r\n" if b"\r\n" in real else b"\n"
+    return fuller, line_ends
 
 
 def set_aside(store: Store, top: Path, paths: Iterable[str], *, as_copies: bool = False) -> Path:
@@ -55,10 +76,6 @@ def _checked_out(store: Store, top: Path, entries: Mapping[str, Entry]) -> Itera
     with store.index_of(top, entries) as index, store.scratch() as made:
         store.git_in(top, "checkout-index", "--all", f"--prefix={made}/", index=index)
         yield made
-
-
-def _lines(file: Path) -> list[bytes]:
-    return file.read_bytes().splitlines()
 
 
 def _make_room(top: Path, path: str) -> bool:

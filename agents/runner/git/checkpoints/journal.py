@@ -12,6 +12,7 @@ from filelock import Timeout
 from pydantic import BaseModel, Field
 
 from agents.runner.git.checkpoints import snapshots
+from agents.runner.git.checkpoints.arrivals import without_arrivals
 from agents.runner.git.checkpoints.files import ASIDE
 from agents.runner.git.checkpoints.snapshots import Snapshot, is_under
 from agents.runner.git.checkpoints.store import Edits, Store
@@ -34,6 +35,8 @@ class Step(BaseModel):
     before: Snapshot | None = None  # until it ends
     edits: Edits = {}
     left_out: list[str] = []
+    arrived: list[str] = []  # from other commits
+    ignored: list[str] = []  # the agent said that it wrote them
     private: list[str] = []
     by_anyone: bool = False  # it may hold other people's changes
     tree: str = ""
@@ -42,6 +45,11 @@ class Step(BaseModel):
     undone_at: float = 0  # when any of it last was
     is_undone: bool = False  # as a whole, though files may have been skipped
     landed: bool = False
+
+    @property
+    def has_more(self) -> bool:
+        """It changed files that an undo cannot put back."""
+        return bool(self.left_out or self.arrived or self.ignored)
 
     def summary(self) -> TurnChanges:
         files = list(self.edits)[:MOST_FILES]
@@ -160,7 +168,9 @@ class Journal:
         large = {*step.before.large, *now.large}
         found = self.store.differences(step.before.tree, now.tree)
         own = {path: edit for path, edit in found.items() if not is_under(path, ignored) and is_its_own(path)}
-        step.edits = {path: edit for path, edit in own.items() if path not in large}
+        recorded = {path: edit for path, edit in own.items() if path not in large}
+        step.edits = without_arrivals(self.store, self.top, recorded, step.before, now) if step.work_id else recorded
+        step.arrived = sorted(recorded.keys() - step.edits.keys())[:MOST_FILES]
         step.left_out = sorted(large.intersection(own))
         step.private = sorted(own.keys() & {*step.before.private, *now.private})
         step.tree = now.tree

@@ -39,15 +39,28 @@ def uncommitted(journal: Journal, now: Snapshot) -> Own:
 def _histories(journal: Journal, now: Snapshot) -> dict[str, History]:
     unseen = {*now.ignored, *now.large}
     steps = [step for step in journal.steps if not step.landed]
-    histories = defaultdict(list)
+    histories: dict[str, History] = defaultdict(list)
     for step in steps:
         for path, edit in step.edits.items():
             if not is_under(path, unseen):
-                histories[path].append(edit)
+                histories[path] = _followed_by(histories[path], edit)
     # A large file has no history, so one that the agent wrote is its own as a whole.
     large = {path for step in steps for path in step.left_out}.intersection(now.large)
     without_them = journal.store.edited(now.tree, dict.fromkeys(large, ""))
-    return histories | {path: [edit] for path, edit in journal.store.differences(without_them, now.tree).items()}
+    kept = {path: history for path, history in histories.items() if history}
+    return kept | {path: [edit] for path, edit in journal.store.differences(without_them, now.tree).items()}
+
+
+def _followed_by(history: History, edit: tuple[Entry, Entry]) -> History:
+    """Edits that only lead back to where they began are dropped, or what the user had there would seem the agent's."""
+    reached, result = edit
+    for place, (old, new) in reversed(list(enumerate(history))):
+        if new != reached:
+            break
+        if old == result:
+            return history[:place]
+        reached = old
+    return [*history, edit]
 
 
 def _own(store: Store, histories: dict[str, History], everyones: Edits) -> Own:

@@ -18,6 +18,7 @@ KNOWN_TREES = 20
 @dataclass
 class Snapshot:
     tree: str = ""
+    head: str = ""  # the commit that was checked out
     ignored: list[str] = field(default_factory=list)  # files and folders that are not in the tree
     large: list[str] = field(default_factory=list)  # untracked files whose size and time stand in for their content
     private: list[str] = field(default_factory=list)  # of those that differ from HEAD, the ones for their owner only
@@ -50,9 +51,9 @@ def status_of(store: Store, top: Path, submodules: str = "dirty") -> Status:
 def take(store: Store, top: Path, *, without: Collection[str] = (), whole: Collection[str] = ()) -> Snapshot:
     """The files in `whole` are read even if they are large or ignored."""
     status = status_of(store, top)
-    head = tree_of(store, top, "HEAD")
+    commit, _, head = maybe(top, "rev-parse", "HEAD", "HEAD^{tree}").partition("\n")
     links = gitlinks_in(store, head)
-    snapshot = Snapshot(ignored=[*status.ignored, *without])
+    snapshot = Snapshot(head=commit, ignored=[*status.ignored, *without])
     hidden = set(without)
     paths = {path for path in (*status.differing, *status.untracked, *links, *whole) if not is_under(path, hidden)}
     entries = dict.fromkeys(paths, "")

@@ -6,37 +6,51 @@ from typing import Any
 
 from agents.runner.git.checkpoints.files import put_back, set_aside, unrecorded
 from agents.runner.git.checkpoints.journal import KEPT_DAYS, Journal, Step
-from agents.runner.git.checkpoints.snapshots import Snapshot, is_file, is_under
+from agents.runner.git.checkpoints.snapshots import Snapshot, is_file, is_under, status_of
 from agents.runner.git.checkpoints.store import Edits
-from agents.runner.git.cli import named
+from agents.runner.git.cli import is_top, named, unstage
 from agents.runner.protocol import Checkout, RunnerError
 from agents.runner.protocol.errands import Undo
 
 
 def undo(checkout: Checkout, order: Undo) -> dict[str, Any]:
     with Journal.held(checkout) as journal:
-        if not journal.top.exists():
-            raise RunnerError("Its worktree has been removed, so there is nothing to undo in.")
+        if not is_top(journal.top):
+            raise RunnerError(f"{journal.top} or its repository has been removed, so nothing can be undone there.")
         now = journal.settled()
         step, edits = _chosen(journal, order)
         ready, skipped = _sorted_out(journal, edits, now)
-        store = journal.store
         copied = ""
         if not order.dry_run:
-            if at_risk := unrecorded(store, journal.top, {path: edits[path][1] for path in ready}):
-                copied = str(set_aside(store, journal.top, at_risk, as_copies=True))
             journal.begin(now=now)
-            skipped += put_back(store, journal.top, {path: edits[path][0] for path in ready}, step.private)
+            blocked, copied = _reverse(journal, {path: edits[path] for path in ready}, step.private)
+            skipped += blocked
             _note(step, order, set(edits) - set(skipped))
             journal.end(journal.snapshot(), only=set(ready))
+        is_whole = not (order.path or order.redo)
         return {
             "workId": step.work_id,
             "files": sorted(set(ready) - set(skipped)),
             "skipped": sorted(skipped),
+            "leftOut": step.left_out + step.ignored if is_whole else [],
+            "arrived": step.arrived if is_whole else [],
             "copied": copied,
+            "landed": step.landed,
             "undone": len(step.undone),
-            "leftOut": [] if order.path or order.redo else step.left_out,
         }
+
+
+def _reverse(journal: Journal, edits: Edits, private: list[str]) -> tuple[list[str], str]:
+    """Returns the paths that something is in the way of, and the folder of any copies that it had to keep."""
+    store = journal.store
+    top = journal.top
+    at_risk, line_ends = unrecorded(store, top, {path: new for path, (_, new) in edits.items()})
+    copied = str(set_aside(store, top, at_risk, as_copies=True)) if at_risk else ""
+    staged = status_of(store, top).differing
+    blocked = put_back(store, top, {path: old for path, (old, _) in edits.items()}, private, line_ends)
+    # Or the next `git commit` would land what was undone.
+    unstage(top, [path for path, (_, new) in edits.items() if staged.get(path) == new and path not in blocked])
+    return blocked, copied
 
 
 def turn_in(journal: Journal, work_id: str) -> Step:
@@ -58,7 +72,7 @@ def _chosen(journal: Journal, order: Undo) -> tuple[Step, Edits]:
     for step in turns:
         undone = set(step.undone)
         paths = _matching(order.path, [path for path in step.edits if (path in undone) == order.redo])
-        if paths or (step.left_out and not (order.redo or order.path)):
+        if paths or (step.has_more and not (order.redo or order.path)):
             edits = {path: step.edits[path] for path in paths}
             return step, {path: (new, old) for path, (old, new) in edits.items()} if order.redo else edits
     where = f" in {order.path[:200]}" if order.path else ""
@@ -98,6 +112,6 @@ def _note(step: Step, order: Undo, paths: set[str]) -> None:
     step.undone = sorted(undone - paths if order.redo else undone | paths)
     if order.redo:
         step.is_undone = step.is_undone and not paths
-    elif paths or (step.left_out and not order.path):
+    elif paths or (step.has_more and not order.path):
         step.undone_at = time.time()
         step.is_undone = not order.path or len(step.undone) == len(step.edits)

@@ -227,3 +227,31 @@ def test_an_undo_that_is_sent_twice_goes_back_once_and_passes_a_turn_of_large_fi
 
     assert [agent.attempt(errands.Undo(), "same")["files"] for _ in range(2)] == [["b.py"]] * 2
     assert (agent.top / "a.py").read_text() == "1"
+
+
+def test_a_file_of_the_users_that_an_agent_removed_and_brought_back_stays_theirs(shop):
+    agent = shop.agent(worktree=False)
+    write(shop.folder, {"notes": "mine"})
+    agent.turn({"notes": None})
+    agent.undo()
+    agent.turn({"b.py": "new"})
+
+    assert agent.commit()["files"] == ["b.py"]
+
+
+def test_a_turn_that_committed_or_staged_is_undone_in_the_files_and_the_index(shop):
+    agent = shop.agent()
+    with agent.working():
+        write(agent.top, {"b.py": "new"})
+        agent.git("commit", "-am", "Its own")
+        agent.git("mv", "a.py", "z.py")
+
+    assert agent.undo()["files"] == ["a.py", "b.py", "z.py"] and agent.git("status", "--porcelain") == " M b.py"
+
+
+def test_line_ends_that_git_converts_come_back_as_they_were(shop):
+    shop.commit({".gitattributes": "* text=auto", "windows.txt": "one\r\n"})
+    agent = shop.agent(worktree=False)
+    agent.turn({"windows.txt": "two\r\n"})
+
+    assert not agent.undo()["copied"] and (shop.folder / "windows.txt").read_bytes() == b"one\r\n"

@@ -70,7 +70,7 @@ def test_what_a_check_leaves_behind_is_not_merged(shop):
     agent = shop.agent()
     agent.turn({"a.py": "x"})
 
-    assert "coverage.xml" in agent.do(errands.RunCheck())["output"] and agent.changes().check.state == "passed"
+    assert "coverage.xml" in agent.do(errands.RunCheck())["aside"] and agent.changes().check.state == "passed"
     assert agent.merge()["merged"] and "coverage.xml" not in shop.git("ls-files")
     assert agent.close() and not shop.host.tree.members()
 
@@ -299,3 +299,73 @@ def test_a_merge_that_is_held_up_leaves_what_was_read_back_valid(shop):
     tree = agent.changes().tree
 
     assert agent.merge(expected=tree, commit_first=agent.merge(expected=tree)["blocked"])["merged"]
+
+
+@pytest.mark.parametrize("how", [["merge", "main"], ["merge", "--no-commit", "main"], ["rebase", "main"]], ids=" ".join)
+def test_undoing_a_turn_that_took_in_main_takes_nothing_out_of_main(shop, how):
+    agent = shop.agent()
+    agent.turn({"a.py": "theirs"})
+    agent.commit()
+    shop.commit({"b.py": "mine", "mine.py": "mine"})
+    with agent.working():
+        agent.git(*how)
+        write(agent.top, {"c.py": "unwanted"})
+
+    result = agent.undo()
+
+    assert (result["files"], result["arrived"]) == (["c.py"], ["b.py", "mine.py"]) and agent.merge()["merged"]
+    assert [(shop.folder / name).read_text() for name in ("a.py", "b.py", "mine.py")] == ["theirs", "mine", "mine"]
+
+
+def test_the_targets_check_holds_while_the_user_is_on_a_branch_without_one(shop):
+    shop.git("branch", "old")
+    shop.commit({".voicedev.toml": 'check = "false"'})
+    agent = shop.agent()
+    agent.turn({"a.py": "new"})
+    shop.git("switch", "old")
+
+    assert agent.merge()["checkFailed"]
+
+
+def test_commits_that_main_has_dropped_are_counted(shop):
+    shop.commit({"secret": "x"})
+    agent = shop.agent()
+    assert agent.changes().dropped == 0
+
+    shop.git("reset", "--hard", "HEAD~")
+
+    assert agent.changes().dropped == 1
+
+
+@pytest.mark.parametrize("option", ["squash", "worded"])
+def test_a_message_for_work_that_is_already_committed_is_used_and_passes_the_hook(shop, option):
+    agent = shop.agent()
+    agent.turn({"a.py": "new"})
+    agent.commit(message="wip")
+    shop.hook("commit-msg", 'grep -q ^fix: "$1"')
+
+    assert "hooks refused" in agent.merge(message="Oops", **{option: True})["error"]
+    assert agent.merge(message="fix: it", **{option: True})["merged"]
+    assert shop.git("log", "-1", "--format=%s") == "fix: it"
+
+
+def test_a_sparse_checkout_merges_a_file_outside_its_cone(shop):
+    shop.git("sparse-checkout", "set", "src")
+    agent = shop.agent()
+    agent.turn({"docs/new.md": "new"})
+
+    assert agent.merge()["merged"] and shop.git("show", "main:docs/new.md") == "new"
+
+
+@pytest.mark.parametrize("command", ["merge", "rebase"])
+def test_a_merge_waits_for_the_users_own_to_be_finished(shop, command):
+    agent = shop.agent()
+    agent.turn({"a.py": "new"})
+    shop.git("switch", "-c", "other")
+    shop.commit({"b.py": "one way"})
+    shop.git("switch", "main")
+    shop.commit({"b.py": "another"})
+    with suppress(subprocess.CalledProcessError):
+        shop.git(command, "other")
+
+    assert "Finish that first" in agent.merge()["error"]
