@@ -43,7 +43,7 @@ def absorb(errand: Errand, result: dict[str, Any], *, is_awaited: bool) -> None:
         went_well = any(result.get(key) for key in ("merged", "passed", "url", "files"))
         event = News.FINISHED if went_well else News.FAILED
         post_notice(agent.parent, told.strip(), event=event, agent_id=str(agent.id), agent_name=agent.name)
-    if agent.closed and result.get("merged"):
+    if work.type in (errands.Merge.type, errands.RunCheck.type):
         worktrees.tidy_again(agent)
 
 

@@ -75,11 +75,11 @@ class Checkpoints:
 
     async def _report(self, journal: Journal) -> None:
         calls = [ToolCall.model_validate(call) for id, call in self._turn.calls.items() if id not in self._turn.refused]
-        # In its own worktree nobody else is likely to write. In place the user is, at any time.
         edits = [call for call in calls if call.kind not in LOOKING]
         named = self._written_by(edits, journal.top)
         says_all = all(call.kind in WRITING and _paths_in(call) for call in edits)  # a command may write anywhere
-        only = named if says_all and not self._checkout.worktree else None
+        # With no call at all, a change in place is the user's. In a worktree it is more likely an unreported one.
+        only = named if says_all and (edits or not self._checkout.worktree) else None
         unchanged = journal.steps[-1].before
         if only == set() and unchanged:
             await asyncio.to_thread(journal.end, unchanged)

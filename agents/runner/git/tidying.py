@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from agents.runner.git.checkpoints.snapshots import LARGE
 from agents.runner.git.cli import copied_into, is_top, maybe
 from agents.runner.git.project import trunk_of
 from agents.runner.git.worktrees import MAKING, is_made, worktrees_lock
-from agents.runner.protocol import Checkout
+from agents.runner.protocol import Checkout, RunnerError
 
 MANY_FILES = 200
 
@@ -24,7 +24,8 @@ def tidy(checkout: Checkout, *, discard: bool) -> bool:
     repository = Path(checkout.repository)
     has_project = is_top(repository)
     with Journal.held(checkout) as journal, journal.store.lock(MAKING):
-        visits.put_in_order(journal.store, checkout)
+        with suppress(RunnerError) if discard else nullcontext():  # a discard is the way out of any state
+            visits.put_in_order(journal.store, checkout)
         if not checkout.worktree:
             if has_project:
                 _drop_start(journal)

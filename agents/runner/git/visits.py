@@ -1,5 +1,6 @@
 """Giving a worktree another commit's files for a while. Its branch stays put, and the way back is written down."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,9 +58,7 @@ def put_in_order(store: Store, checkout: Checkout) -> None:
 def _clear_the_way(store: Store, top: Path, home: str) -> None:
     """What was written over the visiting files has no place among the worktree's own, so it is set aside."""
     uncommitted, ignored = moves.in_the_way(store, top, home)
-    set_aside(
-        store, top, [path for path in uncommitted + ignored if (top / path).is_symlink() or (top / path).exists()]
-    )
+    set_aside(store, top, [path for path in uncommitted + ignored if os.path.lexists(top / path)])
     tracked, _ = moves.in_the_way(store, top, home)
     if tracked:
         restore = ("--literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree")

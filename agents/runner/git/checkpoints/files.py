@@ -1,6 +1,5 @@
 """Writing stored files back into a folder, and moving files out of one without losing them."""
 
-import os
 import re
 import shutil
 import stat
@@ -8,6 +7,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from uuid import uuid4
 
 from agents.runner.git.checkpoints.snapshots import is_file
 from agents.runner.git.checkpoints.store import PLAIN_MODES, Entry, Store, mode_in
@@ -100,7 +100,7 @@ def _replace(file: Path, new: Path, *, is_private: bool) -> None:
         new.chmod(access | (access & 0o444) >> 2 if is_program else access)
     if is_private and not new.is_symlink():
         new.chmod(new.stat().st_mode & stat.S_IRWXU)
-    beside = file.with_name(f".voicedev-{os.getpid()}")  # the store may be on another disk
+    beside = file.with_name(f".voicedev-{uuid4().hex}")  # the store may be on another disk
     shutil.move(new, beside)
     beside.replace(file)
 

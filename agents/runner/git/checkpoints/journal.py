@@ -37,7 +37,7 @@ class Step(BaseModel):
     left_out: list[str] = []
     arrived: list[str] = []  # from other commits
     ignored: list[str] = []  # the agent said that it wrote them
-    private: list[str] = []
+    private: list[str] = []  # for their owner only, which git does not record
     by_anyone: bool = False  # it may hold other people's changes
     tree: str = ""
     outdated: list[str] = []
@@ -179,9 +179,9 @@ class Journal:
     def _from_format_1(self) -> list[Step]:
         """An agent in place had one snapshot, from its start. Whatever has changed since counts as one step."""
         start = "" if self.checkout.worktree else maybe(self.top, "rev-parse", "--verify", start_ref(self.checkout))
-        return (
-            [Step(before=Snapshot(snapshots.flattened(self.store, self.top, start)), by_anyone=True)] if start else []
-        )
+        if not start:
+            return []
+        return [Step(before=Snapshot(snapshots.flattened(self.store, self.top, start)), by_anyone=True)]
 
 
 def checkout_in(store: Store) -> Checkout | None:
