@@ -117,6 +117,18 @@ class Agent(models.Model):
         IDLE = "idle"
         CLOSED = "closed"
 
+    class Outcome(models.TextChoices):
+        DONE = "done"
+        ASKED = "asked"
+        FAILED = "failed"
+        STOPPED = "stopped"
+
+    class Hold(models.TextChoices):
+        STOPPED = "stopped", "Everything was stopped"
+        INTERRUPTED = "interrupted", "Its last turn was interrupted"
+        RESTORED = "restored", "A backup was restored"
+        LIMIT = "limit", "It reached a limit"
+
     id = models.UUIDField(primary_key=True, editable=False)
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="agent")
     owner = models.ForeignKey(User, models.CASCADE, related_name="agents")
@@ -150,6 +162,10 @@ class Agent(models.Model):
 
     state = models.CharField(max_length=12, choices=State, default=State.IDLE)
     activity = models.CharField(max_length=200, blank=True)
+    outcome = models.CharField(max_length=12, choices=Outcome, blank=True, help_text="How its last turn ended.")
+    jobs = models.JSONField(default=list, blank=True, help_text="The commands that have outlived their turns.")
+    hold = models.CharField(max_length=12, choices=Hold, blank=True, help_text="Why its queue waits for the user.")
+    continues_at = models.DateTimeField(null=True, blank=True, help_text="When it goes on after a limit, if asked to.")
     version = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     changed_at = models.DateTimeField(auto_now=True)
@@ -188,6 +204,10 @@ class Agent(models.Model):
         return self.state in (self.State.STARTING, self.State.WORKING, self.State.WAITING)
 
     @property
+    def held(self) -> bool:
+        return bool(self.hold)
+
+    @property
     def offers(self) -> SessionInfo:
         return SessionInfo.model_validate(self.session)
 
@@ -207,7 +227,7 @@ class AcpSession(Agent):
 
 
 class Turn(models.Model):
-    """One prompt. A turn with no message only starts the agent."""
+    """One prompt, or what an agent does when it wakes by itself. Any other with no message only starts the agent."""
 
     class State(models.TextChoices):
         HELD = "held", "Being transcribed"
@@ -233,6 +253,8 @@ class Turn(models.Model):
     imports_history = models.BooleanField(default=False)
     unattended = models.BooleanField(default=False)
     urgent = models.BooleanField(default=False)
+    own = models.BooleanField(default=False, help_text="The agent began it, with no prompt.")
+    being_edited = models.BooleanField(default=False, help_text="It waits, as do those behind it.")
 
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED, db_index=True)
     work_id = models.UUIDField(null=True, unique=True)
@@ -255,6 +277,11 @@ class Turn(models.Model):
     @property
     def task(self) -> str:
         return self.message.text if self.message else ""
+
+    @property
+    def is_work(self) -> bool:
+        """It does more than start the agent."""
+        return bool(self.message_id) or self.own
 
 
 class Charge(models.Model):

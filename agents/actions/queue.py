@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from agents import rpc
 from agents.access import check_not_revoked, locked
-from agents.actions.turns import excerpt, stop_turn
+from agents.actions.turns import stop_turn
 from agents.models import Agent, Turn
+from agents.policy.replies import excerpt
 from agents.policy.titles import title_for
 from agents.runner.protocol import errands
 from agents.status import refresh

@@ -9,6 +9,7 @@ from agents import rpc
 from agents.actions.permissions import withdraw_request
 from agents.actions.worktrees import recount_later
 from agents.models import Agent, Turn
+from agents.policy.replies import abridged
 from agents.runner.protocol import Ending, errands
 from agents.status import refresh
 from chat import timeline
@@ -16,8 +17,6 @@ from chat.actions import post_notice
 from chat.models import Kind, Status
 from chat.payloads import Data, ErrorData, News, Recovery, Stats
 from chat.timeline import sql
-
-EXCERPT = 600
 
 
 def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
@@ -72,18 +71,10 @@ def notice_id(turn: Turn) -> UUID:
     return uuid5(turn.id, "ended")
 
 
-def excerpt(text: str) -> str:
-    text = text.strip()
-    if len(text) <= EXCERPT:
-        return text
-    whole_words = text[:EXCERPT].rsplit(maxsplit=1)[0]
-    return f"{whole_words}…"
-
-
 def report(agent: Agent, turn: Turn) -> str:
     """How an ended turn went, in a sentence or two."""
     if turn.state == Turn.State.DONE:
-        reply = excerpt(turn.reply)
+        reply = abridged(turn.reply)
         return f"{agent.name} finished: {reply}" if reply else f"{agent.name} finished."
     outcome = "failed" if turn.state == Turn.State.FAILED else f"was {turn.state}"
     error = timeline.last_row(turn.id, Kind.ERROR)

@@ -10,12 +10,11 @@ from pydantic import ValidationError
 
 from agents.runner.acp_client.between_turns import Asides
 from agents.runner.acp_client.session import Refusal, Session, refuse
-from agents.runner.acp_client.updates import Transcript
 from agents.runner.checkpointing import Checkpoints
 from agents.runner.host import Host
+from agents.runner.opening import open_session
 from agents.runner.outbox import Outbox, Post
-from agents.runner.protocol import Checkout, Context, Ending, EventType, RunnerError, Work, WorkType, errands, events
-from agents.runner.setup_command import set_up
+from agents.runner.protocol import Context, Ending, EventType, RunnerError, Work, WorkType, errands, events
 from agents.runner.turn import RunningTurn
 from chat.utils.tasks import Tasks
 
@@ -164,41 +163,13 @@ class Driver:
             turn.report(events.SessionChanged(session.info))
 
     async def _open(self, turn: RunningTurn) -> Session:
-        context = turn.work.context
         if self._places and not self._has_place:
             if self._places.locked():
                 turn.report(events.Progress(AT_THE_LIMIT))
             self._has_place = await self._places.acquire()
-        if context.checkout:
-            await self._prepare(context.checkout)
-            if context.checkout.worktree:
-                await set_up(context.checkout, turn, self._host.tree)
-        session = await self._host.start(context, lambda text: turn.report(events.Progress(text)))
+        session = await open_session(self._host, turn)
         session.process.exited.add_done_callback(lambda _: self._on_idle())
-        try:
-            if context.history:
-                session.on_update = Transcript(turn.emit, replay=True).add
-                await session.resume(context.resume, replay=True)
-            elif context.resume:
-                try:
-                    await session.resume(context.resume, replay=False)
-                except Refusal as error:
-                    text = f"The earlier session was not restored, so the agent starts afresh. {error}"
-                    turn.report(events.Notice(text))
-            if not session.id:
-                await session.new()
-        except BaseException:
-            await session.close()
-            raise
         return session
-
-    async def _prepare(self, checkout: Checkout) -> None:
-        """A stop waits for it, or the worktree could appear after the agent had been closed and tidied away."""
-        preparing = asyncio.ensure_future(asyncio.to_thread(self._host.prepare, checkout))
-        try:
-            await asyncio.shield(preparing)
-        finally:
-            await asyncio.gather(preparing, return_exceptions=True)
 
     async def _errand(self, work: Work) -> None:
         result: dict[str, Any] = {}

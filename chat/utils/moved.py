@@ -15,7 +15,7 @@ MOVED = {
     "agents.changes": ["agents.actions.changes", "agents.actions.landing", "agents.actions.own_tests"],
     "agents.connections": ["agents.policy.connections"],
     "agents.dial_in": ["agents.hub.http_transport"],
-    "agents.endings": ["agents.actions.turns"],
+    "agents.endings": ["agents.actions.turns", "agents.policy.replies"],
     "agents.errands": ["agents.rpc"],
     "agents.events": ["agents.hub.ingest"],
     "agents.grants": ["agents.policy.grants"],

@@ -8,11 +8,12 @@ from agents.access import agent_for, open_agents
 from agents.actions import checks, lifecycle, spawn
 from agents.actions.changes import recount
 from agents.actions.queue import message_agent
-from agents.actions.turns import excerpt, report
+from agents.actions.turns import report
 from agents.actions.waiting import wait_for_agent, wait_for_turn
 from agents.actions.worktrees import sharing_with
 from agents.models import Agent, Turn
 from agents.policy.connections import shortfall
+from agents.policy.replies import abridged
 from chat.access import uuids_among
 from chat.errors import NotFound, Refused
 from chat.models import Kind
@@ -175,7 +176,7 @@ def last_reply_of(agent: Agent) -> str:
 
 def _result_of(turn: Turn) -> str:
     if turn.state == Turn.State.DONE and turn.reply.strip():
-        return answer_of(turn, excerpt(turn.reply))
+        return answer_of(turn, abridged(turn.reply))
     return state_of(turn.agent) if turn.state in Turn.OPEN else report(turn.agent, turn)
 
 

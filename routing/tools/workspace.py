@@ -8,9 +8,9 @@ from django.urls import reverse
 from pydantic import Field
 
 from agents.access import agent_for, machines_of, neediest_first
-from agents.actions.turns import excerpt
 from agents.models import Agent, Role, Turn
 from agents.policy.projects import known_projects, rescan
+from agents.policy.replies import excerpt
 from chat.access import conversations_of
 from chat.actions import mark_heard, most_urgent_first, set_preferences, unheard_notices
 from chat.errors import Refused

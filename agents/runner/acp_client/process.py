@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 Json = dict[str, Any]
 STDERR_KEPT = 4000
 LONGEST_LINE = 100 * 2**20
+CLAUDE_MESSAGE = "_claude/sdkMessage"  # passed on as an update of this kind, to keep its place among them
 
 
 def nested(value: Any, *keys: str) -> Any:
@@ -80,6 +81,8 @@ class Pipes(asyncio.SubprocessProtocol):
             message = json.loads(line.decode(errors="replace"))
             if message.get("method") == "session/update":
                 self._on_update(message["params"]["update"])
+            elif message.get("method") == CLAUDE_MESSAGE:
+                self._on_update({"sessionUpdate": CLAUDE_MESSAGE, "message": message["params"]["message"]})
             else:
                 self._messages.put_nowait(message)
         except Exception as error:

@@ -86,6 +86,14 @@ class RunnerError(Exception):
         self.remedy = remedy
 
 
+class LimitReached(RunnerError):
+    """A usage limit or a rate limit of the agent's model service."""
+
+    def __init__(self, message: str, *, detail: str = "", remedy: str = "", resets_at: float | None = None) -> None:
+        super().__init__(message, detail=detail, remedy=remedy)
+        self.resets_at = resets_at  # in seconds since the epoch
+
+
 class Image(Wire):
     mime_type: str
     data: str

@@ -10,6 +10,8 @@ from agents.runner.protocol import Checkout
 
 # Otherwise a `cd` lasts into later commands, whose permission requests do not say where they will run.
 STAY_IN_FOLDER = {"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1"}
+# ACP does not say when a turn that the agent began by itself is over, or that it failed. These messages do.
+OWN_TURNS = [{"type": "system", "subtype": "session_state_changed"}, {"type": "result"}]
 PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
 # A path with one leading slash starts at the project only while the rule stands in the project's own file.
 FROM_THE_PROJECT = re.compile(r"^(Read|Edit|Write)\(/(?!/)")
@@ -43,7 +45,7 @@ def session_meta(
     if faults:
         warn(" ".join(faults))
     settings = {"env": STAY_IN_FOLDER, "permissions": {"deny": denies}}
-    return {"claudeCode": {"options": {"settings": settings}}}
+    return {"claudeCode": {"options": {"settings": settings}, "emitRawSDKMessages": OWN_TURNS}}
 
 
 def _users_settings(env: dict[str, str]) -> Path:
