@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from chat import limits, timeline
 from chat.errors import Refused, TooLarge
 from chat.models import Attachment, Conversation, Kind, Message, Preferences, Receipt, Status
-from chat.payloads import News, NoticeData, UserData, as_json
+from chat.payloads import News, NoticeData, ToolData, UserData, as_json
 from chat.runtime.broadcast import USERS
 
 IMAGE_SIGNATURES = {
@@ -78,6 +78,20 @@ def post_user_message(
 
 def attach(message: Message, id: UUID, content: bytes, media_type: str) -> None:
     Attachment.objects.create(id=id, message=message, media_type=media_type, content=content)
+
+
+def attach_tool_image(call: Message, image: bytes) -> None:
+    """The row says so if the image cannot be kept. `call` must have been read in this transaction."""
+    ids = ToolData.of(call).images
+    media_type = ""
+    with suppress(Refused):
+        media_type = _image_type(image)
+    if not media_type or len(ids) >= limits.IMAGES:
+        timeline.update(call, data=ToolData(lacks_images=True))
+        return
+    id = uuid4()
+    attach(call, id, image, media_type)
+    timeline.update(call, data=ToolData(images=[*ids, str(id)]))
 
 
 def _image_type(image: bytes) -> str:

@@ -109,6 +109,8 @@ class ToolData(CallData):
     input: str = ""
     output: str = ""
     exit_code: int | None = None
+    images: list[str] = []  # attachments' ids
+    lacks_images: bool = False  # some were too large, too many or of another type
 
 
 class Step(Record):

@@ -1,5 +1,6 @@
 """What a machine reports about a turn, written into the agent's timeline."""
 
+from base64 import b64decode
 from typing import Any
 from uuid import uuid4, uuid5
 
@@ -15,6 +16,7 @@ from agents.runner.protocol import Ending, Event, EventType, PlanEntry, SessionI
 from agents.runner.protocol.events import SHAPES, AnyPayload, payload_of
 from agents.status import as_activity, refresh
 from chat import timeline
+from chat.actions import attach_tool_image
 from chat.errors import Refused
 from chat.models import Kind, Message, Status
 from chat.payloads import Data, NoticeData, PlanData, Step, ToolData
@@ -103,6 +105,8 @@ def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
             timeline.close_text(turn.id)
         case events.ToolUse(call):
             _tool_call(agent, turn, call)
+        case events.ToolShowed() as shown:
+            _tool_image(turn, shown)
         case events.Plan(entries):
             _plan(agent, turn, entries)
         case events.Progress(text):
@@ -166,6 +170,16 @@ def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
         sql.save(turn, "tool_spans")
     if not ended:
         _doing(agent, call.title)
+
+
+def _tool_image(turn: Turn, shown: events.ToolShowed) -> None:
+    image = shown.content.image
+    try:
+        content = b64decode(image.data) if image else b""
+    except ValueError:
+        content = b""
+    for row in Message.objects.filter(pk=uuid5(turn.id, timeline.storable(f"tool {shown.content.call_id}"))):
+        attach_tool_image(row, content)
 
 
 def _upsert(agent: Agent, turn: Turn, key: str, kind: str, text: str, status: str, data: Data) -> None:

@@ -3,22 +3,30 @@
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from acp.connection import Connection
 from acp.exceptions import RequestError
 
+from agents.runner.acp_client.lines import message_in
 from agents.runner.processes import Tree
 from agents.runner.protocol import RunnerError
+from chat.utils.pacing import Pace
 
 logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 STDERR_KEPT = 4000
 LONGEST_LINE = 100 * 2**20
+READ_IN_THREAD = 16_000  # bytes in a line
+SLICE_SECONDS = 0.002  # on one agent's output, before the others have their turn
+OPEN_REQUESTS = 50  # more wait for one of these to be answered
+CHOICES_LIMIT = 100_000  # characters in a request's options or form
 CLAUDE_MESSAGE = "_claude/sdkMessage"  # passed on as an update of this kind, to keep its place among them
 
 
@@ -34,6 +42,9 @@ class Pipes(asyncio.SubprocessProtocol):
 
     Updates are handled here as they are read: the SDK would give each a task of its own, which is slow and loses
     their order. Only the end of stderr is kept, and the exit is seen even while a grandchild holds the pipes open.
+
+    All agents share the loop. So a long line is read in a thread, and an agent that causes much work is made to rest.
+    Its later lines wait meanwhile, and its pipe is not read, which holds up that agent alone.
     """
 
     def __init__(self, on_update: Callable[[Json], None]) -> None:
@@ -42,9 +53,17 @@ class Pipes(asyncio.SubprocessProtocol):
         self._on_update = on_update
         self._unfinished = bytearray()
         self._messages: asyncio.Queue[Json | None] = asyncio.Queue()
+        self._lines: deque[bytearray | None] = deque()  # None is the end of the output
+        self._catching_up: asyncio.Task[None] | None = None
+        self._pace = Pace()
+
+    @property
+    def is_behind(self) -> bool:
+        return self._catching_up is not None
 
     def connection_made(self, transport: Any) -> None:
         self._stdin = transport.get_pipe_transport(0)
+        self._stdout = transport.get_pipe_transport(1)
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 2:
@@ -53,14 +72,15 @@ class Pipes(asyncio.SubprocessProtocol):
         self._unfinished += data
         if b"\n" in data:
             *lines, self._unfinished = self._unfinished.split(b"\n")
-            for line in lines:
-                self._read(line)
+            self._lines += lines
+            self._read_on()
         elif len(self._unfinished) > LONGEST_LINE:
             self._unfinished.clear()
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         if fd == 1:
-            self._messages.put_nowait(None)
+            self._lines.append(None)
+            self._read_on()
 
     def process_exited(self) -> None:
         self.exited.set_result(None)
@@ -76,18 +96,68 @@ class Pipes(asyncio.SubprocessProtocol):
     async def close(self) -> None:
         self._stdin.close()
 
-    def _read(self, line: bytearray) -> None:
-        try:
-            message = json.loads(line.decode(errors="replace"))
+    def drop_backlog(self) -> None:
+        self._lines.clear()
+        if self._catching_up:
+            self._catching_up.cancel()
+        self._messages.put_nowait(None)
+
+    def _read_on(self) -> None:
+        if self.is_behind:
+            return
+        self._read_short_lines()
+        if self._lines:
+            self._stdout.pause_reading()
+            self._catching_up = asyncio.create_task(self._catch_up())
+
+    async def _catch_up(self) -> None:
+        while self._lines:
+            await asyncio.sleep(self._pace.rest)
+            line = self._lines[0]
+            if line and len(line) > READ_IN_THREAD:
+                self._lines.popleft()
+                self._hand_on(await asyncio.to_thread(self._understood, line))
+            else:
+                self._read_short_lines()
+        self._catching_up = None
+        self._stdout.resume_reading()
+
+    def _read_short_lines(self) -> None:
+        until = time.monotonic() + SLICE_SECONDS
+        while self._lines and not self._pace.rest and time.monotonic() < until:
+            line = self._lines[0]
+            if line is None:
+                self._messages.put_nowait(None)
+            elif len(line) > READ_IN_THREAD:
+                return
+            else:
+                self._hand_on(self._understood(line))
+            self._lines.popleft()
+
+    def _understood(self, line: bytearray) -> Json | None:
+        with self._pace.working(), _skipping_nonsense():
+            return message_in(line)
+        return None
+
+    def _hand_on(self, message: Json | None) -> None:
+        if message is None:
+            return
+        with self._pace.working(), _skipping_nonsense():
             if message.get("method") == "session/update":
                 self._on_update(message["params"]["update"])
             elif message.get("method") == CLAUDE_MESSAGE:
                 self._on_update({"sessionUpdate": CLAUDE_MESSAGE, "message": message["params"]["message"]})
             else:
                 self._messages.put_nowait(message)
-        except Exception as error:
-            # Agents print all sorts of things, and one line that makes no sense must not end a turn.
-            logger.info("Skipped a line from an agent: %r", error)
+
+
+@contextmanager
+def _skipping_nonsense() -> Iterator[None]:
+    """Agents print all sorts of things, and one line that makes no sense must not end a turn."""
+    try:
+        yield
+    except Exception as error:
+        logger.info("Skipped a line from an agent: %.300r", error)
 
 
 class AgentProcess:
@@ -95,6 +165,7 @@ class AgentProcess:
         self.tree = Tree()
         self._on_update = on_update
         self._on_request = on_request
+        self._open_requests = asyncio.Semaphore(OPEN_REQUESTS)
 
     async def start(self, command: list[str], env: dict[str, str], folder: Path) -> None:
         self._name = Path(command[0]).name
@@ -121,7 +192,7 @@ class AgentProcess:
         try:
             await asyncio.wait([reply, self.exited], return_when=asyncio.FIRST_COMPLETED)
             if not reply.done():
-                await asyncio.wait([reply], timeout=0.2)  # its answer may still be in the pipe
+                await self._read_to_the_end(reply)
             if reply.done():
                 with suppress(ConnectionError):
                     result = reply.result()
@@ -138,10 +209,19 @@ class AgentProcess:
 
     async def end(self) -> None:
         await asyncio.to_thread(self.tree.end)
+        self._pipes.drop_backlog()
         with suppress(Exception):  # the pipes of a killed process fail in many ways, and none matters now
             await asyncio.wait_for(self._rpc.close(), 1)
         self._transport.close()
         await asyncio.wait([self.exited], timeout=1)
+
+    async def _read_to_the_end(self, reply: asyncio.Future[Any]) -> None:
+        """The answer of a process that has exited may still be in the pipe, which a grandchild may fill for ever."""
+        for _ in range(100):
+            was_behind = self._pipes.is_behind
+            await asyncio.wait([reply], timeout=0.2)
+            if reply.done() or not (was_behind or self._pipes.is_behind):
+                return
 
     def _cause_of_death(self) -> str:
         code = self._transport.get_returncode()
@@ -156,4 +236,7 @@ class AgentProcess:
             return None
         if method not in ("session/request_permission", "elicitation/create"):
             raise RequestError.method_not_found(method)
-        return await self._on_request(method, params)
+        if len(json.dumps([params.get("options"), params.get("requestedSchema")])) > CHOICES_LIMIT:
+            raise RequestError.invalid_params({"details": "There are more choices than a person can be shown."})
+        async with self._open_requests:
+            return await self._on_request(method, params)

@@ -1,18 +1,15 @@
 """An agent's scattered updates about one tool call, merged into one bounded record."""
 
-import difflib
 import json
 import re
 import shlex
 
+from agents.runner.acp_client.lines import LEFT_OUT, diffs_in
 from agents.runner.acp_client.process import Json, nested
-from agents.runner.footprints.claims import Claims
+from agents.runner.footprints.claims import Claims, bounded, listable
 from agents.runner.protocol import COMMAND_LIMIT, INPUT_LIMIT, Diff, ToolCall
 from agents.runner.truncation import Clip, clip
 
-# People approve what diffs show, so they are cut only far beyond what anyone reads.
-REVIEW_LIMIT = 100_000
-MAX_DIFFS = 50
 COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -26,7 +23,7 @@ class ToolCallState:
     def merge(self, update: Json) -> ToolCall:
         self.call = self.call.model_copy()
         call = self.call
-        call.kind = str(update.get("kind") or call.kind)
+        call.kind = str(update.get("kind") or call.kind)[:100]
         if nested(update, "_meta", "is_mcp_tool_call"):
             call.is_mcp = True
         if call.is_mcp:
@@ -39,16 +36,16 @@ class ToolCallState:
         raw = update.get("rawInput")
         if raw:
             self._given_command = _command(raw) or self._given_command
-            call.input = clip(json.dumps(raw, indent=2, ensure_ascii=False), INPUT_LIMIT)
+            call.input = _input(raw)
         elif call.kind == "execute" and title and not call.input:
             call.command = clip(str(title), COMMAND_LIMIT)  # Gemini gives a command only as the title
         if self._given_command:
             # Any tool may have an argument called “command”, and its other arguments must then be shown too.
             call.command = self._given_command if call.kind == "execute" else ""
         content = update.get("content") or []
-        diffs = [item for item in content if item.get("type") == "diff"][:MAX_DIFFS]
+        diffs = diffs_in(content)
         if diffs:
-            call.diffs = [_diff(item, REVIEW_LIMIT // len(diffs)) for item in diffs]
+            call.diffs = _listed(diffs)
         self.claims.add(update)
         self.claims.fill(call)
         call.exit_code = _exit_code(update, call)
@@ -89,9 +86,14 @@ def _command(raw: object) -> str:
     return clip(str(command), COMMAND_LIMIT)
 
 
-def _diff(item: Json, limit: int) -> Diff:
-    old = item.get("oldText") or ""
-    new = item.get("newText") or ""
-    diff = difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="")
-    lines = list(diff)[2:]  # without the two that name the files
-    return Diff(path=str(item["path"]), patch=clip("\n".join(lines), limit))
+def _listed(diffs: list[Diff]) -> list[Diff]:
+    paths = [diff.path for diff in diffs]
+    count = listable(paths)
+    return diffs[:count] + [Diff(path=rest, patch=LEFT_OUT) for rest in bounded(paths)[count:]]
+
+
+def _input(raw: object) -> str:
+    # Indenting is slow, and deep nesting multiplies its size. What will be clipped anyway goes without.
+    flat = json.dumps(raw, separators=(",\n", ": "), ensure_ascii=False)
+    text = flat if len(flat) > INPUT_LIMIT else json.dumps(raw, indent=2, ensure_ascii=False)
+    return clip(text, INPUT_LIMIT)

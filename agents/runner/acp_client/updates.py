@@ -2,7 +2,9 @@
 
 import asyncio
 from contextlib import suppress
+from hashlib import sha256
 
+from agents.runner.acp_client.images import Images
 from agents.runner.acp_client.process import Json
 from agents.runner.acp_client.tool_calls import ToolCallState
 from agents.runner.protocol import PlanEntry, ToolCall, Usage, events
@@ -10,6 +12,7 @@ from agents.runner.truncation import clip
 
 CHUNK_LIMIT = 100_000
 TELLING_SECONDS = 5.0
+LONGEST_ID = 500
 
 
 class Transcript:
@@ -17,6 +20,7 @@ class Transcript:
         self._emit = emit
         self._replay = replay
         self._calls: dict[str, ToolCallState] = {}
+        self._images = Images()
         self._plan_calls: set[str] = set()
         self._message_id: object = None
         self._last_usage = Usage()
@@ -55,6 +59,8 @@ class Transcript:
 
     def _state(self, update: Json) -> ToolCallState:
         call_id = str(update["toolCallId"])
+        if len(call_id) > LONGEST_ID:
+            call_id = sha256(call_id.encode(errors="replace")).hexdigest()
         return self._calls.setdefault(call_id, ToolCallState(call_id))
 
     def _chunk(self, kind: type[events.Chunk], update: Json) -> None:
@@ -75,7 +81,10 @@ class Transcript:
         if isinstance(raw, dict) and isinstance(raw.get("todos"), list):
             self._plan(raw["todos"])
         if update["toolCallId"] not in self._plan_calls:
-            self._report(events.ToolUse(self.merged(update)))
+            call = self.merged(update)
+            self._report(events.ToolUse(call))
+            for image in self._images.new_in(call.id, update):
+                self._report(events.ToolShowed(image))
 
     def _plan(self, entries: list[Json]) -> None:
         self._report(events.Plan([_plan_entry(entry) for entry in entries[:100]]))
@@ -96,4 +105,4 @@ class Transcript:
 
 def _plan_entry(entry: Json) -> PlanEntry:
     text = str(entry.get("content") or entry.get("description"))
-    return PlanEntry(content=text[:500], status=str(entry["status"]))
+    return PlanEntry(content=text[:500], status=str(entry["status"])[:100])

@@ -96,7 +96,9 @@ def _add_part(footprint: Footprint, simple: Simple, places: Places, folders: lis
             raise Unreadable("uses a wildcard together with another folder")
         footprint.reads += places.names(moved_to, folders)
         # Some of its paths are the shell's, and some the program's.
-        folders = folders + places.entered(moved_to, folders)
+        folders = list(dict.fromkeys(folders + places.entered(moved_to, folders)))
+        if len(folders) > MOST_FOLDERS:
+            raise Unreadable("changes folder too often to follow")
     for word in use.reads:
         footprint.reads += places.names_in(word, folders)
     for word in use.writes:

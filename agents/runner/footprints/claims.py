@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+from collections.abc import Iterable
+from itertools import accumulate, islice, takewhile
 from typing import Any
 
 from agents.runner.acp_client.process import Json, nested
@@ -9,6 +11,21 @@ from agents.runner.protocol import ToolCall
 
 PATH_ARGUMENTS = ("file_path", "filePath", "filepath", "notebook_path", "path")
 GEMINI_FOLDER = re.compile(r"\[(?:in|current working directory) (.*?)\](?: \((.*)\))?(?: \[background\])?", re.S)
+LONGEST_PATH = 2000
+MOST_PATHS = 500
+PATHS_LIMIT = 40_000  # characters in all
+
+
+def listable(paths: Iterable[str]) -> int:
+    """How many of them, from the first, can be listed and checked."""
+    lengths = takewhile(lambda length: length <= LONGEST_PATH, map(len, islice(paths, MOST_PATHS)))
+    return sum(size <= PATHS_LIMIT for size in accumulate(lengths))
+
+
+def bounded(paths: list[str]) -> list[str]:
+    """The rest could be anywhere, so a place outside every project stands for it, which no rule or role allows."""
+    count = listable(paths)
+    return paths if count == len(paths) else [*paths[:count], f"/… and {len(paths) - count:,} more"]
 
 
 class Claims:
@@ -40,7 +57,8 @@ class Claims:
             self._add_description("".join(str(block.get("text", "")) for block in blocks))
 
     def fill(self, call: ToolCall) -> None:
-        call.folder = self._folder if call.kind == "execute" else ""
+        folder = self._folder if len(self._folder) <= LONGEST_PATH else "/…"
+        call.folder = folder if call.kind == "execute" else ""
         call.deletes = [path for path, change in self._changed.items() if change == "delete"]
         call.deletes += [str(file["filePath"]) for file in self._patched if file.get("type") == "delete"]
         moved = [file for file in self._patched if file.get("movePath")]
@@ -48,7 +66,8 @@ class Claims:
         updated = [path for path, change in self._changed.items() if change == "update"]
         if updated:
             sources = [path for path in self._located if path not in self._changed]
-            targets = [path for path in updated if path not in self._located]
+            located = set(self._located)
+            targets = [path for path in updated if path not in located]
             call.moves |= dict(zip(sources, targets, strict=False))
             call.deletes += sources[len(targets) :]
         if call.deletes or call.moves:
@@ -57,7 +76,10 @@ class Claims:
         paths = [*self._located, *self._changed, *patched, *call.moves.values()]
         if not paths and call.kind in ("read", "search", "edit"):
             paths = self._named
-        call.paths = list(dict.fromkeys(paths))
+        call.paths = bounded(list(dict.fromkeys(paths)))
+        call.deletes = bounded(call.deletes)
+        moves = listable(source + target for source, target in call.moves.items())
+        call.moves = dict(islice(call.moves.items(), moves))
 
     def _add_input(self, update: Json, raw: Json) -> None:
         self._has_input = True
@@ -75,6 +97,9 @@ class Claims:
             self.complete.set()
 
     def _add_description(self, text: str) -> None:
+        if text.startswith("[") and text.count("] (") > 10:  # the pattern would read on from each
+            self.complete.clear()
+            return
         told = GEMINI_FOLDER.fullmatch(text)
         if not told:
             return

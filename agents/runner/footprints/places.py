@@ -9,6 +9,7 @@ from pathlib import Path
 from agents.runner.footprints.syntax import Unreadable, Word
 
 MOST_MATCHES = 500
+MOST_STEPS = 8000  # folders and files on the way to all that one command's words may mean
 
 
 def is_outside(name: str) -> bool:
@@ -20,6 +21,7 @@ class Places:
         self._on_disk = on_disk
         self.project = self.real(project)
         self.links: dict[str, str] = {}
+        self._steps = 0
 
     def real(self, path: str) -> str:
         path = path.replace("\0", "\N{REPLACEMENT CHARACTER}")
@@ -67,6 +69,7 @@ class Places:
     def names_in(self, word: str, folders: list[str]) -> list[str]:
         """A program may find paths inside a word, as in `HEAD:.env`, `xml:out.xml` or `@arguments`."""
         pieces = [piece for piece in re.split("[:=,@]", word) if piece not in ("", word)]
+        self._count([word, *pieces], folders)
         telling = []
         for piece in pieces:
             # A piece with no folder, dot or home in it adds nothing unless it is a link.
@@ -80,6 +83,7 @@ class Places:
     def _matches(self, word: Word, folders: list[str]) -> list[str]:
         if not (word.is_pattern and self._on_disk):
             return []
+        self._count([word.text], folders)
         if any(map(is_outside, self.names(word.text, folders))):
             return []
         # Shells differ over brackets, and a star matches all that any of them would.
@@ -89,7 +93,14 @@ class Places:
         found = sorted(islice(matches, MOST_MATCHES + 1))
         if len(found) > MOST_MATCHES:
             raise Unreadable("has a wildcard that matches too many files to check")
+        self._count(found, folders)
         return found
+
+    def _count(self, paths: list[str], folders: list[str]) -> None:
+        """Words, their pieces, their matches and the possible folders multiply."""
+        self._steps += len(folders) * sum(path.count("/") + 1 for path in paths)
+        if self._steps > MOST_STEPS:
+            raise Unreadable("names too many files to check")
 
     def _at_home(self, path: str) -> str:
         if self._on_disk and path.partition("/")[0] == "~":

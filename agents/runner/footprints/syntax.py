@@ -27,7 +27,7 @@ QUOTED = r"""'[^']*' | \\[^\n] | "(?: [^"\\$`] | \\[^\n] | \$(?=["|)?/\s]) )*" "
 # The only expansion that passes is `$?`, which is a number.
 LITERAL = re.compile(rf"""(?: {QUOTED} | [^\s'"\\$`;&|<>()] | \$(?=\?|\Z) )+""", re.VERBOSE)
 # Braces make several words of one, and zsh reads `=name` as the path of a program.
-MULTIPLIED = re.compile(r"\{.*(,|\.\.).*\}|^=\w")
+MULTIPLIED = re.compile(r"^(?>.*?\{)(?>.*?(,|\.\.)).*\}|^=\w", re.DOTALL)
 # How Claude Code writes a commit message. The text is kept plain, as shells disagree on where it would otherwise end.
 QUOTED_TEXT = re.compile(r'''"\$\(cat <<'EOF'\n((?:[^"$`\\()]|\([\w .,:#/-]*\))*)\nEOF\n *\)"''')
 

@@ -47,6 +47,7 @@ class EventType(StrEnum):
     USER_TEXT = auto()
     BREAK = auto()
     TOOL_CALL = auto()
+    TOOL_IMAGE = auto()
     PLAN = auto()
     PROGRESS = auto()
     NOTICE = auto()
@@ -180,6 +181,13 @@ class ToolCall(Wire):
         if self.command:
             return len(self.command) > COMMAND_LIMIT
         return len(self.input) > INPUT_LIMIT
+
+
+class ToolImage(Wire):
+    """An image in the result of a call that has been reported."""
+
+    call_id: str
+    image: Image | None = None  # None if the machine left it out
 
 
 class Part(Wire):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, get_args, get_type_hints
 
 from pydantic import TypeAdapter
 
-from agents.runner.protocol import Ending, Event, EventType, PlanEntry, Request, SessionInfo, ToolCall, Usage
+from agents.runner.protocol import Ending, Event, EventType, PlanEntry, Request, SessionInfo, ToolCall, ToolImage, Usage
 from agents.runner.protocol.changes import TurnChanges
 
 Emit = Callable[[str, Any], None]
@@ -68,6 +68,14 @@ class Break(Payload):
 class ToolUse(Payload):
     type = EventType.TOOL_CALL
     content: ToolCall
+
+
+@dataclass
+class ToolShowed(Payload):
+    """An event of its own, so that it travels once, and a hub that does not know it refuses nothing else."""
+
+    type = EventType.TOOL_IMAGE
+    content: ToolImage
 
 
 @dataclass
@@ -168,6 +176,7 @@ AnyPayload = (
     | Chunk
     | Break
     | ToolUse
+    | ToolShowed
     | Plan
     | Progress
     | Notice
