@@ -2,9 +2,11 @@
 import { $, $$, emit, on, parse } from "../page/events.js";
 import { connected, send } from "../page/socket.js";
 import { view } from "../page/view.js";
+import { carryDrafts } from "./drafts.js";
 
 const FROM_NOW = Number.MAX_SAFE_INTEGER;
 const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+const openBlocks = new WeakMap(); // by row, the HTML of the block that is being written
 
 let followed = [];
 let catchingUp = {}; // by conversation, the subscriptions that are not yet answered
@@ -37,29 +39,42 @@ function apply(change) {
 
 function grow(row, change) {
   $("[data-settled]", row).append(parse(change.htmlSettled));
-  $("[data-open]", row).replaceChildren(parse(change.htmlOpen));
+  // Of a long open block, only what follows its first `htmlKept` characters is sent.
+  if (change.htmlKept && !openBlocks.has(row)) return;
+  const html = (openBlocks.get(row) ?? "").slice(0, change.htmlKept ?? 0) + change.htmlOpen;
+  openBlocks.set(row, html);
+  $("[data-open]", row).replaceChildren(parse(html));
   emit("row", row);
 }
 
 function place(fresh, row, timeline) {
+  const focused = row?.contains(document.activeElement) && document.activeElement;
   if (row) {
     const wasOpen = $$("details[open]:not(.edit)", row).map((details) => details.className);
     for (const details of $$("details", fresh)) details.open ||= wasOpen.includes(details.className);
-    const hadFocus = row.contains(document.activeElement);
-    row.replaceWith(fresh);
-    if (hadFocus) $("summary", fresh)?.focus({ preventScroll: true });
-  } else {
-    const position = Number(fresh.dataset.position);
-    let before = timeline.lastElementChild;
-    while (before && Number(before.dataset.position) > position) before = before.previousElementSibling;
-    const isOlder = before?.matches(".older");
-    const isNewer = before === timeline.lastElementChild && "hasNewer" in timeline.dataset;
-    if (isOlder || isNewer) return;
-    if (before) before.after(fresh);
-    else timeline.prepend(fresh);
+    carryDrafts(row, fresh);
   }
+  if (row?.dataset.position === fresh.dataset.position) row.replaceWith(fresh);
+  else {
+    row?.remove();
+    insert(fresh, timeline);
+  }
+  if (!fresh.isConnected) return;
+  if (focused) (focused.isConnected ? focused : $("summary", fresh))?.focus({ preventScroll: true });
   htmx.process(fresh);
   emit("row", fresh);
+}
+
+// A row that belongs among messages which are not loaded stays out.
+function insert(row, timeline) {
+  const position = Number(row.dataset.position);
+  let before = timeline.lastElementChild;
+  while (before && Number(before.dataset.position) > position) before = before.previousElementSibling;
+  const isOlder = before?.matches(".older");
+  const isNewer = before === timeline.lastElementChild && "hasNewer" in timeline.dataset;
+  if (isOlder || isNewer) return;
+  if (before) before.after(row);
+  else timeline.prepend(row);
 }
 
 on("view", subscribe);
