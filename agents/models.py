@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from agents.policy.rules import Match
 from agents.runner.protocol import Capabilities, ProviderInfo, SessionInfo
-from chat.models import Conversation, Message
+from chat.models import Conversation, Kind, Message
 from chat.payloads import PermissionData
 
 TOOL_KINDS = ("read", "search", "edit", "move", "delete", "execute", "fetch")
@@ -206,6 +206,46 @@ class Agent(models.Model):
     @property
     def held(self) -> bool:
         return bool(self.hold)
+
+    @property
+    def waits_for_you(self) -> bool:
+        """It has messages that will not run until the user goes on."""
+        first = self._queue.first()
+        return bool(first and (self.held or first.being_edited))
+
+    @property
+    def standing(self) -> str:
+        """Its state, or what says more than “idle”."""
+        if self.state != self.State.IDLE:
+            return self.state
+        if self.waits_for_you:
+            return "on hold"
+        if self.jobs and self.outcome != self.Outcome.ASKED:
+            return "running"
+        failed = "failed" if self.provider == "shell" else "gave up"
+        return {"": "idle", "asked": "asks you", "failed": failed}.get(self.outcome, self.outcome)
+
+    @property
+    def turns_to_stop(self) -> list["Turn"]:
+        """What Stop would end now. The last of them is the one that the user has in mind."""
+        running = list(self.turns.filter(state=Turn.State.RUNNING).order_by("started_at"))
+        # A turn that is no work only starts the agent; it is the message behind it that the user means.
+        if any(turn.is_work for turn in running) or self.waits_for_you:
+            return running
+        return [*running, *self._queue[:1]]
+
+    @property
+    def last_error(self) -> Message | None:
+        """The row that says why its last turn broke off."""
+        last = self.turns.filter(ended_at__isnull=False).order_by("-ended_at").values("pk")[:1]
+        return self.conversation.messages.filter(kind=Kind.ERROR, turn_id__in=last).last()
+
+    def jobs_of(self, turn: "Turn") -> list[dict[str, str]]:
+        return [job for job in self.jobs if job["turn"] == str(turn.id)]
+
+    @property
+    def _queue(self) -> models.QuerySet["Turn"]:
+        return self.turns.filter(state=Turn.State.QUEUED).order_by("-urgent", "created_at")
 
     @property
     def offers(self) -> SessionInfo:

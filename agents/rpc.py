@@ -39,7 +39,15 @@ def wake(agent: Agent) -> None:
 
 
 def ring(agent: Agent) -> None:
-    WORK.publish(agent.machine.name if agent.machine.dials_in else agent.id)
+    WORK.publish(_key_of(agent))
+
+
+def shout(agent: Agent, errand: DriverErrand) -> None:
+    """For when nothing can be stored. The errand travels in the broadcast, so it may be lost."""
+    if agent.machine.offers.full:
+        context = Context(arguments=errand.dump())
+        work = Work(work_id=str(uuid4()), type=errand.type, session_id=str(agent.id), context=context)
+        WORK.publish(_key_of(agent), work.dump())
 
 
 def tell(agent: Agent, type: DriverErrand | str, context: Context | None = None, prompt: str = "") -> None:
@@ -94,6 +102,10 @@ def results_of(asked: list[Errand], timeout: float) -> dict[Errand, dict[str, An
         with suppress(Refused):
             results[errand] = _unless_error(_wait_for_result(errand, deadline - time.monotonic()))
     return results
+
+
+def _key_of(agent: Agent) -> object:
+    return agent.machine.name if agent.machine.dials_in else agent.id
 
 
 def _check_can_answer(machine: Machine) -> None:

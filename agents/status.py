@@ -8,7 +8,9 @@ from chat.timeline import sql, storable
 
 FACTS = """SELECT online,
     EXISTS (SELECT 1 FROM agents_turn
-        WHERE agent_id = %s AND state IN ('queued', 'steering', 'running')),
+        WHERE agent_id = %s AND state IN ('steering', 'running')),
+    (SELECT being_edited FROM agents_turn
+        WHERE agent_id = %s AND state = 'queued' ORDER BY urgent DESC, created_at LIMIT 1),
     EXISTS (SELECT 1 FROM agents_permission JOIN agents_turn t ON t.id = turn_id
         WHERE agent_id = %s AND answer = ''),
     (SELECT state FROM agents_turn
@@ -44,12 +46,18 @@ def status(agent: Agent) -> dict[str, Any]:
         "project": agent.project,
         "activity": agent.activity,
         "version": agent.version,
+        **beyond_state(agent),
     }
 
 
+def beyond_state(agent: Agent) -> dict[str, Any]:
+    return {"outcome": agent.outcome or None, "background": len(agent.jobs), "held": agent.held}
+
+
 def _state(agent: Agent) -> str:
-    [facts] = sql.rows(FACTS, agent.pk, agent.pk, agent.pk, agent.machine_id)
-    online, has_work, is_asking, last = facts
+    [facts] = sql.rows(FACTS, agent.pk, agent.pk, agent.pk, agent.pk, agent.machine_id)
+    online, is_running, next_is_edited, is_asking, last = facts
+    has_work = is_running or (next_is_edited is not None and not next_is_edited and not agent.held)
     if not online:
         return Agent.State.OFFLINE
     if has_work and is_asking:

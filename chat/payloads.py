@@ -59,6 +59,7 @@ class UserData(Data):
     images: list[str] = []  # attachments' ids
     context: str = ""  # sent to the agent before the text
     turn_id: str = ""
+    editing: bool | None = None  # it is queued, and waits for Save or Cancel
     spoken: bool = False
     answering: bool | None = None
     # Talk that was not for us has these, as it gets no reply.
@@ -154,9 +155,11 @@ class News(StrEnum):
     WAITING = auto()
     FAILED = auto()
     INTERRUPTED = auto()
+    SILENT = auto()
     REMINDER = auto()
     OVERLAP = auto()
     FINISHED = auto()
+    JOB_ENDED = auto()
 
 
 class NoticeData(Data):
@@ -164,6 +167,8 @@ class NoticeData(Data):
     agent_id: str = ""
     agent_name: str = ""
     turn_id: str = ""
+    outcome: str = ""  # of that turn, as for an agent
+    background: int = 0  # how many jobs that turn left running
     permission_id: str = ""
     answered: bool = False  # the orchestrator's reply has told it
 
@@ -177,6 +182,8 @@ class ErrorData(Data):
     detail: str = ""
     remedy: str = ""
     action: Recovery | None = None  # until its button is pressed
+    resets_at: float | None = None  # of a limit, in seconds since the epoch
+    continues: bool | None = None  # the user has asked it to go on then
 
 
 AnyData = UserData | AssistantData | ThoughtData | ToolData | PlanData | PermissionData | NoticeData | ErrorData

@@ -1,36 +1,51 @@
 """What can be done to an agent as a whole."""
 
+from datetime import timedelta
+from uuid import UUID
+
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import DatabaseError, transaction
+from django.utils import timezone
 
 from agents import rpc
 from agents.access import check_not_revoked, locked, open_agents
-from agents.actions import worktrees
+from agents.actions import jobs, queue, worktrees
 from agents.actions.turns import stop_turn
 from agents.models import Agent, Role, Turn
 from agents.policy import titles
 from agents.policy.names import AGENT_NAMES
-from agents.runner.protocol import Context, ProviderInfo, errands
+from agents.runner.protocol import Context, JobEnd, ProviderInfo, errands
 from agents.status import refresh
 from chat.access import as_uuid
-from chat.errors import Conflict, Refused
+from chat.errors import Conflict, Refused, unexpected
 from chat.models import Conversation
+
+DOUBLE_TAP = timedelta(seconds=0.6)
+
+
+def stop_agent(agent: Agent, *, hold: bool = False, turn_id: UUID | None = None) -> bool:
+    """Ends the running turn, or else the one about to run, or else the background jobs. False if there was none.
+
+    Later messages stay queued. With `hold` they also wait for the user, and the jobs end in any case. With `turn_id`
+    nothing happens unless that turn is the one to stop.
+    """
+    try:
+        return _stop(agent, hold, turn_id)
+    except DatabaseError as error:
+        if unexpected(error).code != "disk_full":
+            raise
+        running = agent.turns.filter(state=Turn.State.RUNNING)
+        for turn in running.filter(pk=turn_id) if turn_id else running:
+            rpc.shout(agent, errands.Cancel(work_id=str(turn.work_id)))
+        if hold or not running:
+            rpc.shout(agent, errands.StopJob())
+        problem = f"{agent.name} was told to stop. The server's disk is full or failing, so that cannot be shown yet."
+        raise Refused(problem, code="disk_full", status=507) from error
 
 
 @transaction.atomic
-def stop_agent(agent: Agent) -> bool:
-    """Ends the running turn, or else the one about to run. Later messages stay queued. False if there was none."""
-    agent = locked(agent.pk)
-    turns = agent.turns.order_by("-urgent", "created_at")
-    running = turns.filter(state=Turn.State.RUNNING).first()
-    queued = turns.filter(state=Turn.State.QUEUED).first()
-    if running:
-        stop_turn(agent, running)
-    # A turn with no message only starts the agent; it is the message behind it that the user means.
-    if queued and not (running and running.message):
-        stop_turn(agent, queued)
-    refresh(agent)
-    return bool(running or queued)
+def stop_job(agent: Agent, job_id: str) -> None:
+    jobs.stop_jobs(locked(agent.pk), job_id)
 
 
 @transaction.atomic
@@ -48,6 +63,9 @@ def close_agent(agent: Agent) -> None:
         return
     for turn in agent.turns.filter(state__in=Turn.OPEN):
         stop_turn(agent, turn)
+    for job in list(agent.jobs):
+        jobs.note_job_ended(agent, JobEnd(id=job["id"], how="stopped"))
+    queue.lift_hold(agent)
     rpc.tell(agent, errands.Release())
     worktrees.tidy_up(agent)
     agent.state = Agent.State.CLOSED
@@ -126,6 +144,29 @@ def checked_name(user: User, name: str, *, keeping: str = "") -> str:
     if name.casefold() in _names_in_use(user) - {keeping.casefold()}:
         raise Conflict(f"An open agent is already called {name}.")
     return name
+
+
+@transaction.atomic
+def _stop(agent: Agent, hold: bool, turn_id: UUID | None) -> bool:
+    agent = locked(agent.pk)
+    doomed = agent.turns_to_stop
+    if turn_id and (turn_id not in [turn.id for turn in doomed] or _was_just_stopped(agent)):
+        return False
+    had_work = bool(doomed)
+    if hold:
+        agent.hold = agent.hold or Agent.Hold.STOPPED
+        doomed = [turn for turn in doomed if turn.state == Turn.State.RUNNING]
+    for turn in doomed:
+        stop_turn(agent, turn)
+    had_jobs = (hold or not had_work) and jobs.stop_jobs(agent)
+    was_to_continue = queue.call_off_continuing(agent)
+    refresh(agent)
+    return had_work or had_jobs or was_to_continue
+
+
+def _was_just_stopped(agent: Agent) -> bool:
+    """The page may name the next turn before the second tap of a double tap lands."""
+    return agent.turns.filter(state=Turn.State.STOPPED, ended_at__gt=timezone.now() - DOUBLE_TAP).exists()
 
 
 def _checked_title(title: str) -> str:

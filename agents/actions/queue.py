@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from agents import rpc
 from agents.access import check_not_revoked, locked
+from agents.actions.news import tell_of_the_end
 from agents.actions.turns import stop_turn
 from agents.models import Agent, Turn
 from agents.policy.replies import excerpt
@@ -81,9 +82,12 @@ def accepting(agent: Agent) -> Agent:
 def queue_turn(agent: Agent, message: Message | None, **fields: Any) -> Turn:
     turn = Turn.objects.create(agent=agent, message=message, **fields)
     agent.addressed_at = timezone.now()
+    # A schedule is not the user, so it sets nothing going but itself.
+    if not (turn.unattended and (agent.continues_at or agent.turns.filter(state__in=Turn.WAITING).count() > 1)):
+        lift_hold(agent)
     if turn.state != Turn.State.HELD:
         agent.title = agent.title or _title(agent, turn.task)
-    _changed(agent)
+    move_on(agent)
     return turn
 
 
@@ -93,7 +97,7 @@ def release(message: Message) -> None:
     agent = accepting(message.conversation.agent)
     if Turn.objects.filter(message=message, state=Turn.State.HELD).update(state=Turn.State.QUEUED):
         agent.title = agent.title or _title(agent, message.text)
-        _changed(agent)
+        move_on(agent)
     else:
         queue_turn(agent, message)
 
@@ -102,7 +106,15 @@ def release(message: Message) -> None:
 def give_up_place(message: Message) -> None:
     agent = locked(message.conversation_id)
     Turn.objects.filter(message=message, state=Turn.State.HELD).delete()
-    _changed(agent)
+    move_on(agent)
+
+
+@transaction.atomic
+def set_editing(message: Message, editing: bool) -> None:
+    """While it is being edited, neither it nor those behind it run."""
+    agent, turn = _queued(message)
+    _mark_editing(turn, editing)
+    move_on(agent)
 
 
 @transaction.atomic
@@ -111,9 +123,10 @@ def edit(message: Message, text: str) -> None:
     assert turn.message
     gave_the_title = _gave_the_title(agent, turn)
     timeline.update(turn.message, text=check_text(text))
+    _mark_editing(turn, False)
     if gave_the_title:
         agent.title = _title(agent, text)
-        refresh(agent)
+    move_on(agent)
 
 
 @transaction.atomic
@@ -144,15 +157,46 @@ def send_now(message: Message) -> None:
     agent, turn = _queued(message)
     turn.urgent = True
     turn.save()
+    _mark_editing(turn, False)
+    lift_hold(agent)
     if not _steer_natively(agent, turn):
         jump_the_queue(agent)
 
 
 def jump_the_queue(agent: Agent) -> None:
-    running = _running_task(agent)
-    if running:
-        stop_turn(agent, running)
-    _changed(agent)
+    for running in agent.turns.filter(state=Turn.State.RUNNING):
+        if running.is_work:
+            stop_turn(agent, running)
+    move_on(agent)
+
+
+def lift_hold(agent: Agent) -> None:
+    agent.hold = ""
+    call_off_continuing(agent)
+
+
+def call_off_continuing(agent: Agent) -> bool:
+    """False if it was not going to continue after a limit."""
+    if not agent.continues_at:
+        return False
+    agent.continues_at = None
+    for error in agent.conversation.messages.filter(kind=Kind.ERROR, data__continues=True):
+        timeline.update(error, data=ErrorData(continues=None))
+    return True
+
+
+def end_edits(agent: Agent) -> None:
+    for turn in agent.turns.filter(state=Turn.State.QUEUED, being_edited=True):
+        _mark_editing(turn, False)
+
+
+def make_way(agent: Agent, message: Message) -> None:
+    """It is about to be answered, so whatever it has overtaken goes below it, in the order in which that will run."""
+    waiting = agent.turns.filter(state__in=Turn.WAITING, message__isnull=False).select_related("message")
+    behind = [turn.message for turn in waiting.order_by("-urgent", "created_at") if turn.message]
+    if any(one.position < message.position for one in behind):
+        for one in behind:
+            timeline.move_to_end(one)
 
 
 @transaction.atomic
@@ -165,22 +209,16 @@ def try_again(error: Message) -> None:
         raise Conflict("That was already tried again.")
     timeline.update(error, data=ErrorData(action=None))
     turn = agent.turns.get(pk=str(error.turn_id))
-    if not turn.message:
+    same: dict[str, Any] = {"asked_in": turn.asked_in, "urgent": agent.held}  # what is held was meant to follow it
+    if not turn.is_work:
         queue_turn(agent, None, imports_history=turn.imports_history)
-    elif action == Recovery.CONTINUE and agent.provider != "shell":
+    elif turn.own or (action == Recovery.CONTINUE and agent.provider != "shell"):
         # The agent may never have received the task, or may have lost the end of its session.
-        preamble = f"{INTERRUPTED}\n\n{work_for(agent, turn).prompt}"
-        text = "Check what is already done, then continue."
-        message_agent(agent, text, preamble=preamble, asked_in=turn.asked_in)
+        preamble = "" if turn.own else f"{INTERRUPTED}\n\n{work_for(agent, turn).prompt}"
+        message_agent(agent, "Check what is already done, then continue.", preamble=preamble, **same)
     else:
         images = [bytes(image.content) for image in images_of(turn)]
-        message_agent(
-            agent,
-            turn.task,
-            images=images,
-            preamble=turn.preamble,
-            asked_in=turn.asked_in,
-        )
+        message_agent(agent, turn.task, images=images, preamble=turn.preamble, **same)
 
 
 def steered(agent: Agent, turn: Turn, *, into: Turn | None) -> None:
@@ -192,9 +230,19 @@ def steered(agent: Agent, turn: Turn, *, into: Turn | None) -> None:
     if into:
         timeline.close_text(into.id)
         timeline.update(turn.message, status=Status.DONE)
+        make_way(agent, turn.message)
+        if into.ended_at:
+            tell_of_the_end(agent, into)
     elif turn.urgent:
         jump_the_queue(agent)
-    _changed(agent)
+    move_on(agent)
+
+
+def _mark_editing(turn: Turn, editing: bool) -> None:
+    if turn.message and turn.being_edited != editing:
+        turn.being_edited = editing
+        turn.save(update_fields=["being_edited"])
+        timeline.update(turn.message, data=UserData(editing=editing or None))
 
 
 def _drop(agent: Agent, turn: Turn) -> None:
@@ -203,7 +251,7 @@ def _drop(agent: Agent, turn: Turn) -> None:
         following = _tasks(agent).filter(created_at__gt=turn.created_at).first()
         agent.title = _title(agent, following.task) if following else ""
     stop_turn(agent, turn)
-    _changed(agent)
+    move_on(agent)
 
 
 def _retract(agent: Agent, turn: Turn) -> None:
@@ -252,7 +300,7 @@ def _queued(message: Message) -> tuple[Agent, Turn]:
     raise Conflict(f"That message is no longer in {agent.name}'s queue.")
 
 
-def _changed(agent: Agent) -> None:
+def move_on(agent: Agent) -> None:
     refresh(agent)
     if agent.busy:
         rpc.wake(agent)

@@ -201,6 +201,11 @@ def task_key(task: str) -> str:
     return f"{key[:71]}-{digest[:8]}"
 
 
+def is_taken(shell: Agent, command: str) -> bool:
+    """It has another command to run first, which may be a server that never ends."""
+    return any(turn.message and turn.task != command for turn in shell.turns.filter(state__in=Turn.OPEN))
+
+
 def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent | None:
     order = checked.order
     # With neither a task nor a key, nothing says that this is the same work: “start an agent” means
@@ -214,6 +219,8 @@ def _reusable(user: User, traits: dict[str, object], checked: Checked) -> Agent 
 def _fits(agent: Agent, checked: Checked) -> bool:
     order = checked.order
     if (agent.provider, agent.model) not in checked.bindings:
+        return False
+    if agent.provider == "shell" and not (order.task_key or order.name) and is_taken(agent, order.task):
         return False
     if agent.writes and order.worktree not in (None, bool(agent.branch)):
         return False

@@ -1,55 +1,31 @@
 """How a turn ends. Whatever the cause, its rows are closed and whoever asked is told."""
 
-from datetime import timedelta
-from uuid import UUID, uuid5
+from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
 from agents import rpc
+from agents.actions import jobs, news
 from agents.actions.permissions import withdraw_request
 from agents.actions.worktrees import recount_later
 from agents.models import Agent, Turn
-from agents.policy.replies import abridged
 from agents.runner.protocol import Ending, errands
 from agents.status import refresh
 from chat import timeline
-from chat.actions import post_notice
-from chat.models import Kind, Status
-from chat.payloads import Data, ErrorData, News, Recovery, Stats
+from chat.models import Kind, Preferences, Status
+from chat.payloads import Data, ErrorData, Recovery, Stats
 from chat.timeline import sql
+from chat.utils.times import in_words
 
 
 def end_turn(agent: Agent, turn: Turn, ending: Ending) -> None:
     if ending.outcome == "failed" and _falls_back(agent, turn, ending):
         return
-    turn.state = ending.outcome
-    turn.ended_at = timezone.now()
-    for permission in turn.permissions.filter(answer=""):
-        withdraw_request(permission)
-    for row in timeline.unfinished(turn.id):
-        is_complete = ending.outcome == "done" and row.kind != Kind.TOOL
-        timeline.update(row, status=Status.DONE if is_complete else Status.CANCELLED)
-    reply = timeline.last_row(turn.id, Kind.ASSISTANT)
-    turn.reply = reply.text if reply else ""
-    sql.save(turn, "state", "ended_at", "reply")
-    if ending.outcome in ("failed", "interrupted"):
-        action = Recovery.RETRY if ending.outcome == "failed" else Recovery.CONTINUE
-        data = ErrorData(detail=ending.detail, remedy=ending.remedy, action=action)
-        timeline.add(
-            agent.id,
-            Kind.ERROR,
-            ending.message,
-            status=Status.FAILED,
-            data=data,
-            turn_id=turn.id,
-        )
-    if turn.message_id and turn.started_at:
-        last = timeline.last_row(turn.id) or turn.message
-        if last:
-            timeline.update(last, data=Data(stats=_stats(turn)))
-    if ending.outcome == "interrupted":  # the machine may not have lived to say what had changed
-        recount_later(agent)
-    _notify(agent, turn, ending)
+    if turn.own and ending.outcome == "done" and not timeline.last_row(turn.id):
+        turn.state = Turn.State.WITHDRAWN  # the agent only stirred
+        sql.save(turn, "state")
+    else:
+        _record(agent, turn, ending)
     refresh(agent, activity="")
     if agent.busy:
         rpc.ring(agent)
@@ -67,26 +43,51 @@ def stop_turn(agent: Agent, turn: Turn) -> None:
         timeline.update(turn.message, status=Status.CANCELLED)
 
 
-def notice_id(turn: Turn) -> UUID:
-    return uuid5(turn.id, "ended")
+def _record(agent: Agent, turn: Turn, ending: Ending) -> None:
+    turn.state = ending.outcome
+    turn.ended_at = timezone.now()
+    for permission in turn.permissions.filter(answer=""):
+        withdraw_request(permission)
+    going_on = jobs.open_rows(agent)
+    for row in timeline.unfinished(turn.id):
+        is_complete = ending.outcome == "done" and row.kind != Kind.TOOL
+        if row.id not in going_on:
+            timeline.update(row, status=Status.DONE if is_complete else Status.CANCELLED)
+    reply = timeline.last_row(turn.id, Kind.ASSISTANT)
+    turn.reply = reply.text if reply else ""
+    sql.save(turn, "state", "ended_at", "reply")
+    if ending.outcome in ("failed", "interrupted"):
+        _show_error(agent, turn, ending)
+    if turn.is_work and turn.started_at:
+        last = timeline.last_row(turn.id) or turn.message
+        if last:
+            timeline.update(last, data=Data(stats=_stats(turn)))
+    if turn.is_work or ending.outcome == "failed":
+        agent.outcome = news.outcome_for(agent, turn)
+    if ending.outcome == "interrupted":  # the machine may not have lived to say what had changed
+        recount_later(agent)
+    # What is queued was written for a turn that would finish.
+    if turn.is_work and not agent.hidden and (ending.is_limit or ending.outcome == "interrupted"):
+        agent.hold = Agent.Hold.LIMIT if ending.is_limit else Agent.Hold.INTERRUPTED
+    news.retire_silence(turn)
+    news.tell_of_the_end(agent, turn)
 
 
-def report(agent: Agent, turn: Turn) -> str:
-    """How an ended turn went, in a sentence or two."""
-    if turn.state == Turn.State.DONE:
-        reply = abridged(turn.reply)
-        return f"{agent.name} finished: {reply}" if reply else f"{agent.name} finished."
-    outcome = "failed" if turn.state == Turn.State.FAILED else f"was {turn.state}"
-    error = timeline.last_row(turn.id, Kind.ERROR)
-    if not error:
-        return f"{agent.name} {outcome}."
-    remedy = ErrorData.of(error).remedy
-    return f"{agent.name} {outcome}. {error.text} {remedy}".rstrip()
+def _show_error(agent: Agent, turn: Turn, ending: Ending) -> None:
+    is_half_done = ending.outcome == "interrupted" or turn.own or (ending.is_limit and bool(turn.tool_spans))
+    action = Recovery.CONTINUE if is_half_done else Recovery.RETRY
+    data = ErrorData(detail=ending.detail, remedy=ending.remedy, action=action)
+    text = ending.message
+    if ending.is_limit and ending.resets_at:
+        data.resets_at = ending.resets_at
+        zone = Preferences.of(agent.owner).zone
+        text += f" It resets {in_words(datetime.fromtimestamp(ending.resets_at, UTC), zone)}."
+    timeline.add(agent.id, Kind.ERROR, text, status=Status.FAILED, data=data, turn_id=turn.id)
 
 
 def _falls_back(agent: Agent, turn: Turn, ending: Ending) -> bool:
     """A provider that has done nothing yet can be swapped for its lane's backup, with no risk of work done twice."""
-    if not agent.backups or agent.turns.filter(first_output_at__isnull=False).exists():
+    if turn.own or not agent.backups or agent.turns.filter(first_output_at__isnull=False).exists():
         return False
     failed = agent.provider_info
     agent.provider, agent.model = agent.backups[0]
@@ -101,21 +102,6 @@ def _falls_back(agent: Agent, turn: Turn, ending: Ending) -> bool:
     refresh(agent, activity="")
     rpc.wake(agent)
     return True
-
-
-def _notify(agent: Agent, turn: Turn, ending: Ending) -> None:
-    is_news = turn.message_id or ending.outcome == "failed"
-    if agent.hidden or ending.outcome == "stopped" or not is_news:
-        return
-    post_notice(
-        turn.asked_in or agent.parent,
-        report(agent, turn),
-        id=notice_id(turn),
-        event=News.FINISHED if ending.outcome == "done" else News(ending.outcome),
-        agent_id=str(agent.id),
-        agent_name=agent.name,
-        turn_id=str(turn.id),
-    )
 
 
 def _stats(turn: Turn) -> Stats:

@@ -62,10 +62,11 @@ def note_undone(agent: Agent, errand: errands.Undo, result: dict[str, Any]) -> N
         timeline.update(row, data=Data(changed=files))
     task = " ".join(turn.task.split())[:200]
     paths = ", ".join(result["files"][:MOST_TOLD]) + (" and more" if len(result["files"]) > MOST_TOLD else "")
+    which = f"for “{task}”" if task else "from a turn that you began yourself"
     if errand.redo:
-        news = f"I brought back your changes for “{task}”, which I had undone, in: {paths}."
+        news = f"I brought back your changes {which}, which I had undone, in: {paths}."
     else:
-        news = f"I undid your changes for “{task}”. These files are as they were before that turn: {paths}."
+        news = f"I undid your changes {which}. These files are as they were before that turn: {paths}."
     agent.untold = f"{agent.untold}\n{news}".strip()
     refresh(agent)
 

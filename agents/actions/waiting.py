@@ -16,7 +16,7 @@ async def wait_for_agent(agent: Agent, seconds: float) -> Agent:
         # Asked first, or a turn that ends between the two queries would leave a stale state.
         is_busy = agent.turns.filter(state__in=Turn.OPEN).exists()
         agent = Agent.objects.select_related("machine").get(pk=agent.pk)
-        return agent.state == Agent.State.WAITING or not is_busy
+        return _needs_a_person(agent) or not is_busy
 
     await _until(agent, settled, seconds)
     return agent
@@ -30,10 +30,14 @@ async def wait_for_turn(turn: Turn, seconds: float) -> Turn:
         turns = Turn.objects.select_related("agent__machine", "joined__agent__machine")
         turn = turns.get(pk=turn.pk)
         turn = turn.joined or turn
-        return turn.state not in Turn.OPEN or turn.agent.state == Agent.State.WAITING
+        return turn.state not in Turn.OPEN or _needs_a_person(turn.agent)
 
     await _until(turn.agent, settled, seconds)
     return turn
+
+
+def _needs_a_person(agent: Agent) -> bool:
+    return agent.state == Agent.State.WAITING or (not agent.busy and agent.waits_for_you)
 
 
 async def _until(agent: Agent, settled: Callable[[], bool], seconds: float) -> None:

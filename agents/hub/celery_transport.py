@@ -22,7 +22,7 @@ from agents.runner.driver import AT_THE_LIMIT, Driver, evict_idle
 from agents.runner.host import Host
 from agents.runner.protocol import Work, WorkType, events
 from chat.runtime.background import enqueue, in_thread, on_shared_loop
-from chat.runtime.broadcast import Alarm
+from chat.runtime.broadcast import Alarm, Payload
 
 logger = logging.getLogger(__name__)
 
@@ -102,8 +102,14 @@ class LocalMachine:
         driver = Driver(self.host, partial(service.post, self.machine), alarm.ring)
         self._drivers[agent_id] = driver
         self._alarms[agent_id] = partial(asyncio.get_running_loop().call_soon_threadsafe, alarm.ring)
+
+        def hear(shouted: Payload | None) -> None:
+            if shouted:
+                driver.give(Work.model_validate(shouted))
+            alarm.ring()
+
         try:
-            with rpc.WORK.listening(agent_id, alarm.ring):
+            with rpc.WORK.listening(agent_id, hear):
                 while not self._stopping:
                     for work in await self._work_for(agent_id):
                         driver.give(work)
@@ -139,10 +145,11 @@ class LocalMachine:
     def _wake_the_waiting(self) -> None:
         if self._stopping:
             return
-        waiting = self.machine.agents.filter(turns__state=Turn.State.QUEUED, live=False)
+        waiting = self.machine.agents.filter(turns__state=Turn.State.QUEUED, live=False, hold="")
         for agent in waiting.exclude(pk__in=list(self._drivers)).distinct():
             first = agent.turns.filter(state__in=Turn.WAITING).order_by("-urgent", "created_at").first()
-            if first and first.state != Turn.State.HELD:  # a voice note wakes its agent when it has its words
+            # A voice note wakes its agent when it has its words, and an edit when it is saved.
+            if first and first.state != Turn.State.HELD and not first.being_edited:
                 rpc.wake(agent)
 
     @contextmanager

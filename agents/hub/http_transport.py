@@ -11,6 +11,7 @@ from django.db.models import F, Q
 
 from agents import rpc
 from agents.access import is_revoked, locked, may_manage
+from agents.actions import jobs
 from agents.actions.turns import end_turn, stop_turn
 from agents.hub import service
 from agents.models import Agent, Machine, Turn
@@ -56,6 +57,8 @@ def revoke(machine: Machine) -> None:
         agent = locked(turn.agent_id)
         for running in agent.turns.filter(state=Turn.State.RUNNING):
             stop_turn(agent, running)
+    for agent_id in machine.agents.exclude(jobs=[]).values_list("id", flat=True):
+        jobs.lose_jobs(locked(agent_id))
     service.set_online(machine, False)
 
 
@@ -78,7 +81,7 @@ def next_work(machine: Machine) -> Work | None:
     work = service.take_errand(machine)
     if work:
         return work
-    queued = Turn.objects.filter(agent__machine=machine, state=Turn.State.QUEUED)
+    queued = Turn.objects.filter(agent__machine=machine, agent__hold="", state=Turn.State.QUEUED)
     busy = Turn.objects.filter(agent__machine=machine, state=Turn.State.RUNNING).values("agent")
     waiting = queued.exclude(agent__in=busy).order_by("created_at").values_list("agent", flat=True)
     for agent_id in dict.fromkeys(waiting):
@@ -94,12 +97,17 @@ def take_stock(machine: Machine, current: Collection[str], live: Collection[str]
     ids = uuids_among(*current)
     running = Turn.objects.filter(agent__machine=machine, state=Turn.State.RUNNING)
     taken = machine.errands.filter(taken=True, result__isnull=True)
-    for handed in (running, taken):
+    job_lists = machine.agents.exclude(jobs=[]).values_list("jobs", flat=True)
+    with_jobs = Turn.objects.filter(pk__in=[job["turn"] for listed in job_lists for job in listed])
+    for handed in (running, with_jobs.exclude(state=Turn.State.RUNNING), taken):
         if handed.exists():
             handed.filter(work_id__in=ids, misses__gt=0).update(misses=0)
             handed.exclude(work_id__in=ids).update(misses=F("misses") + 1)
     for turn in running.filter(misses__gte=MISSES):
         _lost(turn)
+    for turn in with_jobs.filter(misses__gte=MISSES):
+        with transaction.atomic():
+            jobs.lose_jobs(locked(turn.agent_id), turn)
     if taken.filter(misses__gte=MISSES).exists():
         taken.filter(misses__gte=MISSES).update(taken=False, misses=0)
         rpc.WORK.publish(machine.name)

@@ -2,11 +2,13 @@
 
 from base64 import b64decode
 from typing import Any
-from uuid import uuid4, uuid5
+from uuid import UUID, uuid4, uuid5
 
 from django.utils import timezone
 
+from agents.actions import jobs
 from agents.actions.changes import note_changed
+from agents.actions.news import note_silence
 from agents.actions.permissions import open_request, withdraw_request
 from agents.actions.spending import record_usage
 from agents.actions.turns import end_turn
@@ -42,7 +44,14 @@ LOOSE_STATUS = {
 }
 ABOUT_FILES = {EventType.CHANGED, EventType.CHECKPOINT}
 # These describe the session, and also arrive between turns.
-ABOUT_THE_SESSION = {EventType.SESSION, EventType.USAGE, EventType.ASIDE, *ABOUT_FILES}
+ABOUT_THE_SESSION = {
+    EventType.SESSION,
+    EventType.USAGE,
+    EventType.ASIDE,
+    EventType.JOB,
+    EventType.JOB_ENDED,
+    *ABOUT_FILES,
+}
 OUTPUT = {EventType.TEXT, EventType.THOUGHT, EventType.TOOL_CALL, EventType.PLAN, EventType.PERMISSION}
 
 
@@ -81,7 +90,7 @@ def apply(agent: Agent, turn: Turn, event: Event) -> bool:
     """False if the turn has ended and the event is refused."""
     if agent.closed and event.type not in ABOUT_FILES:
         return False
-    if turn.state != Turn.State.RUNNING and event.type not in ABOUT_THE_SESSION:
+    if turn.state != Turn.State.RUNNING and event.type not in ABOUT_THE_SESSION and not _is_about_a_job(turn, event):
         return False
     if event.type in OUTPUT and not turn.first_output_at:
         turn.first_output_at = timezone.now()
@@ -89,6 +98,12 @@ def apply(agent: Agent, turn: Turn, event: Event) -> bool:
     if payload := payload_of(event):
         _store(agent, turn, payload)
     return True
+
+
+def _is_about_a_job(turn: Turn, event: Event) -> bool:
+    return event.type == EventType.TOOL_CALL and jobs.row_of_call(turn, event.content["id"]) in jobs.open_rows(
+        turn.agent
+    )
 
 
 def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
@@ -110,10 +125,12 @@ def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
         case events.Plan(entries):
             _plan(agent, turn, entries)
         case events.Progress(text):
-            _upsert(agent, turn, "progress", Kind.NOTICE, text, Status.DONE, NoticeData())
+            _upsert(agent, turn, uuid5(turn.id, "progress"), Kind.NOTICE, text, Status.DONE, NoticeData())
             _doing(agent, text)
         case events.Notice(text):
             timeline.add(agent.id, Kind.NOTICE, text, turn_id=turn.id)
+        case events.Silent(minutes):
+            note_silence(agent, turn, minutes)
         case events.PermissionAsked(request):
             open_request(agent, turn, request)
             turn.refresh_from_db(fields=["tool_spans"])
@@ -134,12 +151,16 @@ def _store(agent: Agent, turn: Turn, payload: AnyPayload) -> None:
             note_checkpoint(agent, turn, changes)
         case events.Aside(text):
             timeline.add(agent.id, Kind.ASSISTANT, text)
+        case events.JobBegan(job):
+            jobs.note_job(agent, turn, job)
+        case events.JobEnded(end):
+            jobs.note_job_ended(agent, end)
 
 
 def _plan(agent: Agent, turn: Turn, entries: list[PlanEntry]) -> None:
     text = "\n".join(entry.content for entry in entries)
     data = PlanData(entries=[Step(content=entry.content, status=entry.status) for entry in entries])
-    _upsert(agent, turn, "plan", Kind.PLAN, text, Status.STREAMING, data)
+    _upsert(agent, turn, uuid5(turn.id, "plan"), Kind.PLAN, text, Status.STREAMING, data)
 
 
 def _done(agent: Agent, turn: Turn, ending: Ending) -> None:
@@ -160,7 +181,7 @@ def _session(agent: Agent, info: SessionInfo) -> None:
 
 def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
     data = ToolData(**call.dump())
-    _upsert(agent, turn, f"tool {call.id}", Kind.TOOL, call.title, TOOL_STATUS[call.status], data)
+    _upsert(agent, turn, jobs.row_of_call(turn, call.id), Kind.TOOL, call.title, TOOL_STATUS[call.status], data)
     now = timezone.now().timestamp()
     ended = call.status in ("completed", "failed")
     span = turn.tool_spans.get(call.id)  # when it began, and when it ended
@@ -168,7 +189,7 @@ def _tool_call(agent: Agent, turn: Turn, call: ToolCall) -> None:
         began_at = span[0] if span else now
         turn.tool_spans[call.id] = [began_at, now if ended else None]
         sql.save(turn, "tool_spans")
-    if not ended:
+    if not ended and turn.state == Turn.State.RUNNING:
         _doing(agent, call.title)
 
 
@@ -178,12 +199,11 @@ def _tool_image(turn: Turn, shown: events.ToolShowed) -> None:
         content = b64decode(image.data) if image else b""
     except ValueError:
         content = b""
-    for row in Message.objects.filter(pk=uuid5(turn.id, timeline.storable(f"tool {shown.content.call_id}"))):
+    for row in Message.objects.filter(pk=jobs.row_of_call(turn, shown.content.call_id)):
         attach_tool_image(row, content)
 
 
-def _upsert(agent: Agent, turn: Turn, key: str, kind: str, text: str, status: str, data: Data) -> None:
-    id = uuid5(turn.id, timeline.storable(key))
+def _upsert(agent: Agent, turn: Turn, id: UUID, kind: str, text: str, status: str, data: Data) -> None:
     row = Message.objects.filter(pk=id).first()
     if not row:
         timeline.close_text(turn.id)

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.access import lockable, locked
-from agents.actions import queue, worktrees
+from agents.actions import jobs, queue, worktrees
 from agents.actions.turns import end_turn
 from agents.hub import ingest, results
 from agents.hub.streaming import Report, append
@@ -31,7 +31,7 @@ HANDED_OUT = (Turn.State.RUNNING, Turn.State.STEERING)
 AGENT_AT_WORK = """SELECT a.* FROM agents_agent a JOIN agents_turn t ON t.agent_id = a.id
     WHERE t.work_id = %s AND a.machine_id = %s"""
 ANY_WORK = """SELECT 1 FROM agents_agent a WHERE id = %s AND machine_id = %s AND (
-    EXISTS (SELECT 1 FROM agents_turn WHERE agent_id = a.id AND state = 'queued')
+    (hold = '' AND EXISTS (SELECT 1 FROM agents_turn WHERE agent_id = a.id AND state = 'queued'))
     OR EXISTS (SELECT 1 FROM agents_errand WHERE agent_id = a.id AND NOT taken))"""
 
 
@@ -78,7 +78,7 @@ def take_turn(agent: Agent) -> Work | None:
     turns = list(open_turns.order_by("-urgent", "created_at"))
     if not turns or turns[0].state != Turn.State.QUEUED or _any_out(turns):
         return None
-    return _begin(agent, turns[0])
+    return None if agent.held or turns[0].being_edited else _begin(agent, turns[0])
 
 
 def take_errand(machine: Machine, **which: str) -> Work | None:
@@ -119,6 +119,7 @@ def driver_gone(agent_id: UUID) -> None:
         if turn.state == Turn.State.STEERING and turn.message:
             timeline.update(turn.message, status=Status.DONE)
         end_turn(agent, turn, Ending(outcome="interrupted", message="The worker stopped during this turn."))
+    jobs.lose_jobs(agent)
     if was_live:
         refresh(agent)
 
@@ -143,6 +144,8 @@ def _apply(report: Report) -> bool:
     work_id = as_uuid(report.work_id)
     if not work_id:
         return False
+    if report.events[0].type == EventType.WOKE:
+        _begin_own_turn(report.machine, work_id, as_uuid(report.events[0].content))
     if report.events[0].type != EventType.RESULT:
         return _for_turn(report.machine, work_id, report.events)
     _result(report.machine, work_id, events.Result(report.events[0].content))
@@ -168,7 +171,27 @@ def _begin(agent: Agent, turn: Turn) -> Work:
     turn.save(update_fields=["state", "work_id", "started_at", "confirmed", "misses", "last_seq", "preamble"])
     if turn.message:
         timeline.update(turn.message, status=Status.DONE, data=UserData(turn_id=str(turn.id)))
+        queue.make_way(agent, turn.message)
     return work_for(agent, turn)
+
+
+def _begin_own_turn(machine: Machine, work_id: UUID, agent_id: UUID | None) -> None:
+    """It carries on the last turn's work, so the same conversation hears of it, and with the same rules."""
+    agent = lockable().filter(pk=agent_id, machine=machine).first() if agent_id else None
+    if not agent or agent.closed or Turn.objects.filter(work_id=work_id).exists():
+        return
+    last = agent.turns.filter(started_at__isnull=False).order_by("-started_at").first() or Turn()
+    agent.turns.create(
+        own=True,
+        state=Turn.State.RUNNING,
+        work_id=work_id,
+        confirmed=True,
+        started_at=timezone.now(),
+        asked_in=last.asked_in,
+        unattended=last.unattended,
+    )
+    agent.live = True
+    refresh(agent, activity="")
 
 
 def _for_turn(machine: Machine, work_id: UUID, reports: list[Event]) -> bool:

@@ -47,7 +47,6 @@ class Checkpoints:
             await asyncio.sleep(POLL_SECONDS)
 
     async def begin(self) -> None:
-        self._turn.calls.clear()  # the set-up command is no part of the turn
         try:
             self._journal = await asyncio.to_thread(self._begin)
         except Exception as error:

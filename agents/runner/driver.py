@@ -8,13 +8,24 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from agents.runner.acp_client.between_turns import Asides
-from agents.runner.acp_client.session import Refusal, Session, refuse
+from agents.runner.acp_client.session import Refusal, Session
 from agents.runner.checkpointing import Checkpoints
 from agents.runner.host import Host
+from agents.runner.jobs import Jobs
 from agents.runner.opening import open_session
 from agents.runner.outbox import Outbox, Post
-from agents.runner.protocol import Context, Ending, EventType, RunnerError, Work, WorkType, errands, events
+from agents.runner.own_turns import BetweenTurns, OwnTurn
+from agents.runner.protocol import (
+    Context,
+    Ending,
+    EventType,
+    LimitReached,
+    RunnerError,
+    Work,
+    WorkType,
+    errands,
+    events,
+)
 from agents.runner.turn import RunningTurn
 from chat.utils.tasks import Tasks
 
@@ -38,13 +49,22 @@ class Driver:
         self._session: Session | None = None
         self._described: dict[str, Any] = {}
         self._turns: dict[str, RunningTurn] = {}
+        self._between: BetweenTurns | None = None
+        self._last_prompt: Work | None = None  # to this process
+        self._is_closing = False
+        self._jobs = Jobs(lambda: bool(self._open_turns()), self._note_activity)
         self._tasks = Tasks()
         self._one_turn = asyncio.Lock()
         self._active_at = time.monotonic()
 
     @property
     def busy(self) -> bool:
-        return self._tasks.busy
+        return self._tasks.busy or bool(self._jobs)
+
+    @property
+    def work_with_jobs(self) -> set[str]:
+        """The ids of the turns whose background jobs still run."""
+        return self._jobs.work_ids
 
     @property
     def warm(self) -> bool:
@@ -66,13 +86,12 @@ class Driver:
 
     def give(self, work: Work) -> None:
         if work.is_turn:
-            turn = RunningTurn(work, self._outbox)
-            self._turns[work.work_id] = turn
-            self._spawn(self._run(turn))
+            self._begin(RunningTurn(work, self._outbox))
         else:
             self._spawn(self._errand(work))
 
     async def close(self) -> None:
+        self._is_closing = True
         for turn in self._turns.values():
             turn.stop(Ending(outcome="interrupted", message="Voice Dev was stopped during this turn."))
         await self._tasks.wait()
@@ -85,12 +104,36 @@ class Driver:
         if turn := self._turns.get(work_id):
             turn.stop(Ending(outcome="stopped"))
 
-    def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
-        self._tasks.spawn(job).add_done_callback(self._job_ended)
+    def _spawn(self, task: Coroutine[Any, Any, None]) -> None:
+        self._tasks.spawn(task).add_done_callback(lambda _: self._note_activity())
 
-    def _job_ended(self, task: asyncio.Task[None]) -> None:
+    def _note_activity(self) -> None:
         self._active_at = time.monotonic()
         self._on_idle()
+
+    def _begin(self, turn: RunningTurn) -> None:
+        self._turns[turn.work.work_id] = turn
+        self._spawn(self._run(turn))
+
+    def _open_turns(self) -> list[RunningTurn]:
+        return [turn for turn in self._turns.values() if not (turn.is_over or turn.stopped.done())]
+
+    def _wake(self) -> bool:
+        """The agent does something unasked. That is part of the turn that is about to prompt it, or one of its own."""
+        session = self._session
+        earlier = self._last_prompt
+        if not (session and earlier) or earlier.context.stands_in or self._is_closing:
+            return False
+        turn = next((turn for turn in self._open_turns() if turn.work.type == WorkType.PROMPT), None)
+        if not turn:
+            turn = OwnTurn(earlier, self._outbox, session)
+            self._begin(turn)
+        turn.listen(session)
+        return True
+
+    def _hush(self) -> None:
+        if self._between:
+            self._between.hush()
 
     async def _run(self, turn: RunningTurn) -> None:
         async with self._one_turn:
@@ -99,26 +142,32 @@ class Driver:
                 checkpoints = self._checkpoints_for(turn)
                 ending = await self._attempt(turn, checkpoints)
             except RunnerError as error:
-                ending = Ending(outcome="failed", message=str(error), detail=error.detail, remedy=error.remedy)
+                ending = _failed(error)
                 # A fresh process picks up a sign-in or an install made in the meantime.
-                if not isinstance(error, Refusal):
+                if not isinstance(error, Refusal | LimitReached):
                     turn.left_running = True
             except Exception as error:
                 logger.exception("A turn failed")
                 ending = Ending(outcome="failed", message="The agent's reply made no sense.", detail=repr(error))
                 turn.left_running = True
-            if turn.left_running:
-                await self._release()
-            elif self._session:
-                self._session.on_request = refuse
-                if ending.outcome == "done":
-                    self._session.on_update = Asides(turn.emit).add
-                else:
-                    self._session.on_update = lambda update: None
+            turn.is_over = True
+            await self._clear_up_after(turn, ending)
             if checkpoints:
                 await checkpoints.end()
             turn.report(events.Done(ending))
             del self._turns[turn.work.work_id]
+
+    async def _clear_up_after(self, turn: RunningTurn, ending: Ending) -> None:
+        session = self._session
+        if not session or (turn.left_running and not (turn.obeyed and self._jobs)):
+            await self._release()
+            return
+        if turn.began or not self._between:
+            self._between = BetweenTurns(session, turn, ending, self._wake)
+        if turn.left_running:
+            await self._jobs.end_the_rest(session, turn.began)
+        elif turn.began:
+            await self._jobs.take_stock(session, turn)
 
     def _checkpoints_for(self, turn: RunningTurn) -> Checkpoints | None:
         checkout = turn.work.context.checkout
@@ -128,6 +177,12 @@ class Driver:
     async def _attempt(self, turn: RunningTurn, checkpoints: Checkpoints | None) -> Ending:
         if checkpoints:
             await checkpoints.wait_for_the_files()
+        if isinstance(turn, OwnTurn):
+            if turn.session is not self._session:  # it was released meanwhile
+                turn.stop(Ending(outcome="stopped"))
+            if checkpoints and not turn.stopped.done():
+                await checkpoints.begin()
+            return await turn.follow()
         if turn.stopped.done():
             return turn.stopped.result()
         opening = asyncio.ensure_future(self._ready(turn))
@@ -141,7 +196,10 @@ class Driver:
             return Ending()
         if checkpoints:
             await checkpoints.begin()
-        return turn.stopped.result() if turn.stopped.done() else await turn.prompt(session)
+        if turn.stopped.done():
+            return turn.stopped.result()
+        self._last_prompt = turn.work
+        return await turn.prompt(session)
 
     async def _ready(self, turn: RunningTurn) -> Session:
         context = turn.work.context
@@ -150,6 +208,7 @@ class Driver:
             self._session = await self._open(turn)
         session = self._session
         session.on_info = lambda: None
+        self._hush()
         await session.configure(context.mode or session.provider.mode, context.model)
         session.on_info = lambda: self._describe(session, turn)
         session.on_info()
@@ -168,6 +227,7 @@ class Driver:
                 turn.report(events.Progress(AT_THE_LIMIT))
             self._has_place = await self._places.acquire()
         session = await open_session(self._host, turn)
+        turn.calls.clear()  # the set-up command is no part of the turn
         session.process.exited.add_done_callback(lambda _: self._on_idle())
         return session
 
@@ -197,6 +257,12 @@ class Driver:
             case errands.Release():
                 async with self._one_turn:
                     await self._release()
+            case errands.StopJob(job_id=""):
+                self._jobs.doom()
+                async with self._one_turn:
+                    await self._release()
+            case errands.StopJob(job_id=job_id):
+                await self._jobs.stop(job_id)
         return {}
 
     async def _configure(self, context: Context) -> None:
@@ -206,9 +272,11 @@ class Driver:
         session = self._session
         if not (session and self.warm):
             return
+        self._hush()
         try:
             await session.configure(context.mode, context.model)
         finally:
+            self._hush()
             self._described = {}
             session.on_info()
 
@@ -216,8 +284,18 @@ class Driver:
         session = self._session
         if session:
             self._session = None
+            self._between = None
+            self._last_prompt = None
             self._described = {}
-            await session.close()
+            await self._jobs.end_with(session)
+
+
+def _failed(error: RunnerError) -> Ending:
+    ending = Ending(outcome="failed", message=str(error), detail=error.detail, remedy=error.remedy)
+    if isinstance(error, LimitReached):
+        ending.is_limit = True
+        ending.resets_at = error.resets_at if 0 < (error.resets_at or 0) < 2**33 else None
+    return ending
 
 
 def evict_idle(drivers: Mapping[K, Driver], count: int) -> list[K]:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 import uuid
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 import psutil
@@ -21,31 +22,10 @@ class Tree:
         self.env = {self.mark: "1"}
 
     def members(self) -> set[psutil.Process]:
-        living = [process for process in map(_process, psutil.pids()) if process and _alive(process)]
-        found = {process for process in living if self._marked(process)}
-        # A child that cleared its environment is still known by its parent or its session.
-        kin = {process: _kin(process) for process in living}
-        while True:
-            pids = {member.pid for member in found}
-            more = {process for process in living if process not in found and kin[process] & pids}
-            if not more:
-                return found
-            found |= more
+        return family(self._marked)
 
     def end(self, grace: float = 2.0) -> None:
-        members = self.members()
-        for process in members:
-            with suppress(psutil.Error):
-                process.terminate()
-        _await_exit(members, grace)
-        for _ in range(5):  # a dying process may still fork
-            members = set(filter(_alive, members)) | self.members()
-            if not members:
-                return
-            for process in members:
-                with suppress(psutil.Error):
-                    process.kill()
-            _await_exit(members, 1.0)
+        end_all(self.members, grace)
 
     def guard(self) -> subprocess.Popen[bytes]:
         """Start a process that ends this tree when ours dies. Keep the result: closing its stdin sets it off."""
@@ -64,6 +44,48 @@ class Tree:
             return False
 
 
+def family(is_head: Callable[[psutil.Process], bool], sessions: Collection[int] = ()) -> set[psutil.Process]:
+    """The living heads and the members of these sessions, with all that they started."""
+    living = [process for process in map(_process, psutil.pids()) if process and is_alive(process)]
+    found = set(filter(is_head, living))
+    # A child that cleared its environment is still known by its parent or its session.
+    kin = {process: _kin(process) for process in living}
+    while True:
+        pids = {member.pid for member in found}.union(sessions)
+        more = {process for process in living if process not in found and kin[process] & pids}
+        if not more:
+            return found
+        found |= more
+
+
+def end_all(find: Callable[[], set[psutil.Process]], grace: float = 2.0) -> None:
+    members = find()
+    for process in members:
+        with suppress(psutil.Error):
+            process.terminate()
+    _await_exit(members, grace)
+    for _ in range(5):  # a dying process may still fork
+        members = set(filter(is_alive, members)) | find()
+        if not members:
+            return
+        for process in members:
+            with suppress(psutil.Error):
+                process.kill()
+        _await_exit(members, 1.0)
+
+
+def born_at(process: psutil.Process) -> float:
+    """In seconds since the epoch, or 0 if it is gone."""
+    try:
+        created = process.create_time()
+    except psutil.Error:
+        return 0
+    if sys.platform != "linux":
+        return created
+    # Linux counts from its boot, whose time it gives only to the second.
+    return created - psutil.boot_time() + time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+
+
 def _process(pid: int) -> psutil.Process | None:
     try:
         return psutil.Process(pid) if pid != os.getpid() else None
@@ -78,7 +100,7 @@ def _kin(process: psutil.Process) -> set[int]:
         return set()
 
 
-def _alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
@@ -88,7 +110,7 @@ def _alive(process: psutil.Process) -> bool:
 def _await_exit(processes: set[psutil.Process], seconds: float) -> None:
     # psutil.wait_procs would reap our own children behind asyncio's back.
     deadline = time.monotonic() + seconds
-    while any(map(_alive, processes)) and time.monotonic() < deadline:
+    while any(map(is_alive, processes)) and time.monotonic() < deadline:
         time.sleep(0.02)
 
 

@@ -8,10 +8,10 @@ from django.views.decorators.http import require_GET, require_POST
 
 from agents import rpc
 from agents.access import agent_for, neediest_first, open_requests
-from agents.actions import lifecycle
+from agents.actions import holds, lifecycle
 from agents.models import Agent, Grant
 from agents.runner.protocol import errands
-from agents.views.forms import ConfigureAgentForm, RenameAgentForm
+from agents.views.forms import ConfigureAgentForm, ContinueAgentForm, RenameAgentForm, StopAgentForm
 from chat.access import user_of
 from chat.errors import NotFound
 from chat.timeline import history
@@ -46,7 +46,24 @@ def requests(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def stop(request: HttpRequest, id: UUID) -> HttpResponse:
-    lifecycle.stop_agent(agent_for(user_of(request), id))
+    agent = agent_for(user_of(request), id)
+    lifecycle.stop_agent(agent, turn_id=StopAgentForm.read(request)["turn"])
+    return done()
+
+
+@require_POST
+def stop_job(request: HttpRequest, id: UUID, job: str) -> HttpResponse:
+    lifecycle.stop_job(agent_for(user_of(request), id), job)
+    return done()
+
+
+@require_POST
+def go_on(request: HttpRequest, id: UUID) -> HttpResponse:
+    agent = agent_for(user_of(request), id)
+    if ContinueAgentForm.read(request)["at_reset"]:
+        holds.continue_at_reset(agent)
+    else:
+        holds.continue_agent(agent)
     return done()
 
 

@@ -1,6 +1,6 @@
 """What the pages about agents and machines post."""
 
-from django.forms import BooleanField
+from django.forms import BooleanField, UUIDField
 from django.http import QueryDict
 
 from chat.utils.forms import PostedForm, Text, TextList, YesOrNo
@@ -36,6 +36,14 @@ class SessionsForm(PostedForm):
     machine = Text()
     provider = Text()
     directory = Text()
+
+
+class StopAgentForm(PostedForm):
+    turn = UUIDField(required=False)
+
+
+class ContinueAgentForm(PostedForm):
+    at_reset = BooleanField(required=False)
 
 
 class RenameAgentForm(PostedForm):

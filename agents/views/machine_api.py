@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Annotated, Any, TypeVar
 
 from channels.db import aclose_old_connections
 from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
@@ -20,7 +22,7 @@ from agents.models import Machine
 from agents.runner.protocol import Event, Wire
 from chat.errors import Conflict, Refused
 from chat.runtime.background import in_thread
-from chat.runtime.broadcast import Alarm
+from chat.runtime.broadcast import Alarm, Payload
 from chat.utils import parsing
 
 T = TypeVar("T", bound=Wire)
@@ -53,7 +55,8 @@ def for_machines(
         _check_name(machine, name or machine.name)
         # A client that is busy with work may be slow with its heartbeats.
         if machine.last_seen and timezone.now() - machine.last_seen > service.OFFLINE_AFTER / 3:
-            await in_thread(service.heartbeat, machine)
+            with suppress(DatabaseError):  # on a full disk, its poll must still be there to take a Stop
+                await in_thread(service.heartbeat, machine)
         return await view(request, machine)
 
     return guarded
@@ -78,9 +81,16 @@ async def work(request: HttpRequest, machine: Machine) -> HttpResponse:
     deadline = time.monotonic() + _seconds_to_wait(request)
     await aclose_old_connections()
     alarm = Alarm()
-    with rpc.WORK.listening(machine.name, alarm.ring):
+    shouted: list[Payload] = []
+
+    def hear(work: Payload | None) -> None:
+        if work:
+            shouted.append(work)
+        alarm.ring()
+
+    with rpc.WORK.listening(machine.name, hear):
         while True:
-            found = await in_thread(_next_work, machine)
+            found = shouted[0] if shouted else await in_thread(_next_work, machine)
             if found:
                 return JsonResponse(found)
             seconds_left = deadline - time.monotonic()

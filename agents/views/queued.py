@@ -23,6 +23,12 @@ def edit(request: HttpRequest, id: UUID) -> HttpResponse:
 
 
 @require_POST
+def set_editing(request: HttpRequest, id: UUID, editing: bool) -> HttpResponse:
+    queue.set_editing(_message_to_an_agent(request, id), editing)
+    return done()
+
+
+@require_POST
 def withdraw(request: HttpRequest, id: UUID) -> HttpResponse:
     queue.withdraw(_message_to_an_agent(request, id))
     return done()

@@ -14,8 +14,8 @@ from chat.timeline import sql
 from chat.utils.parsing import storable
 
 # A user's message opens a block of positions. What an agent writes while later messages wait in its
-# queue stays in the block of the message that it answers, so positions can be fixed and the queue
-# still stays at the bottom.
+# queue stays in the block of the message that it answers, so the queue stays at the bottom, and
+# only a message that is overtaken ever moves.
 BLOCK = 1_000_000
 ROW_LIMIT = 200_000
 
@@ -104,6 +104,15 @@ def update(
     sql.save(message, "text", "status", "data", "seq")
     announce(Change.of(message, offset))
     return message
+
+
+@transaction.atomic(savepoint=False)
+def move_to_end(message: Message) -> None:
+    """For a queued message that another has overtaken."""
+    message.seq = _next_seq(message.conversation_id)
+    message.position = _next_position(message.conversation_id, message.kind)
+    sql.save(message, "position", "seq")
+    announce(Change.of(message))
 
 
 def stream(conversation_id: UUID, turn_id: UUID, kind: str, text: str) -> Message:

@@ -162,6 +162,15 @@ def send_to_an_agent(reply: Message) -> None:
     _repeat(wrong.get(), to_agent=True)
 
 
+@transaction.atomic
+def fail_after_restore() -> None:
+    """They have most likely been answered since the backup, so only Retry runs one again."""
+    for exchange in Exchange.objects.filter(state=State.QUEUED).order_by("created_at"):
+        _begin(exchange)
+    for exchange in Exchange.objects.filter(state=State.RUNNING).order_by("created_at"):
+        end(exchange, State.FAILED, error="This was still unanswered in the backup that was restored.")
+
+
 def sweep() -> None:
     now = timezone.now()
     unfinished = Exchange.objects.filter(state__in=(State.QUEUED, State.RUNNING))

@@ -14,6 +14,7 @@ from chat.actions import post_notice, set_preferences
 from chat.errors import Refused
 from chat.models import Preferences
 from chat.payloads import News
+from chat.utils.times import on_the_clock
 from routing.instant.shell import explicit_command
 from routing.models import Schedule
 
@@ -53,18 +54,11 @@ def set_time_zone(user: User, name: str) -> None:
         row.update(due_at=next_time(schedule.cron, zone, start))
 
 
-def in_words(moment: datetime, zone: ZoneInfo) -> str:
-    local = moment.astimezone(zone)
-    days = (local.date() - timezone.now().astimezone(zone).date()).days
-    day = {0: "today", 1: "tomorrow"}.get(days, f"on {local:%A, %B} {local.day}")
-    return f"{day} at {_clock(local.time())}"
-
-
 def repeats_in_words(cron: str) -> str:
     minute, hour, *date, weekdays = cron.split()
     days = _days_in_words(weekdays)
     if minute.isdigit() and hour.isdigit() and date == ["*", "*"] and days:
-        return f"every {days} at {_clock(time(int(hour), int(minute)))}"
+        return f"every {days} at {on_the_clock(time(int(hour), int(minute)))}"
     if minute.startswith("*/") and {hour, *date, weekdays} == {"*"}:
         return f"every {minute[2:]} minutes"
     explained = CronSim(cron, timezone.now()).explain()
@@ -74,10 +68,6 @@ def repeats_in_words(cron: str) -> str:
 def _days_in_words(weekdays: str) -> str:
     days = [weekdays] if weekdays in DAYS else weekdays.split(",")
     return " and ".join(DAYS[day] for day in days) if all(day in DAYS for day in days) else ""
-
-
-def _clock(at: time) -> str:
-    return f"{at.hour % 12 or 12}:{at:%M %p}"
 
 
 def order_for(task: str, directory: str, key: str = "") -> Order:

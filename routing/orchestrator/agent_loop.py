@@ -6,8 +6,8 @@ from contextlib import aclosing
 from django.db import transaction
 
 from agents.actions.lifecycle import stop_if_running
+from agents.actions.news import report
 from agents.actions.queue import accepting, message_agent, queue_turn
-from agents.actions.turns import report
 from agents.llm_agent import stand_in_for
 from agents.models import Turn
 from agents.rpc import WORK

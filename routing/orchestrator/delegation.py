@@ -1,6 +1,6 @@
 """Handing a whole message to an agent, and giving a quick answer as the reply."""
 
-from agents.actions.turns import notice_id, report
+from agents.actions.news import notice_id, report
 from agents.actions.waiting import wait_for_turn
 from agents.models import Turn
 from chat import timeline
@@ -34,11 +34,12 @@ async def quick_answer(turn: Turn | None, seconds: float = SHORT_WAIT) -> str:
     """What the agent said, with its name, if it ends in time. Its notice is then not told again."""
     if not turn:
         return ""
-    turn = await wait_for_turn(turn, seconds)
+    asked = turn
+    turn = await wait_for_turn(asked, seconds)
     if turn.state not in (Turn.State.DONE, Turn.State.FAILED):
         return ""
-    await write(_mark_answered, turn)
-    if turn.state == Turn.State.DONE and turn.reply.strip():
+    await write(_mark_answered, asked)
+    if turn.state == Turn.State.DONE and turn.reply.strip() and not turn.agent.jobs_of(turn):
         return await in_thread(answer_of, turn, turn.reply.strip())
     return await in_thread(report, turn.agent, turn)
 
@@ -52,4 +53,5 @@ def folder_for(text: str, situation: Situation) -> str:
 
 
 def _mark_answered(turn: Turn) -> None:
+    turn = Turn.objects.get(pk=turn.pk)  # it may have joined another
     timeline.retire_notice(notice_id(turn), NoticeData(answered=True))

@@ -5,20 +5,22 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agents.access import agent_for, open_agents
-from agents.actions import checks, lifecycle, spawn
+from agents.actions import checks, holds, lifecycle, spawn
 from agents.actions.changes import recount
+from agents.actions.news import report
 from agents.actions.queue import message_agent
-from agents.actions.turns import report
 from agents.actions.waiting import wait_for_agent, wait_for_turn
 from agents.actions.worktrees import sharing_with
 from agents.models import Agent, Turn
 from agents.policy.connections import shortfall
 from agents.policy.replies import abridged
+from agents.status import beyond_state
 from chat.access import uuids_among
 from chat.errors import NotFound, Refused
-from chat.models import Kind
+from chat.models import Kind, Preferences
 from chat.runtime.background import in_thread
-from chat.utils.words import listed
+from chat.utils.times import in_words
+from chat.utils.words import as_code, counted, listed
 from routing.actions import memory
 from routing.instant.shell import explicit_command
 from routing.tools.phrases import answer_of, state_of, states_of
@@ -121,6 +123,8 @@ def steer_agent(caller: Caller, agent: Name, text: Text) -> Outcome:
         return Outcome(f"{found.name} acts without asking. Shall I send it this? “{text}”", question=question)
     if found.provider == "shell" and caller.kind == "command":
         text = explicit_command(text.removeprefix("run ")) or text
+    if found.provider == "shell" and caller.kind != "api" and spawn.is_taken(found, text):
+        return _run_beside(caller, found, text)
     turn = message_agent(found, text, steer=True, asked_in=caller.conversation)
     result = {"agentId": str(found.id), "turnId": str(turn.id)}
     if found.busy and turn.state == Turn.State.QUEUED:
@@ -141,19 +145,54 @@ async def wait_agent(
 
 
 @tool("coordination", tier=4)
-def stop_agent(caller: Caller, agent: Name) -> Outcome:
+def stop_agent(
+    caller: Caller,
+    agent: Name,
+    hold: Annotated[bool, Field(description="Also end its background jobs, and keep its queue from running")] = False,
+) -> Outcome:
     """Stop what an agent is doing. It stays open, with its history."""
     found = agent_for(caller.user, agent)
     if found.closed:
         raise Refused(f"{found.name} is closed, so there is nothing to stop.")
-    stopped = lifecycle.stop_agent(found)
+    has_turn = bool(found.turns_to_stop)
+    running = listed([as_code(job["command"]) for job in found.jobs])
+    stopped = lifecycle.stop_agent(found, hold=hold)
     say = f"Stopped {found.name}." if stopped else f"{found.name} was not doing anything."
-    if not stopped and checks.stop(found):
+    if running and not has_turn:
+        say = f"Stopped {found.name}'s {running}."
+    elif running and not hold:
+        say += f" Its {running} goes on in the background."
+    if (hold or not stopped) and checks.stop(found) and not stopped:
         stopped = True
         say = f"Stopped the check of {found.name}'s files."
-    if found.turns.filter(state__in=Turn.OPEN).exists():
+    found.refresh_from_db()
+    waiting = found.turns.filter(state__in=Turn.OPEN).count()
+    if waiting and (found.held or found.waits_for_you):
+        say += f" Its queue of {counted(waiting, 'message')} is on hold until you say continue."
+    elif waiting:
         say += " It goes on with its next message."
-    return Outcome(say, {"agentId": str(found.id), "stopped": stopped})
+    return Outcome(say, {"agentId": str(found.id), "stopped": stopped, "held": found.held})
+
+
+@tool("coordination", tier=4)
+def continue_agent(
+    caller: Caller,
+    agent: Name,
+    at_reset: Annotated[bool, Field(description="Not now, but when its usage limit resets")] = False,
+) -> Outcome:
+    """Let an agent that is on hold go on, with the turn that was cut short and then its queue."""
+    found = agent_for(caller.user, agent)
+    if not caller.is_person and not found.asks:
+        question = confirmation("continue_agent", agent=str(found.id), at_reset=at_reset)
+        return Outcome(f"{found.name} acts without asking. Shall I let it go on?", question=question)
+    result = {"agentId": str(found.id), "continued": False}
+    if at_reset:
+        moment = holds.continue_at_reset(found)
+        when = in_words(moment, Preferences.of(caller.user).zone)
+        return Outcome(f"{found.name} will continue {when}.", result | {"continuesAt": moment.isoformat()})
+    if holds.continue_agent(found):
+        return Outcome(f"{found.name} continues.{_if_offline(found)}", result | {"continued": True})
+    return Outcome(f"{found.name} has nothing on hold.", result)
 
 
 @tool("coordination", tier=4)
@@ -172,6 +211,14 @@ def close_agent(caller: Caller, agent: Name) -> Outcome:
 def last_reply_of(agent: Agent) -> str:
     replies = agent.conversation.messages.filter(kind=Kind.ASSISTANT).order_by("position")
     return replies.values_list("text", flat=True).last() or ""
+
+
+def _run_beside(caller: Caller, shell: Agent, command: str) -> Outcome:
+    order = spawn.Order(shell.directory, command, "shell", machine=shell.machine.name, role=shell.role_id)
+    spawned = spawn.spawn_agent(caller.user, caller.conversation, order)
+    say = f"{shell.name} is busy, so {spawned.agent.name} runs that beside it."
+    result = {"agentId": str(spawned.agent.id), "turnId": str(spawned.turn.id) if spawned.turn else None}
+    return Outcome(say, result, spawned.turn)
 
 
 def _result_of(turn: Turn) -> str:
@@ -217,4 +264,5 @@ def _summary(agent: Agent) -> dict[str, Any]:
         "mode": agent.mode,
         "role": agent.role_id,
         "taskKey": agent.task_key,
+        **beyond_state(agent),
     }

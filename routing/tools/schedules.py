@@ -11,8 +11,9 @@ from agents.actions.spawn import check_order
 from chat.actions import check_text
 from chat.errors import NotFound, Refused
 from chat.models import Preferences
+from chat.utils.times import in_words
 from chat.utils.words import listed
-from routing.actions.schedules import in_words, next_time, order_for, repeats_in_words, schedules_of
+from routing.actions.schedules import next_time, order_for, repeats_in_words, schedules_of
 from routing.instant.command import MOST_CHOICES
 from routing.models import Schedule
 from routing.questions import Choice, ChoiceQuestion

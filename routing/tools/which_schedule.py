@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from zoneinfo import ZoneInfo
 
+from chat.utils.times import in_words
 from routing.actions.memory import words
-from routing.actions.schedules import in_words
 from routing.models import Schedule
 
 TIMER = "Time is up"

@@ -13,10 +13,11 @@ from agents.actions import queue
 from chat.access import conversation_for, conversations_of, latest_conversation, message_for, user_of
 from chat.models import Kind, Mode, Preferences
 from chat.timeline import history
+from chat.utils.times import in_words
 from chat.views import done, go_to, htmx_of, position
 from routing.actions import exchanges
 from routing.actions.conversations import delete_conversation
-from routing.actions.schedules import in_words, schedules_of
+from routing.actions.schedules import schedules_of
 from routing.context import situation_of
 from routing.views.insights import insights_for
 from routing.websocket import voice_notes

@@ -71,10 +71,18 @@ class User:
         return self.wait(agent)
 
     def state(self, agent):
-        return self.tool("read_agent", agent=agent, last=1)["state"]
+        return self.summary(agent)["state"]
+
+    def summary(self, agent):
+        return self.tool("read_agent", agent=agent, last=1)
+
+    def await_summary(self, agent, **fields):
+        until(
+            lambda: fields.items() <= self.summary(agent).items(), explain=lambda: self.tool("read_agent", agent=agent)
+        )
 
     def await_state(self, agent, state):
-        until(lambda: self.state(agent) == state, explain=lambda: self.tool("read_agent", agent=agent))
+        self.await_summary(agent, state=state)
 
     def rows(self, conversation=None, kind=None):
         """A fresh load of an agent's chat, or of the orchestrator's."""

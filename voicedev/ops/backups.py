@@ -15,6 +15,7 @@ from voicedev.environment import SetupError, home
 from voicedev.server import instance
 
 DATABASE = "voicedev.sqlite3"
+RESTORED = "restored"  # a file that is there until the restored work has been put on hold
 FILES = ("secret_key", ".env", "providers.toml", "connections.toml")
 
 
@@ -56,6 +57,7 @@ def restore(source: Path) -> Path:
         # Moved, not backed up: what is being replaced may be too damaged to read.
         aside = named("before-restore").with_suffix("")
         aside.mkdir()
+        (home() / RESTORED).touch()
         places = {DATABASE: database} | {name: home() / name for name in FILES}
         journals = [Path(f"{database}-wal"), Path(f"{database}-shm")]
         for old in [*places.values(), *journals]:

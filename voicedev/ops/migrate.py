@@ -22,8 +22,19 @@ def migrate() -> None:
                 if executor.loader.applied_migrations and connection.vendor == "sqlite":
                     backups.write(backups.named("before-upgrade"))
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            if (home() / backups.RESTORED).exists():
+                _hold_restored_work()
     except DatabaseError as error:
         raise SetupError(f"The database cannot be used: {error}") from error
+
+
+def _hold_restored_work() -> None:
+    from agents.actions.holds import hold_after_restore
+    from routing.actions.exchanges import fail_after_restore
+
+    hold_after_restore()
+    fail_after_restore()
+    (home() / backups.RESTORED).unlink()
 
 
 def let_go() -> None:

@@ -38,6 +38,7 @@ TITLES = {
     News.FINISHED: "finished",
     News.FAILED: "failed",
     News.INTERRUPTED: "was interrupted",
+    News.SILENT: "has gone silent",
 }
 
 

@@ -1,4 +1,4 @@
-"""What an agent says between turns, as when a background task of its own ends."""
+"""Text that belongs to no turn, such as what trails a reply or confirms a new mode."""
 
 import asyncio
 from collections.abc import Callable

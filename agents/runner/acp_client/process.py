@@ -198,10 +198,12 @@ class AgentProcess:
                     result = reply.result()
                     return result if isinstance(result, dict) else {}
             await asyncio.wait([self.exited], timeout=1)
-            stderr = self._pipes.last_words.decode(errors="replace").strip()
-            raise RunnerError(self._cause_of_death(), detail=stderr)
+            raise self.death()
         finally:
             reply.cancel()
+
+    def death(self) -> RunnerError:
+        return RunnerError(self._cause_of_death(), detail=self._pipes.last_words.decode(errors="replace").strip())
 
     async def notify(self, method: str, params: Json) -> None:
         with suppress(ConnectionError, TimeoutError):

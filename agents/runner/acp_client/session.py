@@ -10,6 +10,7 @@ from typing import Self
 from acp.exceptions import RequestError
 
 from agents.runner.acp_client.process import AgentProcess, Json, nested
+from agents.runner.acp_client.signals import says_at_work
 from agents.runner.protocol import Image, Option, RunnerError, SessionInfo
 from agents.runner.providers.registry import Provider
 
@@ -45,6 +46,8 @@ class Session:
         self.on_request: Callable[[str, Json], Awaitable[Json]] = refuse
         self.on_info: Callable[[], None] = lambda: None
         self.on_tokens: Callable[[int], None] = lambda tokens: None
+        self.on_open_call: dict[str, Callable[[Json], None]] = {}  # by the ids of calls that earlier turns left open
+        self.is_at_work = False  # never, for an agent that does not say
         self.process = AgentProcess(self._update, lambda method, params: self.on_request(method, params))
         self._can: Json = {}
         self._config_ids: dict[str, str] = {}
@@ -171,7 +174,14 @@ class Session:
                 self.info.mode = str(update["currentModeId"])
             case "config_option_update":
                 self._read_settings(update)
+            case "tool_call_update" if update.get("toolCallId") in self.on_open_call:
+                self.on_open_call[update["toolCallId"]](update)
+                return
             case _:
+                self.on_open_call.pop(str(update.get("toolCallId")), None)  # a new call has taken its id
+                at_work = says_at_work(update)
+                if at_work is not None:
+                    self.is_at_work = at_work
                 self.on_update(update)
                 return
         self.on_info()

@@ -21,6 +21,7 @@ class WorkType(StrEnum):
     STEER = auto()
     CONFIGURE = auto()
     RELEASE = auto()
+    STOP_JOB = auto()
     SCAN = auto()
     CHECK = auto()
     FOLDERS = auto()
@@ -42,6 +43,7 @@ class WorkType(StrEnum):
 
 class EventType(StrEnum):
     STARTED = auto()
+    WOKE = auto()
     TEXT = auto()
     THOUGHT = auto()
     USER_TEXT = auto()
@@ -51,6 +53,7 @@ class EventType(StrEnum):
     PLAN = auto()
     PROGRESS = auto()
     NOTICE = auto()
+    SILENT = auto()
     PERMISSION = auto()
     PERMISSION_WITHDRAWN = auto()
     DONE = auto()
@@ -59,6 +62,8 @@ class EventType(StrEnum):
     CHANGED = auto()
     CHECKPOINT = auto()
     ASIDE = auto()
+    JOB = auto()
+    JOB_ENDED = auto()
     RESULT = auto()
 
 
@@ -261,6 +266,22 @@ class Ending(Wire):
     detail: str = ""
     remedy: str = ""
     reply: str = ""  # from a client that streams no text
+    is_limit: bool = False  # it failed at a usage limit or a rate limit
+    resets_at: Annotated[float, Field(gt=0, lt=2**33)] | None = None  # that limit, in seconds since the epoch
+
+
+class Job(Wire):
+    """A command that has outlived its turn."""
+
+    id: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
+    command: str
+    call_id: str = ""  # of its tool call, if that is still open
+
+
+class JobEnd(Wire):
+    id: str
+    how: Literal["ended", "stopped", "lost"] = "ended"
+    noticed: bool = False  # the agent was at work then, or woke
 
 
 class ProviderInfo(Wire):

@@ -73,6 +73,11 @@ class Release(Arguments):
     type = WorkType.RELEASE
 
 
+class StopJob(Arguments):
+    type = WorkType.STOP_JOB
+    job_id: str = ""  # empty for all of them, and the process too, so that the agent does not wake
+
+
 # For the machine, about the context's provider and folder.
 
 
@@ -178,7 +183,7 @@ class Tidy(Arguments):
     forget: bool = False  # its checkpoints go too
 
 
-DriverErrand = Cancel | Answer | Steer | Configure | Release
+DriverErrand = Cancel | Answer | Steer | Configure | Release | StopJob
 FolderErrand = Scan | Check | ListFolders | FindFiles | ListSessions | ReadIssue
 CheckErrand = RunCheck | StopCheck | SetCheck
 CheckoutErrand = Prepare | ListChanges | Undo | CheckErrand | Commit | Merge | OpenPullRequest | PullRequestState | Tidy

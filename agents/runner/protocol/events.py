@@ -6,7 +6,19 @@ from typing import Any, ClassVar, get_args, get_type_hints
 
 from pydantic import TypeAdapter
 
-from agents.runner.protocol import Ending, Event, EventType, PlanEntry, Request, SessionInfo, ToolCall, ToolImage, Usage
+from agents.runner.protocol import (
+    Ending,
+    Event,
+    EventType,
+    Job,
+    JobEnd,
+    PlanEntry,
+    Request,
+    SessionInfo,
+    ToolCall,
+    ToolImage,
+    Usage,
+)
 from agents.runner.protocol.changes import TurnChanges
 
 Emit = Callable[[str, Any], None]
@@ -34,6 +46,14 @@ class Payload:
 class Started(Payload):
     type = EventType.STARTED
     content: Any = None
+
+
+@dataclass
+class Woke(Payload):
+    """The agent begins a turn by itself, under a work id that its machine has made."""
+
+    type = EventType.WOKE
+    content: str  # the agent's id
 
 
 @dataclass
@@ -99,6 +119,12 @@ class Notice(Payload):
 
 
 @dataclass
+class Silent(Payload):
+    type = EventType.SILENT
+    content: int  # for how many minutes the agent has sent nothing; 0 when it is heard again
+
+
+@dataclass
 class PermissionAsked(Payload):
     type = EventType.PERMISSION
     content: Request
@@ -151,6 +177,18 @@ class Aside(Payload):
     content: str
 
 
+@dataclass
+class JobBegan(Payload):
+    type = EventType.JOB
+    content: Job
+
+
+@dataclass
+class JobEnded(Payload):
+    type = EventType.JOB_ENDED
+    content: JobEnd
+
+
 # For an errand.
 
 
@@ -173,6 +211,7 @@ class Result(Payload):
 Chunk = Text | Thought | UserText
 AnyPayload = (
     Started
+    | Woke
     | Chunk
     | Break
     | ToolUse
@@ -180,6 +219,7 @@ AnyPayload = (
     | Plan
     | Progress
     | Notice
+    | Silent
     | PermissionAsked
     | PermissionWithdrawn
     | Done
@@ -188,6 +228,8 @@ AnyPayload = (
     | FilesChanged
     | Checkpoint
     | Aside
+    | JobBegan
+    | JobEnded
     | Result
 )
 

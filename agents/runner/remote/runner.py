@@ -46,6 +46,7 @@ class Runner:
         self._drivers: dict[str, Driver] = {}
         self._leaving: dict[str, asyncio.Task[None]] = {}
         self._current: set[str] = set()
+        self._unsent: set[str] = set()  # work that had events in the spool at the last heartbeat
         self._errands_seen: deque[str] = deque(maxlen=1000)
         self._errands = ThreadPoolExecutor(ERRAND_THREADS)  # of their own, as a check takes minutes
         self._tasks = Tasks()
@@ -119,6 +120,7 @@ class Runner:
 
     async def _post(self, batch: list[Event]) -> Collection[str]:
         self._spool.add(batch)
+        self._current |= {event.work_id for event in batch if event.type == EventType.WOKE}
         self._current -= {event.work_id for event in batch if event.type in LAST_EVENTS}
         self._spooled.set()
         await asyncio.sleep(BATCH_SECONDS)  # what the driver emits meanwhile is merged
@@ -149,7 +151,8 @@ class Runner:
     async def _beat(self) -> None:
         while True:
             response = await self._line.call("heartbeat", self._heartbeat)
-            self._stop(response.json().get("ended", []))
+            # The hub has yet to hear of a turn that an agent has just begun by itself.
+            self._stop([id for id in response.json().get("ended", []) if id not in self._unsent])
             self._release_the_idle()
             await asyncio.sleep(BEAT_SECONDS)
             if await asyncio.to_thread(self._host.capabilities) != self._capabilities:
@@ -157,7 +160,9 @@ class Runner:
 
     def _heartbeat(self) -> dict[str, Any]:
         # Work whose end still waits in the spool is current, or the hub would take it for lost.
-        current = sorted(self._current | self._spool.work_ids())
+        self._unsent = self._spool.work_ids()
+        with_jobs = [driver.work_with_jobs for driver in self._drivers.values()]
+        current = sorted(self._current.union(self._unsent, *with_jobs))
         live = [id for id, driver in self._drivers.items() if driver.warm]
         return {"status": "busy" if current else "ready", "currentWork": current, "liveAgents": live}
 

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -213,6 +214,31 @@ class Agent:
         """A grandchild in a session of its own, whose parent is gone."""
         start = "import subprocess; print(subprocess.Popen(['sleep', '600'], start_new_session=True, stdout=-3).pid)"
         self.log(daemon=int(subprocess.check_output([sys.executable, "-c", start])))
+
+    def do_job(self, file, status="completed", then=None):
+        """A command in a session of its own that runs until the file exists. `then` are steps for when it has ended."""
+        command = f"until [ -e {file} ]; do sleep 0.1; done"
+        process = subprocess.Popen(["sh", "-c", command], start_new_session=True, stdin=subprocess.DEVNULL)
+        self.log(job=process.pid, file=file)
+        self.do_tool(file, status, fields={"kind": "execute", "rawInput": {"command": command}})
+        threading.Thread(target=self.after, args=[process.wait, then or []], daemon=True).start()
+
+    def do_later(self, file, steps):
+        threading.Thread(target=self.after, args=[lambda: self.do_wait(file), steps], daemon=True).start()
+
+    def after(self, wait, steps):
+        with suppress(Cancelled):
+            wait()
+            self.cancelled.clear()
+            for name, *arguments in steps:
+                getattr(self, f"do_{name}")(*arguments)
+            return
+        self.do_at_work(False)
+
+    def do_at_work(self, is_at_work):
+        """As Claude Code's adapter says it."""
+        message = {"type": "system", "subtype": "session_state_changed", "state": "running" if is_at_work else "idle"}
+        self.send(method="_claude/sdkMessage", params={"sessionId": self.session, "message": message})
 
     def do_environment(self):
         self.log(environment=dict(os.environ))

@@ -66,6 +66,7 @@ class Belongings:
         yield self.tool("steer_agent", agent=agent, text="Hello")
         for name in ("wait_agent", "read_agent", "agent_status", "current_task", "last_reply", "stop_agent"):
             yield self.tool(name, agent=agent)
+        yield self.tool("continue_agent", agent=agent)
         yield self.tool("spending", agent=agent)
         yield self.tool("rename_agent", agent=agent, title="Retitled")
         yield self.tool("configure_agent", agent=agent, mode="bold")
@@ -77,7 +78,7 @@ class Belongings:
             yield self.get(f"/conversations/{agent}/{page}")
         yield self.post(f"/agents/{agent}/configure", mode="bold")
         yield self.post(f"/agents/{agent}/rename", name="Renamed")
-        for action in ("stop", "close", "reopen"):
+        for action in ("stop", "jobs/any/stop", "continue", "close", "reopen"):
             yield self.post(f"/agents/{agent}/{action}")
         yield self.tool("close_agent", agent=agent)
         yield self.post(f"/conversations/{agent}/delete")
@@ -87,6 +88,8 @@ class Belongings:
         for text in ("First", "Second"):
             self.owner.tool("steer_agent", agent=agent, text=text)
         first, second = (row["messageId"] for row in self.owner.rows(agent, "user")[1:])
+        yield self.post(f"/queued/{first}/begin-edit")
+        yield self.post(f"/queued/{first}/cancel-edit")
         yield self.post(f"/queued/{first}/edit", text="Edited")
         yield self.post(f"/queued/{first}/withdraw")
         yield self.post(f"/queued/{second}/send-now")

@@ -1,0 +1,114 @@
+"""Telling whoever asked how a turn goes: that it has ended, or has fallen silent."""
+
+from typing import Any
+from uuid import UUID, uuid5
+
+from agents.models import Agent, Turn
+from agents.policy.outcomes import outcome_of
+from agents.policy.replies import abridged
+from agents.status import refresh
+from chat import timeline
+from chat.actions import post_notice
+from chat.models import Conversation, Kind, Message, Status
+from chat.payloads import ErrorData, News, NoticeData
+from chat.utils.words import as_code, counted, listed
+
+
+def asker_of(turn: Turn) -> Conversation:
+    return turn.asked_in or turn.agent.parent
+
+
+def about(agent: Agent) -> dict[str, Any]:
+    return {"agent_id": str(agent.id), "agent_name": agent.name}
+
+
+def notice_id(turn: Turn) -> UUID:
+    """Of the news of its end, in the conversation that asked. One that was steered in ends with the turn it joined."""
+    ended = turn.joined or turn
+    if ended is turn or asker_of(turn) == asker_of(ended):
+        return uuid5(ended.id, "ended")
+    return uuid5(ended.id, f"ended in {asker_of(turn).id}")
+
+
+def outcome_for(agent: Agent, turn: Turn) -> Agent.Outcome:
+    if turn.state == Turn.State.STOPPED:
+        return Agent.Outcome.STOPPED
+    if turn.state != Turn.State.DONE:
+        return Agent.Outcome.FAILED
+    if agent.provider != "shell":
+        return outcome_of(turn.reply)
+    command = timeline.last_row(turn.id, Kind.TOOL)
+    return Agent.Outcome.FAILED if command and command.status == Status.FAILED else Agent.Outcome.DONE
+
+
+def report(agent: Agent, turn: Turn) -> str:
+    """How an ended turn went, in a sentence or two."""
+    if turn.state == Turn.State.DONE:
+        reply = abridged(turn.reply)
+        return f"{_headline(agent, turn)}: {reply}" if reply else f"{_headline(agent, turn)}."
+    outcome = "failed" if turn.state == Turn.State.FAILED else f"was {turn.state}"
+    error = timeline.last_row(turn.id, Kind.ERROR)
+    if not error:
+        return f"{agent.name} {outcome}."
+    remedy = ErrorData.of(error).remedy
+    return f"{agent.name} {outcome}. {error.text} {remedy}".rstrip()
+
+
+def tell_of_the_end(agent: Agent, turn: Turn) -> None:
+    """Each conversation that had a part in it is told, and the news is unheard only in the one that spoke last."""
+    is_news = turn.is_work or turn.state == Turn.State.FAILED
+    if agent.hidden or turn.state == Turn.State.STOPPED or not is_news:
+        return
+    text = report(agent, turn)
+    if agent.held and (waiting := agent.turns.filter(state__in=Turn.WAITING).count()):
+        text += f" Its queue of {counted(waiting, 'message')} waits for you."
+    askers = {notice_id(one): asker_of(one) for one in (turn, *agent.turns.filter(joined=turn).order_by("created_at"))}
+    notices = Message.objects.filter(pk__in=askers)
+    told = set(notices.values_list("pk", flat=True))
+    for id, conversation in askers.items():
+        if id not in told:
+            timeline.mark_heard(notices)
+            post_notice(
+                conversation,
+                text,
+                id=id,
+                event=News.FINISHED if turn.state == Turn.State.DONE else News(turn.state),
+                turn_id=str(turn.id),
+                outcome=outcome_for(agent, turn),
+                background=len(agent.jobs_of(turn)),
+                **about(agent),
+            )
+
+
+def note_silence(agent: Agent, turn: Turn, minutes: int) -> None:
+    """The news is told once in a turn, and the agent's activity counts on."""
+    if not minutes:
+        retire_silence(turn)
+        refresh(agent, activity="")
+        return
+    lasting = counted(minutes, "minute")
+    timeline.close_text(turn.id)  # or text that follows would go round the path that sets the activity
+    if not (agent.hidden or Message.objects.filter(pk=_silence_id(turn)).exists()):
+        last = f", after {as_code(agent.activity)}" if agent.activity else ""
+        text = f"{agent.name} has been silent for {lasting}{last}. It may be stuck."
+        post_notice(asker_of(turn), text, id=_silence_id(turn), event=News.SILENT, **about(agent))
+    refresh(agent, activity=f"Silent for {lasting}")
+
+
+def retire_silence(turn: Turn) -> None:
+    timeline.retire_notice(_silence_id(turn), NoticeData(settled=True))
+
+
+def _silence_id(turn: Turn) -> UUID:
+    return uuid5(turn.id, "silent")
+
+
+def _headline(agent: Agent, turn: Turn) -> str:
+    outcome = outcome_for(agent, turn)
+    running = listed([as_code(job["command"]) for job in agent.jobs_of(turn)])
+    if outcome == Agent.Outcome.ASKED:
+        return f"{agent.name} is still running {running}, and asks" if running else f"{agent.name} asks"
+    if running:
+        return f"{agent.name} is still running {running}" + (", and says" if turn.reply.strip() else "")
+    gave_up = outcome == Agent.Outcome.FAILED and agent.provider != "shell"
+    return f"{agent.name} could not finish" if gave_up else f"{agent.name} finished"
