@@ -4,13 +4,12 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-import pygments
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from pygments.lexers import get_lexer_for_filename
 from pygments.util import ClassNotFound
 
-from chat.rendering.markdown import FORMATTER
+from chat.rendering.colouring import Colouring
 
 HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 KINDS = {"+": "added", "-": "removed", " ": "same"}
@@ -46,7 +45,7 @@ def lines_of(patch: str, path: str) -> list[Line]:
 def _highlighted(code: list[str], path: str) -> list[SafeString]:
     with suppress(ClassNotFound):
         lexer = get_lexer_for_filename(path, stripnl=False)
-        whole = pygments.highlight("\n".join(code) + "\n", lexer, FORMATTER)
+        whole = Colouring().html_of("\n".join(code) + "\n", lexer)
         html = whole.split("\n")[:-1]
         if len(html) == len(code):
             return [mark_safe(line) for line in html]  # Pygments has escaped it

@@ -1,22 +1,21 @@
-"""Untrusted Markdown as safe HTML."""
+"""Untrusted Markdown as safe HTML. A text that would cost too much is shown as it was written."""
 
 import html
-from functools import lru_cache
-from typing import Any
+from contextlib import suppress
+from typing import cast
 
 import nh3
-import pygments
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
-from pygments.formatters import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
+from markdown_it.utils import OptionsDict, OptionsType
+
+from chat.rendering.budget import TooCostly, bounded
+from chat.rendering.colouring import Colouring, lexer_named
 
 HIGHLIGHT_LIMIT = 30_000
 # The one link to our own pages that a message may hold. Agents write messages too, and must not point at just any.
 TALK_THROUGH = "/settings#talk-through"
-FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True, classprefix="hl-")
 CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
     attributes={"a": {"href", "title"}, "span": {"class"}, "ol": {"start"}},
@@ -26,40 +25,49 @@ CLEANER = nh3.Cleaner(
 )
 
 
-@lru_cache(64)
-def _lexer(language: str) -> Lexer | None:
-    try:
-        return get_lexer_by_name(language, stripnl=False)
-    except ClassNotFound:
-        return None
+def _parser() -> MarkdownIt:
+    return bounded(MarkdownIt("js-default", {"breaks": True}).disable("image"))
 
 
-def _highlight(code: str, language: str, attributes: str) -> str:
-    lexer = _lexer(language) if language and len(code) <= HIGHLIGHT_LIMIT else None
-    return pygments.highlight(code, lexer, FORMATTER) if lexer else ""
-
-
-def _parser(**options: Any) -> MarkdownIt:
-    return MarkdownIt("js-default", {"breaks": True, **options}).disable("image")
-
-
-COLOURED = _parser(highlight=_highlight)
 PLAIN = _parser()
 BLOCKS = _parser().disable("inline")
 
 
 def render(text: str, *, highlight: bool = True) -> SafeString:
-    parser = COLOURED if highlight else PLAIN
-    return mark_safe(CLEANER.clean(parser.render(text)))
+    try:
+        unsafe = _coloured(text) if highlight else PLAIN.render(text)
+    except TooCostly:
+        return format_html('<p class="verbatim">{}</p>', text)
+    return mark_safe(CLEANER.clean(unsafe))
+
+
+def _coloured(text: str) -> str:
+    tokens = PLAIN.parse(text)
+    colouring = Colouring()
+
+    def highlight(code: str, language: str, attributes: str) -> str:
+        if not language or len(code) > HIGHLIGHT_LIMIT or colouring.is_spent:
+            return ""
+        lexer = lexer_named(language)
+        return colouring.html_of(code, lexer) if lexer else ""
+
+    options = OptionsDict(cast(OptionsType, dict(PLAIN.options)))
+    options.highlight = highlight
+    return PLAIN.renderer.render(tokens, options, {})
 
 
 def as_plain_text(text: str) -> str:
-    return html.unescape(nh3.clean(PLAIN.render(text), tags=set()))
+    with suppress(TooCostly):
+        return html.unescape(nh3.clean(PLAIN.render(text), tags=set()))
+    return text
 
 
 def settled_length(text: str) -> int:
     """How much of a streaming text is in blocks that more text can no longer change."""
     lines = text.replace("\r", " ").split("\n")[:-1]
-    tokens = BLOCKS.parse("\n".join(lines))
+    try:
+        tokens = BLOCKS.parse("\n".join(lines))
+    except TooCostly:
+        return 0
     starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
     return sum(len(line) + 1 for line in lines[: starts[-1]]) if starts else 0

@@ -6,10 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from uuid import UUID
 
-from chat.models import Message, Status
+from chat.models import Kind, Message, Status
 from chat.runtime.background import in_thread
 from chat.runtime.broadcast import Alarm, Payload
 from chat.timeline import Change, sql
+from chat.utils.pacing import Pace
 
 PAGE = 100
 BACKLOG = 1000
@@ -21,10 +22,14 @@ Deliver = Callable[[Change, str], Awaitable[None]]
 
 
 class Follower:
-    def __init__(self, conversation_id: UUID, after: int, deliver: Deliver) -> None:
+    """`deliver` charges its work to `pace`. A conversation that is costly to follow gets fewer, larger changes."""
+
+    def __init__(self, conversation_id: UUID, after: int, deliver: Deliver, pace: Pace | None = None) -> None:
         self.conversation_id = conversation_id
         self.cursor = after
         self._deliver = deliver
+        self._pace = pace or Pace()
+        self._is_live = False
         self._published: list[Change] = []
         self._behind = False
         self._texts: dict[str, str] = {}
@@ -40,8 +45,10 @@ class Follower:
         self._alarm.ring()
 
     async def run(self) -> None:
+        self._is_live = True
         while True:
             await self._alarm.sleep_about(CHECK_SECONDS)
+            await self._rest()
             began = time.thread_time()
             await self.step()
             # The more it costs to draw, the longer we let changes gather.
@@ -73,6 +80,8 @@ class Follower:
                 if changes and _continues(changes[-1], change):
                     last = changes.pop()
                     change = replace(change, offset=last.offset, text=last.text + change.text)
+                elif changes and _replaces(changes[-1], change):
+                    changes.pop()
                 changes.append(change)
         for change in changes:
             if change.offset and change.message_id not in self._texts:
@@ -88,7 +97,13 @@ class Follower:
             if len(page) < PAGE:
                 return
 
+    async def _rest(self) -> None:
+        """Not while catching up, as the socket's next frames wait for that."""
+        if self._is_live and self._pace.rest:
+            await asyncio.sleep(self._pace.rest)
+
     async def _send(self, change: Change) -> None:
+        await self._rest()
         before = self._texts.pop(change.message_id, "")
         text = before[: change.offset] + change.text
         if change.status == Status.STREAMING:
@@ -100,6 +115,10 @@ class Follower:
 def _continues(last: Change, change: Change) -> bool:
     end = last.offset + len(last.text)
     return change.message_id == last.message_id and end > 0 and change.offset == end
+
+
+def _replaces(last: Change, change: Change) -> bool:
+    return change.message_id == last.message_id and change.kind == Kind.TOOL and not change.offset
 
 
 def changes_after(conversation_id: UUID, seq: int) -> list[Change]:

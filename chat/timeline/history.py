@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from django.contrib.auth.models import User
 from django.db.models import Q
@@ -13,6 +14,7 @@ from chat.rendering.markdown import as_plain_text
 from chat.timeline import Change
 
 PAGE = 50
+PAGE_CHARACTERS = 200_000
 RESULTS = 50
 LONGEST_RENDERED = 5000
 
@@ -39,9 +41,16 @@ def page_of(
     if before is not None:
         rows = rows.filter(position__lt=before)
     found = list(rows[: PAGE + 1])
-    messages = [Change.of(message) for message in reversed(found[:PAGE])]
+    count = PAGE if around is not None else _fitting(found[:PAGE])
+    messages = [Change.of(message) for message in reversed(found[:count])]
     has_newer = around is not None and before is not None
-    return Page(conversation, messages, has_older=len(found) > PAGE, has_newer=has_newer)
+    return Page(conversation, messages, has_older=len(found) > count, has_newer=has_newer)
+
+
+def _fitting(messages: list[Message]) -> int:
+    """How many of them make a page. The one that fills it is the last."""
+    sizes = accumulate(len(message.text) for message in messages[:-1])
+    return 1 + sum(size < PAGE_CHARACTERS for size in sizes)
 
 
 def search(user: User, query: str) -> list[tuple[Message, str, str, str]]:

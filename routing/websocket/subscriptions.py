@@ -15,18 +15,17 @@ from agents.access import agents_of
 from agents.models import Agent
 from agents.status import status
 from chat.models import Conversation, Kind
-from chat.rendering.streaming import Drawing
+from chat.rendering.streaming import Drawing, is_quick_to_draw
 from chat.runtime.background import in_thread
 from chat.runtime.broadcast import CHANGES, Payload
 from chat.timeline import Change
 from chat.timeline.follower import Follower
+from chat.utils.pacing import Pace
 from chat.utils.tasks import Tasks
 
 logger = logging.getLogger(__name__)
 
 Send = Callable[[Payload], Coroutine[Any, Any, None]]
-# Beyond this, drawing a message would hold up a call's audio.
-DRAWN_IN_THREAD = 2000
 
 
 class Following:
@@ -42,20 +41,32 @@ class Following:
     def follows(self, conversation_id: UUID) -> bool:
         return conversation_id in self._followers
 
-    async def follow(self, conversation: Conversation, after: int, *, announce: bool = False) -> None:
+    async def follow(
+        self,
+        conversation: Conversation,
+        after: int,
+        *,
+        announce: bool = False,
+        keeps_html: bool = False,
+    ) -> None:
         """Returns once the client has everything up to now."""
         self.leave(conversation.id)
-        drawing = Drawing()
+        drawing = Drawing(keeps_html=keeps_html)
+        pace = Pace()
+
+        def draw(change: Change, text: str) -> Payload:
+            with pace.working():
+                return drawing.draw(change, text)
 
         async def deliver(change: Change, text: str) -> None:
             frame = frame_of(change, conversation.is_agents)
-            if self._html and len(text) > DRAWN_IN_THREAD:
-                frame |= await asyncio.to_thread(drawing.draw, change, text)
-            elif self._html:
-                frame |= drawing.draw(change, text)
+            if self._html and is_quick_to_draw(change, text):
+                frame |= draw(change, text)
+            elif self._html:  # on the loop, it would hold up other chats and a call's audio
+                frame |= await asyncio.to_thread(draw, change, text)
             await self._send(frame)
 
-        follower = Follower(conversation.id, min(after, conversation.seq), deliver)
+        follower = Follower(conversation.id, min(after, conversation.seq), deliver, pace)
         caught_up = asyncio.Event()
 
         async def run() -> None:

@@ -11,6 +11,7 @@ from agents.runner.truncation import clip
 CONTEXT = 3
 MOST_LINES = 200_000
 MOST_PAIRS = 25_000_000  # of lines to compare, which RapidFuzz does 64 at a time
+MOST_NEAR_PAIRS = 100_000_000  # more, as these are not all kept in memory
 SHOWN_LINES = 5000
 
 
@@ -53,7 +54,7 @@ def _steps(old: list[int], new: list[int]) -> list[tuple[str, int, int, int, int
     if len(old) * len(new) <= MOST_PAIRS:
         return Indel.opcodes(old, new).as_list()
     # A long file with few changes needs only the pairs of lines that are near each other.
-    reach = MOST_PAIRS // max(len(old), len(new))
+    reach = MOST_NEAR_PAIRS // max(len(old), len(new))
     distance = Levenshtein.distance(old, new, score_cutoff=reach)
     if distance <= reach:
         return Levenshtein.opcodes(old, new, score_hint=distance).as_list()

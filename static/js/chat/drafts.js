@@ -1,40 +1,54 @@
-// What is being typed inside a row outlives the row's updates.
-import { $, $$ } from "../page/events.js";
+// What is being typed into a queued message's editor outlives the row's updates.
+import { $, on, onClick } from "../page/events.js";
 
-const submitted = new WeakMap(); // by textarea, the text that its form last sent
-const editorOf = (box) => box.form ?? box;
+const submitted = new WeakMap(); // by editor, the text that it last sent
+let awaited; // the id of the row whose Edit was pressed in this tab
 
-function isSaved(box, fresh) {
-  return submitted.get(box) === box.value && fresh.textContent.includes(box.value.trim());
+function isSaved(editor, fresh) {
+  const text = $("textarea", editor).value;
+  return submitted.get(editor) === text && $(".bubble > .verbatim", fresh)?.textContent.trim() === text.trim();
 }
 
 // The editor itself goes over, and with it the caret and a request that is under way.
 export function carryDrafts(row, fresh) {
-  for (const box of $$("textarea", row)) {
-    const twin = $(`textarea[name="${CSS.escape(box.name)}"]`, fresh);
-    const editor = editorOf(box);
-    const isTyped = box.value !== box.defaultValue;
-    const isReady = box === document.activeElement && twin?.defaultValue === box.defaultValue;
-    if (isSaved(box, fresh) || !(isTyped || isReady)) continue;
-    if (twin) editorOf(twin).replaceWith(editor);
-    else fresh.append(editor);
-  }
+  const editor = $("form.edit", row);
+  if (!editor || isSaved(editor, fresh)) return;
+  const box = $("textarea", editor);
+  const twin = $("form.edit", fresh);
+  const isTyped = box.value !== box.defaultValue;
+  const isReady = twin && box === document.activeElement && $("textarea", twin).defaultValue === box.defaultValue;
+  if (!isTyped && !isReady) return;
+  if (twin) twin.replaceWith(editor);
+  else fresh.append(editor);
 }
 
-// htmx takes the click for its request, and the browser then resets nothing.
+onClick(".begin-edit", (button) => (awaited = button.closest(".message").id));
+
+on("row", (row) => {
+  const box = row.id === awaited && $(".queued textarea", row);
+  if (!box) return;
+  awaited = null;
+  box.focus();
+  box.setSelectionRange(box.value.length, box.value.length);
+});
+
+// This comes before htmx, which takes the click for its request, and the browser then resets nothing.
 document.addEventListener(
   "click",
-  ({ target }) => {
-    if (target.type !== "reset") return;
-    target.form.reset();
+  (event) => {
+    if (!event.target.matches("form.edit [type=reset]")) return;
+    const editor = event.target.form;
+    editor.reset();
+    if (editor.closest(".queued")) return;
+    // The server has no edit left to cancel.
+    event.stopPropagation();
+    editor.remove();
   },
   { capture: true },
 );
 
 document.addEventListener(
   "submit",
-  ({ target }) => {
-    for (const box of $$("textarea", target)) submitted.set(box, box.value);
-  },
+  ({ target }) => target.matches("form.edit") && submitted.set(target, $("textarea", target).value),
   { capture: true },
 );

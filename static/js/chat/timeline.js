@@ -19,7 +19,7 @@ function subscribe() {
   for (const conversationId of followed.filter((id) => !wanted.includes(id))) send({ type: "unsubscribe", conversationId });
   for (const conversationId of (followed = wanted)) {
     const after = conversationId === timeline?.id ? Number(timeline.seq) : FROM_NOW;
-    send({ type: "subscribe", conversationId, after, renders: ["inline_ui"], timeZone });
+    send({ type: "subscribe", conversationId, after, renders: ["inline_ui", "html_kept"], timeZone });
     catchingUp[conversationId] = (catchingUp[conversationId] ?? 0) + 1;
   }
 }
@@ -50,7 +50,7 @@ function grow(row, change) {
 function place(fresh, row, timeline) {
   const focused = row?.contains(document.activeElement) && document.activeElement;
   if (row) {
-    const wasOpen = $$("details[open]:not(.edit)", row).map((details) => details.className);
+    const wasOpen = $$("details[open]", row).map((details) => details.className);
     for (const details of $$("details", fresh)) details.open ||= wasOpen.includes(details.className);
     carryDrafts(row, fresh);
   }
