@@ -49,8 +49,8 @@ class Consumer(AsyncWebsocketConsumer):
         self.subscribed: UUID | None = None
         self.call: Call | None = None
         self.alarm = Alarm()
-        is_browser = b"authorization" not in dict(self.scope["headers"])
-        self.following = Following(self.user, self.send_frame, self.tasks, html=is_browser)
+        self.is_browser = b"authorization" not in dict(self.scope["headers"])
+        self.following = Following(self.user, self.send_frame, self.tasks, html=self.is_browser)
         latest = await in_thread(latest_conversation, self.user)
         await self.accept()
         await self.send_frame({"type": "hello", "conversationId": str(latest.id), "seq": latest.seq})
@@ -164,7 +164,8 @@ class Consumer(AsyncWebsocketConsumer):
             self.origin.inline_ui = "inline_ui" in frame.renders
         if frame.time_zone:
             await in_thread(inbound.adopt_time_zone, self.user, frame.time_zone)
-        await self.following.follow(conversation, frame.after, announce=True)
+        keeps_html = "html_kept" in (frame.renders or [])
+        await self.following.follow(conversation, frame.after, announce=True, keeps_html=keeps_html)
 
     async def on_unsubscribe(self, frame: frames.Unsubscribe) -> None:
         self.following.leave(as_uuid(frame.conversation_id))
@@ -212,6 +213,8 @@ class Consumer(AsyncWebsocketConsumer):
                 self.alarm.ring()
             elif news["type"] == "agent_status":
                 self.tasks.spawn(self.following.report(news))
+            elif news["type"] == "notice" and self.is_browser:  # its header shows the news of other conversations
+                self.tasks.spawn(self.send_frame({"type": "workspace_changed"}))
             elif self._is_for_this_page(news):
                 self.tasks.spawn(self.send_frame(news))
 

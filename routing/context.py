@@ -1,7 +1,7 @@
 """Everything that routing a message depends on, read once."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import PurePath
@@ -20,6 +20,7 @@ from chat.models import Mode, Preferences
 from routing.instant import KnownAgent, Scene
 from routing.llm.model import Model
 from routing.models import Example, Exchange
+from routing.passages import Passage
 from routing.questions import (
     Confirmation,
     LapsedConfirmation,
@@ -28,7 +29,7 @@ from routing.questions import (
     ReminderQuestion,
     parse_question,
 )
-from routing.recent import Recent, recent_in, tasks_of
+from routing.recent import Recent, fresh_passage, queued_among, recent_in, tasks_of
 
 CONFIRM_WITHIN = timedelta(minutes=10)
 
@@ -44,6 +45,7 @@ class Origin(BaseModel):
     spoken: bool = False
     heard: str = ""  # the request that was read out in full just before
     heard_reply: str = ""  # likewise the exchange whose reply was
+    passage: Passage | None = None  # what was last read out of an agent's reply
     about: str = ""  # the line of a diff that a note comments on
     to_agent: bool = False  # the user overruled the routing
     attempts: list[str] = []  # the failed exchanges that this one tries again
@@ -70,6 +72,7 @@ class Situation:
     recent: Recent = field(default_factory=Recent)
     tasks: dict[str, str] = field(default_factory=dict)  # by agent
     examples: list[Example] = field(default_factory=list)
+    queued: set[str] = field(default_factory=set)  # the agents that have a queue
 
     @property
     def asked(self) -> Question:
@@ -89,22 +92,34 @@ class Situation:
     @cached_property
     def scene(self) -> Scene:
         names = {folder: name for name, folder in self.projects.items()}
-        agents = []
-        for agent in self.agents:
-            project = names.get(agent.directory, agent.project)
-            task = f"{agent.title} {self.tasks.get(str(agent.id), '')}"
-            agents.append(
-                KnownAgent(str(agent.id), agent.name, agent.provider, project, agent.state, agent.title, task)
-            )
         return Scene(
             now=timezone.now().astimezone(self.preferences.zone),
-            agents=agents,
+            agents=[self._known(agent, names.get(agent.directory, agent.project)) for agent in self.agents],
             projects=list(self.projects),
             providers=self.providers,
             focus=str(self.focus.id) if self.focus else None,
             last_project=names.get(self.last_folder),
             asker=self.asker,
             recent=self.recent.agents,
+            passage=self.recent.passage,
+            expects_an_answer=bool(self.asker or self.recent.questioner or self.asked),
+        )
+
+    def _known(self, agent: Agent, project: str) -> KnownAgent:
+        id = str(agent.id)
+        return KnownAgent(
+            id,
+            agent.name,
+            agent.provider,
+            project,
+            agent.state,
+            agent.title,
+            task=f"{agent.title} {self.tasks.get(id, '')}",
+            outcome=agent.outcome,
+            hold=agent.hold,
+            has_jobs=bool(agent.jobs),
+            has_queue=id in self.queued,
+            will_continue=bool(agent.continues_at),
         )
 
     @property
@@ -144,6 +159,10 @@ def situation_of(
     providers = [provider.name for machine in machines for provider in machine.offers.providers]
     recent = _recent_exchanges(conversation_id, before=answering)
     written_at = answering.written_at if answering else timezone.now()
+    lately = recent_in(conversation_id, recent, agents, written_at)
+    if origin.spoken:
+        lately = _as_heard(lately, fresh_passage(origin.passage, agents, written_at))
+    heard_from = lately.questioner if origin.spoken else ""
     return Situation(
         user=user,
         origin=origin,
@@ -157,13 +176,14 @@ def situation_of(
         provider=default_provider(machines[0] if machines else Machine()),
         connections=sorted({name for machine in machines for name in machine.offers.connections}),
         roles=list(Role.objects.all()),
-        focus=_focus(agents, origin, recent),
+        focus=_focus(agents, heard_from or origin.focus, recent),
         last_folder=_last_folder(user, agents, origin),
-        question=_open_question(recent[0], origin, written_at) if recent else {},
+        question=_open_question(recent[0], origin, written_at) if recent and not heard_from else {},
         asker=_asker(user, origin),
-        recent=recent_in(conversation_id, recent, agents, written_at),
+        recent=lately,
         tasks=tasks_of(agents),
         examples=list(user.examples.all()),
+        queued=queued_among(agents),
     )
 
 
@@ -192,14 +212,20 @@ def _recent_exchanges(conversation_id: UUID | None, before: Exchange | None) -> 
     earlier = earlier.exclude(state=Exchange.State.HELD).order_by("-created_at")
     if before:
         earlier = earlier.filter(created_at__lt=before.created_at)
-    return list(earlier.only("conversation", "state", "intent", "about", "question", "created_at", "ended_at")[:10])
+    needed = ("conversation", "state", "intent", "about", "question", "passage", "created_at", "ended_at")
+    return list(earlier.only(*needed)[:10])
 
 
-def _focus(agents: list[Agent], origin: Origin, recent: list[Exchange]) -> Agent | None:
-    """The agent on screen, else the one last spoken of, else the one last addressed."""
+def _as_heard(recent: Recent, passage: Passage | None) -> Recent:
+    """In a call, what counts is what was last said aloud, in whichever conversation it is written."""
+    return replace(recent, passage=passage, questioner=passage.agent if passage and passage.asks else "")
+
+
+def _focus(agents: list[Agent], at_hand: str, recent: list[Exchange]) -> Agent | None:
+    """The agent on screen or whose question was just heard, else the one last spoken of, else the one last addressed."""
     by_id = {str(agent.id): agent for agent in agents}
     spoken_of = [str(exchange.about_id) for exchange in recent]
-    for agent_id in (origin.focus, *spoken_of):
+    for agent_id in (at_hand, *spoken_of):
         if agent_id in by_id:
             return by_id[agent_id]
     return max(agents, key=lambda agent: agent.addressed_at, default=None)

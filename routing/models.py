@@ -41,6 +41,7 @@ class Exchange(models.Model):
     used_model = models.BooleanField(default=False)
     corrected = models.BooleanField(default=False)
     question = models.JSONField(default=dict, help_text="What the reply asked, for the next message to answer.")
+    passage = models.JSONField(null=True, help_text="What the reply told of an agent's, likewise.")
     open_tools = models.JSONField(default=list, help_text="What an agent that stands in for the model may call.")
     about = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
 

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Left
 
 from agents.models import Agent, Turn
+from agents.policy.replies import closing_question
 from routing.models import Exchange, Memory, Schedule
+from routing.passages import Passage
 
 WITHIN = timedelta(minutes=10)
 TASK_CHARACTERS = 160
-QUESTION_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,12 @@ class Recent:
     delivered_last: bool = False  # no exchange has followed that one
     kept: str = ""  # the schedule's id or the memory's text, if the last exchange made one
     questioner: str = ""  # the agent whose reply, with nothing said since, asks something
+    passage: Passage | None = None
 
 
 def recent_in(conversation_id: UUID | None, exchanges: list[Exchange], agents: list[Agent], now: datetime) -> Recent:
     """The newest exchange comes first."""
+    told = fresh_passage(exchanges[0].passage if exchanges else None, agents, now)
     spoken_of = [(exchange.created_at, exchange.about_id) for exchange in exchanges if exchange.about_id]
     addressed = [(agent.addressed_at, agent.id) for agent in agents]
     latest_first = list(dict.fromkeys(str(agent_id) for _, agent_id in sorted(spoken_of + addressed, reverse=True)))
@@ -53,8 +57,26 @@ def recent_in(conversation_id: UUID | None, exchanges: list[Exchange], agents: l
         deliveries=deliveries,
         delivered_last=bool(delivering) and delivering is fresh[0],
         kept=_kept(fresh[0]) if fresh else "",
-        questioner=_questioner(conversation_id, exchanges[0], now) if exchanges else "",
+        questioner=_questioner(conversation_id, exchanges, told, now),
+        passage=told,
     )
+
+
+def fresh_passage(told: Passage | dict[str, Any] | None, agents: list[Agent], now: datetime) -> Passage | None:
+    """Its question is open until the agent gets a message."""
+    if not told:
+        return None
+    passage = Passage.model_validate(told)
+    agent = next((agent for agent in agents if str(agent.id) == passage.agent), None)
+    if not agent or now.timestamp() - passage.told_at > WITHIN.total_seconds():
+        return None
+    return passage if agent.addressed_at.timestamp() <= passage.told_at else passage.without_the_question()
+
+
+def queued_among(agents: list[Agent]) -> set[str]:
+    """The ids of those that have a message in their queue."""
+    queued = Turn.objects.filter(agent__in=agents, state=Turn.State.QUEUED)
+    return {str(pk) for pk in queued.values_list("agent", flat=True)}
 
 
 def tasks_of(agents: list[Agent]) -> dict[str, str]:
@@ -90,10 +112,10 @@ def _kept(last: Exchange) -> str:
     return ""
 
 
-def _questioner(conversation_id: UUID | None, last: Exchange, now: datetime) -> str:
-    ended = Turn.objects.filter(asked_in=conversation_id, ended_at__gte=now - WITHIN)
+def _questioner(conversation_id: UUID | None, exchanges: list[Exchange], told: Passage | None, now: datetime) -> str:
+    since = max([now - WITHIN, *(exchange.created_at for exchange in exchanges[:1])])
+    ended = Turn.objects.filter(asked_in__in=[conversation_id], ended_at__gte=since)
     turn = ended.only("agent", "state", "reply", "ended_at").order_by("ended_at").last()
-    if not turn or not turn.ended_at or turn.state != Turn.State.DONE:
-        return ""
-    was_just_told = turn.ended_at >= last.created_at or (last.about_id == turn.agent_id and last.intent == "last_reply")
-    return str(turn.agent_id) if was_just_told and "?" in turn.reply[-QUESTION_CHARACTERS:] else ""
+    if not turn:
+        return told.agent if told and told.asks else ""
+    return str(turn.agent_id) if turn.state == Turn.State.DONE and closing_question(turn.reply) else ""

@@ -113,6 +113,9 @@ def _command(sentence: Sentence, as_said: str, situation: Situation, mode: str) 
     series = series_in(sentence, situation) if may_hold_more else None
     if series:
         return None if situation.has_a_model_in(mode) else guessed.for_a_series(series, sentence)
+    answer = guessed.for_the_questioner(sentence, exact, situation)
+    if answer:
+        return answer
     if exact:
         return guessed.instead_of(exact, sentence, situation) or _in_context(exact, text, situation, mode)
     command = guessed.by_meaning(sentence, situation, mode)
@@ -164,7 +167,7 @@ def _after_a_no(situation: Situation) -> Command | None:
 
 def _as_an_answer(text: str, situation: Situation) -> Command | None:
     """Words that answer a request, after we read it back or when they would otherwise queue behind it."""
-    if situation.origin.heard:
+    if situation.origin.heard or (situation.origin.spoken and situation.answers_an_agent):
         return None
     for agent in _possible_askers(situation):
         if agent.state == Agent.State.WAITING:
@@ -192,7 +195,7 @@ def _reason_is_for_us(command: Command, situation: Situation) -> bool:
         return False
     reason = command.calls[0].arguments.get("reason")
     inner = understand(reason, situation.scene) if reason else None
-    return inner is not None and inner.intent not in ("run", "sum")
+    return inner is not None and inner.intent not in ("run", "sum", "continue", "read_on")
 
 
 def _on_a_machine(text: str, situation: Situation) -> Command | None:

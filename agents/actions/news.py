@@ -5,13 +5,23 @@ from uuid import UUID, uuid5
 
 from agents.models import Agent, Turn
 from agents.policy.outcomes import outcome_of
-from agents.policy.replies import abridged
+from agents.policy.prose import introduced
+from agents.policy.replies import abridged, closing_question
 from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
 from chat.models import Conversation, Kind, Message, Status
 from chat.payloads import ErrorData, News, NoticeData
 from chat.utils.words import as_code, counted, listed
+
+TITLES = {
+    News.WAITING: "{} needs you",
+    News.FINISHED: "{} finished",
+    News.FAILED: "{} failed",
+    News.INTERRUPTED: "{} was interrupted",
+    News.SILENT: "{} has gone silent",
+    News.JOB_ENDED: "{}'s background job ended",
+}
 
 
 def asker_of(turn: Turn) -> Conversation:
@@ -45,13 +55,36 @@ def report(agent: Agent, turn: Turn) -> str:
     """How an ended turn went, in a sentence or two."""
     if turn.state == Turn.State.DONE:
         reply = abridged(turn.reply)
-        return f"{_headline(agent, turn)}: {reply}" if reply else f"{_headline(agent, turn)}."
+        return introduced(headline(agent, turn), reply) if reply else f"{headline(agent, turn)}."
     outcome = "failed" if turn.state == Turn.State.FAILED else f"was {turn.state}"
     error = timeline.last_row(turn.id, Kind.ERROR)
     if not error:
         return f"{agent.name} {outcome}."
     remedy = ErrorData.of(error).remedy
     return f"{agent.name} {outcome}. {error.text} {remedy}".rstrip()
+
+
+def title_of(news: NoticeData) -> str:
+    """Empty for news that is not of one agent."""
+    if not news.agent_id or news.event not in TITLES:
+        return ""
+    if news.event == News.FINISHED:
+        if news.outcome == Agent.Outcome.ASKED:
+            return f"{news.agent_name} asks you"
+        if news.outcome == Agent.Outcome.FAILED:
+            return f"{news.agent_name} could not finish"
+        if news.background:
+            return f"{news.agent_name} is still running {counted(news.background, 'command')}"
+    return TITLES[news.event].format(news.agent_name)
+
+
+def question_in(notice: Message) -> str:
+    """The agent's closing question, if the notice tells of one."""
+    news = NoticeData.of(notice)
+    if news.outcome != Agent.Outcome.ASKED:
+        return ""
+    reply = Turn.objects.filter(pk=news.turn_id).values_list("reply", flat=True).first()
+    return closing_question(reply or notice.text)
 
 
 def tell_of_the_end(agent: Agent, turn: Turn) -> None:
@@ -61,7 +94,8 @@ def tell_of_the_end(agent: Agent, turn: Turn) -> None:
         return
     text = report(agent, turn)
     if agent.held and (waiting := agent.turns.filter(state__in=Turn.WAITING).count()):
-        text += f" Its queue of {counted(waiting, 'message')} waits for you."
+        gap = "\n\n" if turn.state == Turn.State.DONE else " "
+        text += f"{gap}Its queue of {counted(waiting, 'message')} waits for you."
     askers = {notice_id(one): asker_of(one) for one in (turn, *agent.turns.filter(joined=turn).order_by("created_at"))}
     notices = Message.objects.filter(pk__in=askers)
     told = set(notices.values_list("pk", flat=True))
@@ -103,7 +137,7 @@ def _silence_id(turn: Turn) -> UUID:
     return uuid5(turn.id, "silent")
 
 
-def _headline(agent: Agent, turn: Turn) -> str:
+def headline(agent: Agent, turn: Turn) -> str:
     outcome = outcome_for(agent, turn)
     running = listed([as_code(job["command"]) for job in agent.jobs_of(turn)])
     if outcome == Agent.Outcome.ASKED:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 ITEM = re.compile(r"\s*(?:[-*+•]\s|[*_]*(?:\(?(?:\d{1,2}|[A-Za-z])[.)]|Option \w\b)[*_:]*\s|\|)")
 HEADING = re.compile(r"#{1,6}\s")
+BLOCK_START = re.compile(r"[#>|]|```|~~~|(?:[-*+]|\d+[.)])\s|.*\n[-=|: ]{3}")
 RULE = re.compile(r"[-*_= ]{3,}")
 # A question mark in code, an address, a link or a quotation is not the writer's own.
 NOT_ITS_OWN = re.compile(
@@ -47,6 +48,12 @@ def pieces_of(text: str, start: int = 0) -> Iterator[Piece]:
             yield from _sentences(words, begin)
         else:
             yield Piece(form, begin, end, words)
+
+
+def introduced(lead: str, text: str) -> str:
+    """Joined by a colon. A heading, a list or a block of code keeps the start of its line."""
+    gap = "\n\n" if BLOCK_START.match(text) else " "
+    return f"{lead}:{gap}{text}"
 
 
 def open_fence(text: str) -> str:

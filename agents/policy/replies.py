@@ -9,6 +9,8 @@ ENDING = 4000  # how far from the end a question is looked for
 LONGEST_OPTION = 100
 MOST_OPTIONS = 12
 LONGEST_AFTERWORD = 300
+LEEWAY = 1.25  # a part may be this much longer, rather than leave a few words over
+LONG_CODE = "The code is in its chat."
 
 ENDS_IN_A_MARK = re.compile(r"[?？؟](?:\s*\([^()]*\))?[^\w?？؟]*_*$")
 HAS_A_MARK = re.compile(r"\w[\W_]{0,4}[?؟](?!\w)|？")
@@ -74,6 +76,29 @@ def abridged(reply: str) -> str:
     opening = excerpt(body)
     closed = f"{opening}\n{open_fence(opening)}".strip()
     return f"{closed}\n\n{question}".strip()
+
+
+def part_of(text: str, start: int, longest: int) -> tuple[str, int]:
+    """Whole sentences from `start` on, and where the rest begins. That is 0 if nothing is left."""
+    if len(text) - start <= longest * LEEWAY:
+        return text[start:].strip(), 0
+    limit = start + longest
+    end = start
+    for piece in pieces_of(text, start):
+        if piece.end <= limit:
+            end = piece.end
+        elif end - start > longest / 3:
+            break
+        elif piece.form == Form.CODE:
+            part = f"{text[start:end].strip()}\n\n{LONG_CODE}".strip()
+            return part, piece.end if text[piece.end :].strip() else 0
+        else:
+            space = text.rfind(" ", end + 1, limit)
+            end = space if space > 0 else limit
+            return f"{text[start:end].strip()}…", end
+    else:
+        return text[start:end].strip(), 0
+    return text[start:end].strip(), end
 
 
 def _question_at(pieces: list[Piece]) -> int | None:

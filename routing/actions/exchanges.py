@@ -95,7 +95,7 @@ def running(exchange: Exchange) -> QuerySet[Exchange]:
 def end(exchange: Exchange, state: str, *, error: str = "", **fields: Any) -> bool:
     """False if it had already ended."""
     if state in (State.FAILED, State.CANCELLED):
-        fields["question"] = {}  # it was never put to the user
+        fields |= {"question": {}, "passage": None}  # they were never put to the user
     if not running(exchange).update(state=state, ended_at=timezone.now(), **fields):
         return False
     was_answered = state in (State.DONE, State.REFUSED)
@@ -217,6 +217,6 @@ def _title_from(text: str) -> str:
 def _repeat(exchange: Exchange, **changes: Any) -> None:
     # What was heard or seen then is no ground for an approval now.
     age = (timezone.now() - exchange.written_at).total_seconds()
-    earlier = {"spoken": False, "heard": "", "heard_reply": "", "reply_to": "", "age": age}
+    earlier = {"spoken": False, "heard": "", "heard_reply": "", "passage": None, "reply_to": "", "age": age}
     origin = Origin(**exchange.origin | earlier | changes)
     open_exchange(exchange.conversation, exchange.message.text, origin)

@@ -22,7 +22,9 @@ from routing.call.microphone import Microphone
 from routing.call.speaker import Speaker
 from routing.call.spoken_turn import SpokenTurn
 from routing.context import Origin, Situation, situation_of
+from routing.instant import understand
 from routing.orchestrator.dispatch import REPLIES, Plan
+from routing.passages import Passage
 from routing.router import decide
 from routing.websocket.frames import RealtimeAudioChunk
 
@@ -61,6 +63,7 @@ class Call:
         self._near_our_voice = False
         self._answers_request = ""
         self._answers_reply = ""
+        self._passage: Passage | None = None
         self._echo = ""
         self._closing_id = ""
         self._failure: Refused | None = None
@@ -146,6 +149,7 @@ class Call:
         # Fixed now: an answer that begins before the request ends is not an answer to it.
         self._answers_request = self._announcer.just_heard
         self._answers_reply = self._announcer.heard_reply
+        self._passage = self._announcer.passage
         if self.speaker.busy:
             self.speaker.pause()
         self._tasks.spawn(self._read_situation(self._origin()))
@@ -230,7 +234,7 @@ class Call:
     def _origin(self) -> Origin:
         """Taken at once, as the next utterance may begin before a task has started."""
         heard = {"spoken": True, "heard": self._answers_request, "heard_reply": self._answers_reply}
-        origin = self._socket.origin.model_copy(update=heard)
+        origin = self._socket.origin.model_copy(update=heard | {"passage": self._passage})
         origin.focus = origin.focus or self._announcer.last_agent
         return origin
 
@@ -248,6 +252,9 @@ class Call:
 
     def _may_go_on(self, text: str) -> bool:
         """People pause in “no, use pytest” and “yes, but”."""
+        if self._passage and self._passage.asks:
+            command = understand(text, self._situation.scene)
+            return command is not None and command.intent in ("yes", "no")
         return bool(self._answers_request) and decide(text, self._situation).intent in ("yes", "no")
 
     def _is_quiet(self) -> bool:

@@ -19,6 +19,7 @@ from routing.call.announcer import Announcer
 from routing.call.speaker import Speaker, Speech
 from routing.models import Exchange
 from routing.orchestrator.dispatch import REPLIES, Plan, answer, plan_for
+from routing.passages import Passage
 
 
 class SpokenTurn:
@@ -37,6 +38,7 @@ class SpokenTurn:
         self._muted = False
         self._call_is_over = False
         self._asks = False
+        self._passage: Passage | None = None
         self._committed_at = time.monotonic()
         self._first_text_at = 0.0
 
@@ -84,6 +86,7 @@ class SpokenTurn:
             if len(self._speeches) == 1:
                 self._speeches[message_id].on_first_audio = self._record_stages
         self._announcer.forget_request()
+        self._announcer.begin_passage(self._passage)
         self._unfinished = None if last else self._speeches[message_id]
         self._speaker.say(self._speeches[message_id], text, last=last)
 
@@ -112,9 +115,13 @@ class SpokenTurn:
     def asks(self) -> None:
         self._asks = True
 
+    def quotes(self, passage: Passage) -> None:
+        self._passage = passage
+
     def _was_heard(self) -> None:
         if not self._speaker.busy:
             self._announcer.reply_was_heard(str(self._exchange.id), asks=self._asks)
+            self._announcer.passage_was_heard(self._passage)
         if self._notices:
             REPLIES.spawn(in_thread(mark_heard, self._user, self._notices))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from routing.passages import Passage
 from routing.questions import Choice
 
 MOST_CHOICES = 6
@@ -19,10 +20,34 @@ class KnownAgent:
     state: str
     title: str = ""
     task: str = ""  # the title, and other words of its task
+    outcome: str = ""
+    hold: str = ""
+    has_jobs: bool = False
+    has_queue: bool = False
+    will_continue: bool = False  # when its limit resets
 
     @property
     def is_busy(self) -> bool:
         return self.state in ("starting", "working", "waiting")
+
+    @property
+    def can_be_stopped(self) -> bool:
+        return self.is_busy or self.has_jobs or self.will_continue
+
+    @property
+    def has_anything_to_stop(self) -> bool:
+        """An offline agent's work is only waiting for its machine, and would go on when that wakes."""
+        return self.can_be_stopped or self.has_queue or self.state == "offline"
+
+    @property
+    def is_on_hold(self) -> bool:
+        was_cut_short = self.hold in ("interrupted", "limit") and self.provider != "shell"
+        return was_cut_short or (bool(self.hold) and self.has_queue)
+
+    @property
+    def was_halted(self) -> bool:
+        """“Stop everything” ended its turn."""
+        return self.hold == "stopped" and self.outcome == "stopped" and self.provider != "shell"
 
 
 @dataclass(frozen=True)
@@ -35,6 +60,8 @@ class Scene:
     last_project: str | None = None
     asker: str | None = None  # the agent whose request was just read out
     recent: Sequence[str] = ()  # agents, the one last spoken of or to first
+    passage: Passage | None = None
+    expects_an_answer: bool = False  # the last thing said was a request or a question
 
 
 @dataclass(frozen=True)

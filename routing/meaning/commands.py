@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from chat.models import Mode
 from routing.context import Situation
-from routing.instant import Command
+from routing.instant import Call, Command
 from routing.instant.command import Lesson
 from routing.instant.matching.sentences import INTENTS as GRAMMAR
 from routing.instant.understanding import is_small_talk
@@ -31,6 +31,8 @@ FLAGS = {intent.name: intent.flags for intent in GRAMMAR} | {
 }
 # What they mean depends on the exchange before them, so they wait for it.
 CORRECTIONS = ("take_back", "redirect")
+LIKE_A_YES = ("always", "approve_all")  # as "every time" and "yes to both" are
+LONGEST_SHORT_ANSWER = 3
 SETTING_UP = ("close", "agent_mode", "agent_model")  # an agent cannot do these when it is told to
 WORK_LABEL = "Work for an agent"
 ASK_BY_THEMSELVES = ("merge_changes", "open_pull_request", "commit_changes")
@@ -73,6 +75,19 @@ def instead_of(exact: Command, sentence: Sentence, situation: Situation) -> Comm
     if sentence.has("mind") and (recent.delivered_last or recent.kept):
         return serving(Judgement("take_back", 1, readings_of("take_back", sentence, situation)), sentence)
     return None
+
+
+def for_the_questioner(sentence: Sentence, exact: Command | None, situation: Situation) -> Command | None:
+    """Just after an agent's question was heard, all that is not plainly something else is its answer."""
+    if not (situation.origin.spoken and situation.answers_an_agent):
+        return None
+    if exact:
+        is_of_requests = sentence.has("approve", "allow", "request", "requests")
+        is_an_answer = exact.intent in ("yes", "no") or (exact.intent in LIKE_A_YES and not is_of_requests)
+        is_an_answer |= _only_stops_the_questioner(exact, situation)
+    else:
+        is_an_answer = is_small_talk(sentence.text) or not _is_something_else(sentence, situation)
+    return _to_the_questioner(sentence, situation) if is_an_answer else None
 
 
 def was_taught_as_work(text: str, situation: Situation) -> bool:
@@ -122,6 +137,29 @@ def _for_an_open_agent(exact: Command, sentence: Sentence, situation: Situation)
 
 def _as_work(sentence: Sentence, situation: Situation) -> Judgement:
     return Judgement(WORK, 1, delivery.deliveries(sentence, situation))
+
+
+def _is_something_else(sentence: Sentence, situation: Situation) -> bool:
+    address = address_of(sentence)
+    if address and address.mentions:
+        return True
+    judgement = judge(sentence, situation)
+    if judgement.in_doubt or judgement.intent in (WORK, APPROVAL, *CORRECTIONS):
+        return False
+    if sentence.of_kind(Kind.NAME, Kind.DESCRIPTION):
+        return True
+    # With no agent named, "not yet", "all of them" and "leave it there" are likelier to be answers.
+    if judgement.intent == "stop":
+        return bool(sentence.of_kind(Kind.GROUP))
+    if judgement.intent == "status":
+        return len(sentence.said) > LONGEST_SHORT_ANSWER
+    return judgement.intent not in ("start", "open", "help")
+
+
+def _only_stops_the_questioner(exact: Command, situation: Situation) -> bool:
+    """It has nothing to stop, so "cancel it" is about what it asked."""
+    agent = next(agent for agent in situation.scene.agents if agent.id == situation.recent.questioner)
+    return exact.calls == (Call("stop_agent", {"agent": agent.id}),) and not agent.can_be_stopped
 
 
 def _to_the_questioner(sentence: Sentence, situation: Situation) -> Command:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from agents.access import open_requests
 from agents.actions.permissions import answer_request, request_of
 from agents.actions.rejections import reject_with_reason
-from agents.models import Permission
+from agents.models import Agent, Permission
 from agents.policy.risks import needs_care
 from chat.errors import Refused
 from chat.runtime.background import in_thread
@@ -66,11 +66,18 @@ def _nothing_was_heard(reply: Reply, waiting: list[Permission]) -> _Response:
     origin = reply.situation.origin
     if origin.heard:
         return _Response("That request was already settled, so I did nothing.")
+    to_a_question = _how_to_answer_a_question(reply.situation.agents)
     if not waiting:
-        return _Response("Okay.")
+        return _Response(f"I did nothing. {to_a_question}" if to_a_question else "Okay.")
     if origin.spoken:
-        return _Response("You haven't heard the request in full, so I did nothing.", waiting[0])
-    return _Response(f"I did nothing. {_how_to_answer(waiting)}")
+        text = f"You haven't heard the request in full, so I did nothing. {to_a_question}"
+        return _Response(text.rstrip(), waiting[0])
+    return _Response(f"I did nothing. {_how_to_answer(waiting)} {to_a_question}".rstrip())
+
+
+def _how_to_answer_a_question(agents: list[Agent]) -> str:
+    names = [agent.name for agent in agents if agent.outcome == Agent.Outcome.ASKED and not agent.busy]
+    return f"To answer a question from {listed(names, 'or')}, begin with “tell {names[0]}”." if names else ""
 
 
 def _how_to_answer(waiting: list[Permission]) -> str:

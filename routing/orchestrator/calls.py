@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from chat.errors import Refused
 from chat.runtime.background import in_thread
+from chat.utils.words import listed
 from routing.actions.examples import learn
 from routing.context import Situation
 from routing.instant import Call, Command
@@ -40,7 +41,11 @@ async def make(reply: Reply, command: Command) -> list[Outcome]:
 
 
 def told(command: Command, outcomes: list[Outcome]) -> str:
-    return " ".join(filter(None, [command.answer, *(outcome.say for outcome in outcomes)]))
+    sentences = [outcome.say for outcome in outcomes]
+    if any(call.arguments.get("hold") for call in command.calls):
+        halts = [outcome for outcome in outcomes if "stopped" in outcome.result]
+        sentences = [_all_stopped(halts), *(outcome.say for outcome in outcomes if outcome not in halts)]
+    return " ".join(filter(None, [command.answer, *sentences]))
 
 
 async def run_call(caller: Caller, situation: Situation, call: Call) -> Outcome:
@@ -60,6 +65,14 @@ async def _outcome(reply: Reply, call: Call, *, is_confirmed: bool) -> Outcome:
     except Refused as error:
         reply.state = Exchange.State.REFUSED
         return Outcome(str(error), {"error": str(error)})
+
+
+def _all_stopped(halts: list[Outcome]) -> str:
+    if not halts:
+        return ""
+    names = [halt.result["name"] for halt in halts if halt.result["stopped"]]
+    stopped = f"Stopped {listed(names)}." if names else "Nothing is running."
+    return f"{stopped} Queues are on hold until you say continue."
 
 
 def _with_the_rest(outcome: Outcome, asked: Confirmation, rest: tuple[Call, ...], situation: Situation) -> Outcome:

@@ -7,6 +7,7 @@ from chat.timeline.writer import write
 from routing.actions import exchanges
 from routing.actions.model_offer import offer_once
 from routing.instant import Command
+from routing.meaning.sentence import Sentence
 from routing.models import Exchange
 from routing.orchestrator import approvals, calls, delegation
 from routing.orchestrator.reply import Reply
@@ -15,15 +16,15 @@ from routing.router import APPROVAL_INTENTS
 
 
 async def obey(reply: Reply, command: Command) -> None:
-    is_bare_stop = command.intent == "stop" and not (command.calls or command.choices)
     if _answers_a_request(command):
         await approvals.answer(reply, command)
     elif command.intent == Exchange.NOT_FOR_US:
         await write(exchanges.overhear, reply.exchange)
     elif command.intent == "repeat":
         reply.quotes = True
+        reply.passage = reply.situation.recent.passage
         await reply.finish(await in_thread(_last_words, reply.exchange))
-    elif is_bare_stop and await in_thread(_stop_reply, reply.exchange):
+    elif _may_mean_the_reply(reply, command) and await in_thread(_stop_reply, reply.exchange):
         await reply.finish("Stopped.")
     else:
         await _call_tools(reply, command)
@@ -38,6 +39,16 @@ def _answers_a_request(command: Command) -> bool:
     if command.intent == "confirm":
         return command.calls[0].tool == ANSWER_TOOL
     return command.intent in (*APPROVAL_INTENTS, "unclear")
+
+
+def _may_mean_the_reply(reply: Reply, command: Command) -> bool:
+    """A “stop” that names nobody, with no agent at work. A background job is left for the next one."""
+    if command.intent != "stop":
+        return False
+    scene = reply.situation.scene
+    is_for_agents = any(agent.is_busy for agent in scene.agents) or Sentence(reply.decision.text, scene).mentions
+    is_for_all = any(call.arguments.get("hold") for call in command.calls)
+    return not (command.calls or command.choices) or not (is_for_agents or is_for_all)
 
 
 async def _call_tools(reply: Reply, command: Command) -> None:

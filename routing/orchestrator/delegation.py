@@ -1,9 +1,10 @@
 """Handing a whole message to an agent, and giving a quick answer as the reply."""
 
-from agents.actions.news import notice_id, report
+from agents.actions.news import headline, notice_id, report
 from agents.actions.waiting import wait_for_turn
 from agents.models import Turn
 from chat import timeline
+from chat.models import Kind
 from chat.payloads import NoticeData
 from chat.runtime.background import in_thread
 from chat.timeline.writer import write
@@ -13,7 +14,8 @@ from routing.meaning.commands import for_an_agent
 from routing.meaning.sentence import Sentence
 from routing.orchestrator import calls
 from routing.orchestrator.reply import Reply
-from routing.tools.phrases import answer_of
+from routing.tools.phrases import answer_of, speaker_of
+from routing.tools.quoting import Quote, quote_of
 
 SHORT_WAIT = 3.0
 ANSWER_KEY = "finished, and its answer for the user is"
@@ -27,6 +29,10 @@ async def forward(reply: Reply, *, because: str = "") -> None:
     command = await in_thread(for_an_agent, Sentence(reply.decision.text, situation.scene), situation)
     outcomes = await calls.make(reply, command)
     answer = await quick_answer(outcomes[0].turn) if len(outcomes) == 1 else ""
+    quote = await in_thread(_in_part, outcomes[0].turn) if answer and situation.origin.spoken else None
+    if quote:
+        reply.passage = quote.passage
+        answer = quote.text
     await reply.finish(answer or calls.told(command, outcomes))
 
 
@@ -50,6 +56,18 @@ def folder_for(text: str, situation: Situation) -> str:
     if named:
         return named
     return situation.focus.directory if situation.focus else situation.last_folder
+
+
+def _in_part(asked: Turn) -> Quote | None:
+    """Its answer as a call tells it, if that is too long to say or ends on a question."""
+    turn = Turn.objects.get(pk=asked.pk)
+    turn = turn.joined or turn
+    row = timeline.last_row(turn.id, Kind.ASSISTANT) if turn.state == Turn.State.DONE else None
+    if not row:
+        return None
+    lead = headline(turn.agent, turn) if turn.agent.jobs_of(turn) else f"{speaker_of(turn)} said"
+    quote = quote_of(row, lead)
+    return quote if quote.passage else None
 
 
 def _mark_answered(turn: Turn) -> None:

@@ -16,6 +16,7 @@ from routing.actions import effects, exchanges
 from routing.context import Situation
 from routing.instant.matching.words import listed
 from routing.models import Exchange
+from routing.passages import Passage
 from routing.questions import Confirmation, Question, parse_question
 from routing.router import Decision
 from routing.tools import Caller, Outcome
@@ -36,6 +37,8 @@ class Voice(Protocol):
 
     def tells(self, notice_ids: list[str]) -> None: ...
 
+    def quotes(self, passage: Passage) -> None: ...
+
 
 class Reply:
     def __init__(self, exchange: Exchange, situation: Situation, decision: Decision, voice: Voice | None) -> None:
@@ -51,6 +54,7 @@ class Reply:
         self.quotes = False  # it holds an agent's words, which a model must later be shown as data
         self.question: dict[str, Any] = {}
         self.about: str | None = None
+        self.passage: Passage | None = None
         self.text = ""
         self._row: UUID | None = None
         self._began = time.monotonic() - (timezone.now() - exchange.created_at).total_seconds()
@@ -74,6 +78,8 @@ class Reply:
         self.about = outcome.result.get("agentId") or self.about
         self.question = outcome.question or self.question
         self.quotes |= outcome.quotes and not self.used_model
+        if not self.used_model:  # a model tells it in words of its own
+            self.passage = outcome.passage
         if self.voice and "notices" in outcome.result:
             self.voice.tells([notice["messageId"] for notice in outcome.result["notices"]])
 
@@ -98,6 +104,9 @@ class Reply:
         text += self._choices_in_words(text)
         if choices and self.voice:
             self.voice.asks()
+        passage = None if self.question else self.passage
+        if passage and self.voice:
+            self.voice.quotes(passage)
         row, is_new = self._speak(text, last=True)
         fields = self._fields()
         route = Route(
@@ -116,7 +125,8 @@ class Reply:
         def finish() -> None:
             self._put(row, is_new, text, Status.DONE, data)
             question = timeline.storable(self.question)
-            exchanges.end(self.exchange, self.state, question=question, **fields)
+            told = passage.model_dump() if passage else None
+            exchanges.end(self.exchange, self.state, question=question, passage=told, **fields)
 
         await self.write(finish)
 

@@ -20,10 +20,10 @@ from chat.errors import NotFound, Refused
 from chat.models import Kind, Preferences
 from chat.runtime.background import in_thread
 from chat.utils.times import in_words
-from chat.utils.words import as_code, counted, listed
+from chat.utils.words import counted, listed
 from routing.actions import memory
 from routing.instant.shell import explicit_command
-from routing.tools.phrases import answer_of, state_of, states_of
+from routing.tools.phrases import answer_of, jobs_of, state_of, states_of
 from routing.tools.registry import Caller, Name, Outcome, Text, confirmation, tool
 
 LONGEST_WAIT = 3600
@@ -155,7 +155,7 @@ def stop_agent(
     if found.closed:
         raise Refused(f"{found.name} is closed, so there is nothing to stop.")
     has_turn = bool(found.turns_to_stop)
-    running = listed([as_code(job["command"]) for job in found.jobs])
+    running = jobs_of(found)
     stopped = lifecycle.stop_agent(found, hold=hold)
     say = f"Stopped {found.name}." if stopped else f"{found.name} was not doing anything."
     if running and not has_turn:
@@ -171,7 +171,7 @@ def stop_agent(
         say += f" Its queue of {counted(waiting, 'message')} is on hold until you say continue."
     elif waiting:
         say += " It goes on with its next message."
-    return Outcome(say, {"agentId": str(found.id), "stopped": stopped, "held": found.held})
+    return Outcome(say, {"agentId": str(found.id), "name": found.name, "stopped": stopped, "held": found.held})
 
 
 @tool("coordination", tier=4)

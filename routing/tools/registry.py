@@ -19,6 +19,7 @@ from chat.timeline import storable
 from chat.utils.parsing import problems
 from routing.actions import effects
 from routing.context import Origin
+from routing.passages import Passage
 from routing.questions import Confirmation
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -59,6 +60,7 @@ class Outcome:
     turn: Turn | None = None  # begun by this call, and worth a short wait
     question: dict[str, Any] = field(default_factory=dict)
     quotes: bool = False
+    passage: Passage | None = None
 
     @property
     def status(self) -> Status:

@@ -10,7 +10,7 @@ NOT_FOR_SMALL = {
     "rename_agent", "configure_agent", "spending", "undo_turn", "redo_turn", "commit_changes", "run_check",
     "pull_request_status", "continue_agent",
 }  # fmt: skip
-OPTIONAL_FOR_SMALL = {"task", "provider", "role", "machine", "agent", "place", "topic", "at"}
+OPTIONAL_FOR_SMALL = {"task", "provider", "role", "machine", "agent", "place", "topic", "at", "hold"}
 
 
 def tools_for(situation: Situation) -> dict[str, Tool]:

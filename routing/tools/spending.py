@@ -49,7 +49,7 @@ def spending(caller: Caller, agent: Name = "", today: bool = False) -> Outcome:
 def _bills(agents: QuerySet[Agent], since: datetime) -> tuple[Bill, dict[Agent, Bill]]:
     """The total, and the bill of each agent that has used a model since then."""
     charges = Charge.objects.filter(agent__in=agents, created_at__gte=since)
-    begun = Turn.objects.filter(agent__in=agents.exclude(provider="shell"), message__isnull=False)
+    begun = Turn.objects.filter(agent__in=agents.exclude(provider="shell")).exclude(message=None, own=False)
     ran = begun.filter(Q(ended_at__gte=since) | Q(state=Turn.State.RUNNING))
     active = agents.filter(Q(pk__in=charges.values("agent")) | Q(pk__in=ran.values("agent")))
     bills = {agent.pk: Bill() for agent in active}

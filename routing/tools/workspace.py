@@ -11,18 +11,20 @@ from agents.access import agent_for, machines_of, neediest_first
 from agents.models import Agent, Role, Turn
 from agents.policy.projects import known_projects, rescan
 from agents.policy.replies import excerpt
-from chat.access import conversations_of
-from chat.actions import mark_heard, most_urgent_first, set_preferences, unheard_notices
-from chat.errors import Refused
+from agents.status import beyond_state
+from chat.access import conversations_of, uuids_among
+from chat.actions import mark_heard, set_preferences
+from chat.errors import NotFound, Refused
+from chat.models import Kind
 from chat.runtime.broadcast import USERS
 from chat.utils.words import listed
 from routing.questions import Choice, ChoiceQuestion
-from routing.tools.agents import last_reply_of
-from routing.tools.phrases import said_by
+from routing.tools.missed import missed_by
+from routing.tools.phrases import state_of
+from routing.tools.quoting import LONGEST_SEQUEL, quote_of
 from routing.tools.registry import Caller, Name, Outcome, tool
-from routing.tools.status import overview_of, status_of
+from routing.tools.status import overview_of, question_among, status_of
 
-MOST_NOTICES = 5
 # A button sends its words as the user's, so they must all be in plain sight.
 Label = Annotated[str, Field(min_length=1, max_length=80)]
 
@@ -62,33 +64,45 @@ def list_connections(caller: Caller) -> Outcome:
 def agent_status(caller: Caller, agent: Name = "") -> Outcome:
     """The state of the workspace: what one agent, or each, is doing, has done or is waiting for."""
     agents = _chosen(caller, agent)
-    states = [{"name": one.name, "title": one.title, "state": one.state, "activity": one.activity} for one in agents]
+    states = [
+        {"name": one.name, "title": one.title, "state": one.state, "activity": one.activity, **beyond_state(one)}
+        for one in agents
+    ]
     say = status_of(agents[0]) if agent else overview_of(agents)
-    return Outcome(say, {"agents": states, **_about(agents)}, quotes=True)
+    return Outcome(say, {"agents": states, **_about(agents)}, quotes=True, passage=question_among(agents))
 
 
 @tool("coordination", read_only=True, offer="never")
 def current_task(caller: Caller, agent: Name = "") -> Outcome:
     """The task that one agent, or each, is working on."""
     agents = _chosen(caller, agent)
-    turns = Turn.objects.filter(state__in=(Turn.State.RUNNING, Turn.State.QUEUED), message__isnull=False)
-    tasks = {}
-    for one in agents:
-        turn = turns.filter(agent=one).order_by("created_at").first()
-        if turn:
-            tasks[one.name] = turn.task
-    say = " ".join(f"{name} is working on: {excerpt(task).rstrip('.')}." for name, task in tasks.items())
-    idle = status_of(agents[0]) if agent else "No agent has a task at the moment."
-    return Outcome(say or idle, {"tasks": tasks, **_about(agents)}, quotes=True)
+    tasks = {one.name: task for one in agents if (task := _task_of(one))}
+    result = {"tasks": tasks, **_about(agents)}
+    if agent and not tasks:
+        return Outcome(status_of(agents[0]), result, quotes=True, passage=question_among(agents))
+    sentences = [f"{name} is working on: {excerpt(task).rstrip('.')}." for name, task in tasks.items()]
+    sentences += [state_of(one) for one in agents if one.name not in tasks and (one.jobs or one.waits_for_you)]
+    return Outcome(" ".join(sentences) or "No agent has a task at the moment.", result, quotes=True)
 
 
 @tool("coordination", read_only=True, offer="never")
-def last_reply(caller: Caller, agent: Name) -> Outcome:
+def last_reply(
+    caller: Caller,
+    agent: Name,
+    message: Annotated[Name, Field(description="The id of an earlier reply")] = "",
+    start: Annotated[int, Field(ge=0, description="Where in it to go on reading")] = 0,
+) -> Outcome:
     """The last thing that an agent said."""
     found = agent_for(caller.user, agent)
-    reply = last_reply_of(found)
-    say = said_by(found.name, excerpt(reply)) if reply else f"{found.name} has not said anything yet."
-    return Outcome(say, {"agentId": str(found.id), "reply": reply}, quotes=True)
+    replies = found.conversation.messages.filter(kind=Kind.ASSISTANT).order_by("position")
+    reply = (replies.filter(pk__in=uuids_among(message)) if message else replies).last()
+    if message and not reply:
+        raise NotFound(f"{found.name} has no such reply.")
+    if not (reply and reply.text):
+        return Outcome(f"{found.name} has not said anything yet.", {"agentId": str(found.id), "reply": ""})
+    quote = quote_of(reply, start=start, longest=LONGEST_SEQUEL) if start else quote_of(reply, f"{found.name} said")
+    result = {"agentId": str(found.id), "reply": reply.text}
+    return Outcome(quote.text or "That was all of it.", result, quotes=True, passage=quote.passage)
 
 
 @tool("coordination", read_only=True)
@@ -102,18 +116,13 @@ def list_conversations(caller: Caller) -> Outcome:
 
 @tool("coordination", offer="never", repeatable=True)
 def missed_notices(caller: Caller) -> Outcome:
-    """The notices that were neither heard nor seen, most urgent first."""
-    missed = most_urgent_first(unheard_notices(caller.user))
-    told = missed[:MOST_NOTICES]
+    """All that needs the user, and then the notices that were neither heard nor seen, most urgent first."""
+    missed = missed_by(caller.user)
     # In a call they count as delivered only once this reply has been played.
     if not caller.origin.spoken:
-        mark_heard(caller.user, [notice.id for notice in told])
-    paragraphs = [notice.text for notice in told]
-    if len(missed) > len(told):
-        paragraphs.append(f"There are {len(missed) - len(told)} more.")
-    say = "\n\n".join(paragraphs)
-    notices = [{"messageId": str(notice.id), "text": notice.text} for notice in told]
-    return Outcome(say or "You missed nothing.", {"notices": notices}, quotes=True)
+        mark_heard(caller.user, [notice.id for notice in missed.notices])
+    notices = [{"messageId": str(notice.id), "text": notice.text} for notice in missed.notices]
+    return Outcome(missed.text, {"notices": notices}, quotes=True, passage=missed.passage)
 
 
 @tool("page", repeatable=True)
@@ -160,6 +169,18 @@ def ask_user_clarification(
 
 def _chosen(caller: Caller, agent: str) -> list[Agent]:
     return [agent_for(caller.user, agent)] if agent else neediest_first(caller.user)
+
+
+def _task_of(agent: Agent) -> str:
+    """A turn that the agent began itself carries on the task before it."""
+    turns = agent.turns.order_by("created_at")
+    tasks = turns.filter(message__isnull=False).select_related("message")
+    turn = tasks.filter(state=Turn.State.RUNNING).first()
+    if not turn and turns.filter(state=Turn.State.RUNNING, own=True).exists():
+        turn = tasks.filter(started_at__isnull=False).last()
+    if not turn and not agent.waits_for_you:
+        turn = tasks.filter(state=Turn.State.QUEUED).first()
+    return turn.task if turn else ""
 
 
 def _about(agents: list[Agent]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """One list of everything that needs a person, most urgent first."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
@@ -8,21 +9,25 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.text import Truncator
 from django.views.decorators.http import require_GET, require_POST
 
-from agents.access import agents_of, open_requests
+from agents.access import agents_of
 from agents.actions.changes import recount
-from agents.models import Agent
+from agents.actions.news import question_in, title_of
 from chat.access import message_for, user_of
 from chat.actions import mark_heard, most_urgent_first, unheard_notices
-from chat.models import Kind
+from chat.models import Conversation, Message
 from chat.payloads import News, NoticeData
 from chat.utils.words import counted
-from routing.tools.phrases import STATES
+from routing.tools.needs import Need, Want, needs_of
+from routing.tools.phrases import gist, in_one_line
 
-STUCK = (Agent.State.FAILED, Agent.State.INTERRUPTED)
 NEWS_OF_THE_STUCK = (News.FAILED, News.INTERRUPTED)
 MOST_NOTICES = 100
+LONGEST_DETAIL = 240
+FRESH = timedelta(days=1)
 
 
 class Item(NamedTuple):
@@ -53,25 +58,37 @@ def dismiss(request: HttpRequest, id: UUID) -> HttpResponse:
     return HttpResponse()
 
 
+def news_beyond(shown: Conversation, agent_id: str) -> list[Message]:
+    """The fresh news of other conversations, newest first, less what a card or the agent on screen shows."""
+    fresh = unheard_notices(shown.owner).filter(created_at__gt=timezone.now() - FRESH).exclude(conversation=shown)
+    notices = fresh.select_related("conversation").order_by("-created_at")[:MOST_NOTICES]
+    return [notice for notice in notices if not _is_in_sight(NoticeData.of(notice), agent_id)]
+
+
+def news_item(notice: Message) -> Item:
+    data = NoticeData.of(notice)
+    url = f"{notice.conversation.get_absolute_url()}?at={notice.position}"
+    title = title_of(data) or str(data.event).replace("_", " ").capitalize()
+    detail = in_one_line(question_in(notice)) or gist(notice.text, LONGEST_DETAIL)
+    return Item(notice.pk, title, detail, url, is_news=True)
+
+
+def _is_in_sight(news: NoticeData, agent_id: str) -> bool:
+    return bool(news.permission_id or (agent_id and news.agent_id == agent_id))
+
+
 def _items(user: User) -> Iterator[Item]:
-    yield from _requests(user)
-    stuck = list(agents_of(user).filter(state__in=STUCK))
-    yield from map(_stuck_agent, stuck)
+    needs = needs_of(user, LONGEST_DETAIL)
+    yield from map(_need_item, needs)
     yield from _unmerged_work(user)
-    yield from _news(user, stuck_ids={str(agent.pk) for agent in stuck})
+    yield from _news(user, needs)
 
 
-def _requests(user: User) -> Iterator[Item]:
-    for request in open_requests(user):
-        agent = request.turn.agent
-        detail = f"It wants to {request.wish}"
-        yield Item(request.pk, f"{agent.name} is waiting for you", detail, agent.get_absolute_url())
-
-
-def _stuck_agent(agent: Agent) -> Item:
-    error = agent.conversation.messages.filter(kind=Kind.ERROR).order_by("position").last()
-    detail = error.text if error else ""
-    return Item(agent.pk, f"{agent.name} {STATES[agent.state]}", detail, agent.get_absolute_url())
+def _need_item(need: Need) -> Item:
+    detail = need.detail
+    if need.want == Want.APPROVAL:
+        detail = Truncator(detail.replace("`", "")).chars(LONGEST_DETAIL)
+    return Item(need.id, need.title, detail, need.agent.get_absolute_url())
 
 
 def _unmerged_work(user: User) -> Iterator[Item]:
@@ -82,12 +99,13 @@ def _unmerged_work(user: User) -> Iterator[Item]:
             yield Item(f"changes-{agent.pk}", f"{agent.name} has unmerged work", detail, url)
 
 
-def _news(user: User, stuck_ids: set[str]) -> Iterator[Item]:
-    """Leaves out the notices of requests and of stuck agents, which have rows of their own."""
+def _news(user: User, needs: list[Need]) -> Iterator[Item]:
+    """Leaves out the notices of requests, questions and stuck agents, which have rows of their own."""
+    listed = {need.id for need in needs}
+    stuck = {str(need.agent.pk) for need in needs if need.want == Want.REPAIR}
     notices = unheard_notices(user).select_related("conversation")
     for notice in most_urgent_first(notices)[:MOST_NOTICES]:
         data = NoticeData.of(notice)
-        if data.permission_id or (data.event in NEWS_OF_THE_STUCK and data.agent_id in stuck_ids):
-            continue
-        url = f"{notice.conversation.get_absolute_url()}?at={notice.position}"
-        yield Item(notice.pk, str(data.event).title(), notice.text, url, is_news=True)
+        is_of_the_stuck = data.event in NEWS_OF_THE_STUCK and data.agent_id in stuck
+        if not (data.permission_id or data.turn_id in listed or is_of_the_stuck):
+            yield news_item(notice)

@@ -19,6 +19,7 @@ from routing.actions import exchanges
 from routing.actions.conversations import delete_conversation
 from routing.actions.schedules import schedules_of
 from routing.context import situation_of
+from routing.views.inbox import news_beyond, news_item
 from routing.views.insights import insights_for
 from routing.websocket import voice_notes
 
@@ -55,7 +56,11 @@ def conversation(request: HttpRequest, id: UUID | None = None) -> HttpResponse:
 @require_GET
 def header(request: HttpRequest) -> HttpResponse:
     shown = conversation_for(user_of(request), request.GET.get("conversation"))
-    return render(request, "routing/header.html", {"conversation": shown})
+    news = news_beyond(shown, request.GET.get("on_screen", ""))
+    context: dict[str, Any] = {"conversation": shown}
+    if news:
+        context |= {"news": news_item(news[0]), "news_in": news[0].conversation, "more_news": len(news) - 1}
+    return render(request, "routing/header.html", context)
 
 
 @require_POST

@@ -7,6 +7,7 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import cache
+from textwrap import shorten
 from typing import Any
 
 import httpx2
@@ -17,6 +18,7 @@ from django.db import close_old_connections
 from django.urls import reverse
 from django.utils import timezone
 
+from agents.actions.news import question_in, title_of
 from chat import timeline
 from chat.models import Message, Preferences
 from chat.payloads import News, NoticeData
@@ -33,13 +35,9 @@ GRACE = timedelta(seconds=1.5)
 GIVE_UP = timedelta(minutes=30)
 TRIES = 3
 SENDERS = ThreadPoolExecutor(4, thread_name_prefix="notify")
-TITLES = {
-    News.WAITING: "needs you",
-    News.FINISHED: "finished",
-    News.FAILED: "failed",
-    News.INTERRUPTED: "was interrupted",
-    News.SILENT: "has gone silent",
-}
+LONGEST_TEXT = 400
+BEFORE_A_QUESTION = 120  # a locked screen shows only a few lines
+LONGEST_QUESTION = 900  # a push service takes 4 KB
 
 
 def send_due() -> None:
@@ -66,21 +64,32 @@ def _send(notice: Message) -> None:
 
 def payload_of(notice: Message) -> dict[str, Any]:
     data = NoticeData.of(notice)
-    event = data.event
     agent_id = data.agent_id or None
-    title = "Voice Dev"
-    if agent_id and event in TITLES:
-        title = f"{data.agent_name} {TITLES[event]}"
     path = reverse("agent", args=[agent_id]) if agent_id else notice.conversation.get_absolute_url()
-    text = notice.text.replace("`", "") if event == News.WAITING else speakable(notice.text)
     return {
         "messageId": str(notice.id),
-        "event": event,
+        "event": data.event,
+        "outcome": data.outcome or None,
+        "background": data.background,
         "agentId": agent_id,
-        "title": title,
-        "text": text[:400],
+        "title": title_of(data) or "Voice Dev",
+        "text": _text_of(notice),
         "path": path,
     }
+
+
+def _text_of(notice: Message) -> str:
+    if NoticeData.of(notice).event == News.WAITING:
+        return notice.text.replace("`", "")[:LONGEST_TEXT]
+    written = question_in(notice)
+    question = speakable(written)
+    if not question:
+        return speakable(notice.text)[:LONGEST_TEXT]
+    if len(question) > LONGEST_QUESTION:
+        half = LONGEST_QUESTION // 2
+        question = f"{question[:half]}…{question[-half:]}"
+    before = speakable(notice.text.rpartition(written)[0])
+    return f"{shorten(before, BEFORE_A_QUESTION, placeholder='…')} {question}".strip()
 
 
 def public_key() -> str:
@@ -104,7 +113,7 @@ def _push(device: Device, payload: dict[str, Any]) -> None:
             claims: dict[str, str | int] = {"sub": _sender()}
             webpush(
                 device.push,
-                json.dumps(payload),
+                json.dumps(payload, ensure_ascii=False).encode(),
                 Vapid(_key()),
                 claims,
                 timeout=10,

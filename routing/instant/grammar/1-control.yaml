@@ -66,6 +66,8 @@ lists:
       [<assent>] [<letting> [and]] [[say] yes to | go ahead with | approve | allow | accept | let | green light] <every_one>
       [through | [can] go [ahead] | [is | are] (approved | fine | okay)] [too | as well]
       | [<assent>] they (can all go [ahead] | are all (fine | okay | approved))
+  all_work:
+    all: everything | all | it all | all [of] [the] work | the [whole] lot | (whatever | everything that) is running
   alike:
     "yes": (commands | things | anything | everything) like (that | this) | (those | these) [commands] | (that | this) kind of (command | thing)
   reach:
@@ -146,7 +148,9 @@ intents:
     flags: [control]
     sentences: |
       [wait | no]+ <halt>+ [it | that | working]
-      (<halt> | cancel) {everyone}
+      [wait | no]+ (<halt> | cancel | pause | freeze) ({everyone} | {all_work})
+      shut {all_work} down | drop {all_work}
+      {everyone} [please] (<halt> | pause | freeze) [working]
       tell {everyone} to stop [working]
       (<halt> | cancel) <certain_agents>
       (tell | ask) <certain_agents> to stop [working]

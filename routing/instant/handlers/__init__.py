@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from routing.instant.command import Command
-from routing.instant.handlers import answers, control, landing, memory, schedules, work
+from routing.instant.handlers import answers, control, going_on, landing, memory, schedules, work
 from routing.instant.matching.sentences import Match
 
 HANDLERS: dict[str, Callable[[Match], Command | None]] = {
@@ -12,6 +12,8 @@ HANDLERS: dict[str, Callable[[Match], Command | None]] = {
     "date": answers.date,
     "sum": answers.a_sum,
     "stop": control.stop,
+    "read_on": going_on.read_on,
+    "continue": going_on.resume,
     "close": control.close,
     "open": control.open_page,
     "yes": control.consent,

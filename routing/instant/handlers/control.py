@@ -8,17 +8,17 @@ from routing.questions import ANSWER_TOOL, Choice
 
 
 def stop(match: Match) -> Command:
+    if match.get("everyone") or match.get("all_work"):
+        active = [agent for agent in match.scene.agents if agent.has_anything_to_stop]
+        each = [{"agent": agent.id, "hold": True} for agent in active]
+        return match.call("stop_agent", *each) if each else match.answer("Nothing is running.")
     agents = match.all("agent")
     if not agents:
-        agents = [agent for agent in match.scene.agents if agent.is_busy]
-        if match.get("everyone"):
-            # An offline agent's work is only waiting for its machine, and would go on when that wakes.
-            agents += [agent for agent in match.scene.agents if agent.state == "offline"]
-        else:
-            agents = [agent for agent in agents if agent.id == match.scene.focus] or agents
-            if len(agents) > 1:
-                choices = tuple(Choice(agent.name, f"Stop {agent.name}") for agent in agents)
-                return match.answer(f"Stop {listed([agent.name for agent in agents], 'or')}?", choices)
+        agents = [agent for agent in match.scene.agents if agent.can_be_stopped]
+        agents = [agent for agent in agents if agent.id == match.scene.focus] or agents
+        if len(agents) > 1:
+            choices = tuple(Choice(agent.name, f"Stop {agent.name}") for agent in agents)
+            return match.answer(f"Stop {listed([agent.name for agent in agents], 'or')}?", choices)
     if not agents:
         return match.answer("Nothing is running.")
     return match.call("stop_agent", *({"agent": agent.id} for agent in dict.fromkeys(agents)))

@@ -8,7 +8,15 @@ from routing.instant.matching.words import Utterance, listed
 from routing.meaning.mentions import Kind
 from routing.meaning.reading import Reading, calling
 from routing.meaning.sentence import Sentence
-from routing.meaning.targets import Target, in_focus, is_familiar, refuse_an_unknown_name, targets_in, targets_of
+from routing.meaning.targets import (
+    Target,
+    in_focus,
+    is_familiar,
+    is_left_out,
+    refuse_an_unknown_name,
+    targets_in,
+    targets_of,
+)
 from routing.meaning.words import FILLERS, WORDS, skip, text_of
 
 Builder = Callable[[Sentence, Situation], list[Reading]]
@@ -68,18 +76,23 @@ def open_page(sentence: Sentence, situation: Situation) -> list[Reading]:
 
 def stop(sentence: Sentence, situation: Situation) -> list[Reading]:
     scene = sentence.scene
-    targets = targets_in(sentence, lambda agent: agent.is_busy)
-    if sentence.of_kind(Kind.GROUP):
-        # An offline agent's work is only waiting for its machine, and would go on when that wakes.
-        active = [agent for agent in scene.agents if agent.is_busy or agent.state == "offline"]
+    is_of_one = _only_complains_of_everything(sentence)
+    targets = [] if is_of_one else targets_in(sentence, lambda agent: agent.can_be_stopped)
+    if sentence.of_kind(Kind.GROUP) and not is_of_one:
+        active = [agent for agent in scene.agents if agent.has_anything_to_stop]
         targets = [Target(tuple(one for one in target.agents if one in active), target.is_sure) for target in targets]
     elif not targets:
-        busy = [agent for agent in scene.agents if agent.is_busy]
+        busy = [agent for agent in scene.agents if agent.can_be_stopped]
         meant = [agent for agent in busy if agent.id == scene.focus]
         # "Hold on" is not for an agent that nobody was speaking of.
         is_sure = is_familiar(sentence, "stop") and bool(meant or sentence.has(*WORDS["managing"]))
         targets = [Target((agent,), is_sure) for agent in meant or busy]
-    readings = [calling("stop", "stop_agent", *one.each, is_sure=one.is_sure) for one in targets if one.agents]
+    hold = {"hold": _is_of_a_whole_group(sentence) and not is_of_one}
+    readings = [
+        calling("stop", "stop_agent", *(one | hold for one in target.each), is_sure=target.is_sure)
+        for target in targets
+        if target.agents
+    ]
     return readings or [Reading("stop", answer="Nothing is running.", label="stop")]
 
 
@@ -121,6 +134,22 @@ def rename(sentence: Sentence, situation: Situation) -> list[Reading]:
     new = _new_name(said, after)
     kind = "title" if sentence.has("title", "retitle", "label") or len(new.split()) > 2 else "name"
     return [calling("rename", "rename_agent", one.each[0] | {kind: new}, is_sure=one.is_sure) for one in targets if new]
+
+
+def _only_complains_of_everything(sentence: Sentence) -> bool:
+    """As in "stop it, it is breaking everything"."""
+    said = sentence.said
+    someone = [one for one in sentence.mentions if one.is_someone]
+    if len(someone) != 1 or said.words[someone[0].start : someone[0].end] != ["everything"]:
+        return False
+    at = someone[0].start
+    return said.word(at - 1).endswith("ing") and said.word(at - 2) in ("is", "are", "keeps")
+
+
+def _is_of_a_whole_group(sentence: Sentence) -> bool:
+    """Not in "stop both", or in "stop Atlas, it is breaking everything"."""
+    meant = [one for one in sentence.mentions if one.is_someone and not is_left_out(sentence, one)]
+    return bool(meant) and all(one.kind == Kind.GROUP for one in meant) and not sentence.has("both")
 
 
 def _by_pronoun(sentence: Sentence, intent: str) -> list[Target]:

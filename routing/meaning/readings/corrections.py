@@ -42,7 +42,7 @@ def take_back(sentence: Sentence, situation: Situation) -> list[Reading]:
     sent = [one for one in recent.deliveries if not named or one.agent in named]
     if sent and (recent.delivered_last or named):
         return [Reading("take_back", _taking_back(sent))]
-    if sentence.has("cancel", "stop", "abort") and any(agent.is_busy for agent in sentence.scene.agents):
+    if sentence.has("cancel", "stop", "abort") and any(agent.can_be_stopped for agent in sentence.scene.agents):
         return agents.stop(sentence, situation)
     if sent:
         return [Reading("take_back", _taking_back(sent), is_sure=False)]

@@ -15,6 +15,7 @@ async function refresh(region) {
   try {
     const url = new URL(region.dataset.live, location);
     url.searchParams.set("conversation", view.conversation);
+    if (view.agent) url.searchParams.set("on_screen", view.agent);
     const response = await fetch(url);
     if (response.ok) merge(region, parse(await response.text()));
     else busy.set(region, response.status >= 500);
@@ -69,6 +70,8 @@ on("agent_status", ({ agentId, state }) => {
   states.set(agentId, state);
 });
 setInterval(() => refresh($("#machines, #inbox")), 2000);
+// No frame says that a notice was heard in a call, or seen on another device.
+setInterval(() => refresh($("#header:has(#elsewhere)")), 2000);
 // A refused change must not leave a picker showing what was not set.
 on("refused", (element) => {
   const region = element.closest("[data-live]");

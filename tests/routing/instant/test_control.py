@@ -137,7 +137,7 @@ def test_stop_asks_when_several_work_and_none_is_in_focus():
 
 
 def test_stop_everything_stops_only_the_busy():
-    assert calls("Stop everything.") == [("stop_agent", {"agent": "atlas"}), ("stop_agent", {"agent": "felix"})]
+    assert calls("Stop everything.") == [("stop_agent", {"agent": id, "hold": True}) for id in ("atlas", "felix")]
     assert say("Stop everything.", agents=(JUNO,)).answer == "Nothing is running."
 
 

@@ -85,7 +85,7 @@ def test_a_lone_yes_in_the_chat_approves_nothing_but_the_agents_name_does(user, 
     assert user.wait(agent)["reply"] == "Got o-allow_once."
 
 
-def test_what_did_i_miss_tells_each_unseen_notice_once_most_urgent_first(user, socket, project):
+def test_what_did_i_miss_tells_news_once_and_a_failure_until_it_is_dealt_with(user, socket, project):
     for task in ("Seen", "Unseen", script(["exit", 1])):
         user.wait(user.spawn(project, task))
     socket.request("seen", messageIds=[socket.await_row(kind="notice", containing="Echo: Seen")["messageId"]])
@@ -93,6 +93,8 @@ def test_what_did_i_miss_tells_each_unseen_notice_once_most_urgent_first(user, s
     failed, finished = socket.say("What did I miss?")["text"].split("\n\n")
 
     assert failed.startswith("Felix failed") and finished == "Juno finished: Echo: Unseen"
+    assert socket.say("What did I miss?")["text"] == "Felix failed. python exited with code 1."
+    user.tool("close_agent", agent="Felix")
     assert socket.say("What did I miss?")["text"] == "You missed nothing."
 
 

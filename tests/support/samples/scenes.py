@@ -65,6 +65,8 @@ class Scene:
             exchange = self._open(task, Origin())
             agent = self._start(agent_name, provider, project, task)
             Agent.objects.filter(pk=agent.pk).update(state=state)
+            if state == Agent.State.IDLE:
+                agent.turns.update(state=Turn.State.DONE)
             exchanges.end(exchange, Exchange.State.DONE, intent="start", about=agent)
 
     @contextmanager

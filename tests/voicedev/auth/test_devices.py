@@ -76,7 +76,7 @@ def test_the_inbox_lists_what_needs_a_person_most_urgent_first(user, project):
     assert re.findall("<b>(.*?)</b>", user.http.get("/inbox/rows").text) == [
         "Felix is waiting for you",
         "Juno failed",
-        "Finished",
+        "Atlas finished",
     ]
 
 
