@@ -1,71 +1,31 @@
-"""Local and remote agents stream and ask while their processes are killed: `python -m bench.chaos [--faults N]`."""
+"""Local and remote agents work while their processes are killed: `python -m bench.chaos [--faults N]`."""
 
 import argparse
 import random
 import signal
 import sys
-import threading
 import time
 from collections import Counter
 from contextlib import suppress
-from itertools import count
+from itertools import pairwise
 
-from websockets.exceptions import WebSocketException
-
+from bench.chaos_person import WHOLE, Person
 from bench.measuring import report, scratch_stack
-from tests.support.client import prompts, script
+from tests.support.client import agent_log, prompts
 from tests.support.clients.remote import Remote
 from tests.support.waiting import is_gone, until
 
 FAULTS = ("web", "broker", "agents", "tasks", "runner", "stall")
 FAULTS_PER_PAUSE = 50
 TRUE_WITHIN = 30
-WHOLE = "".join(f"{n} " for n in range(1, 21)) + "Got o-allow_once." + "".join(f"{n} " for n in range(21, 41))
 TURNS = """
 def text(turn):
     return "".join(row.text for row in Message.objects.filter(turn_id=turn.id, kind="assistant").order_by("position"))
+turns = Turn.objects.filter(agent="%s", ended_at__isnull=False).order_by("started_at")
 result = [
     dict(task=t.task, state=t.state, began=t.started_at.timestamp(), ended=t.ended_at.timestamp(), text=text(t))
-    for t in Turn.objects.filter(agent="%s", message__isnull=False).order_by("created_at")
+    for t in turns if t.is_work
 ]"""
-
-
-class Person(threading.Thread):
-    """Keeps one agent busy, approves what it asks, and sends again what was not acknowledged, as the page does."""
-
-    def __init__(self, user, project, machine):
-        super().__init__(daemon=True)
-        self.user, self.project, self.machine = user, project, machine
-        self.agent = user.spawn(project, machine=machine)
-        self.socket = user.socket()
-        self.socket.subscribe(self.agent)
-        self.acknowledged, self.unsent, self.numbers, self.resting = [], None, count(), False
-
-    def run(self):
-        while True:
-            with suppress(OSError, WebSocketException, AssertionError):
-                if not self.socket.reader.is_alive():
-                    self.socket = self.user.stack.socket(self.user.headers).resume(self.socket, self.agent)
-                self.step()
-            time.sleep(0.1)
-
-    def step(self):
-        pending = [row for row in self.socket.rows(self.agent) if row["status"] == "pending"]
-        for request in (row for row in pending if row["kind"] == "permission"):
-            self.socket.request("answer_permission", messageId=request["messageId"], choice="allow_once")
-        if not (self.unsent or self.resting or any(row["kind"] == "user" for row in pending)):
-            steps = script(["count", 1, 20, 0.02], ["ask", "make"], ["count", 21, 40, 0.02])
-            self.unsent = f"{self.agent} {next(self.numbers)}\n{steps}"
-        if text := self.unsent:
-            answer = self.socket.request(
-                "send_agent_message", id=text.partition("\n")[0], agentId=self.agent, text=text
-            )
-            if answer["type"] == "ack":
-                self.acknowledged.append(text)
-                self.unsent = None
-
-    def turns_done(self):
-        return sum(row["data"].get("stats", {}).get("outcome") == "done" for row in self.socket.rows(self.agent))
 
 
 class Chaos:
@@ -75,6 +35,7 @@ class Chaos:
         places = [(stack, ""), (self.remote, self.remote.name)] * 2
         self.people = [Person(self.user, place.project(), machine) for place, machine in places]
         self.kills, self.seen, self.recoveries = {"": [], self.remote.name: []}, set(), []
+        self.strikes = []  # when each began and ended
 
     def strike(self, fault, chance):
         everything = [*self.stack.descendants(), *self.remote.descendants()]
@@ -110,7 +71,9 @@ class Chaos:
             person.start()
         for number, fault in enumerate(plan, 1):
             time.sleep(chance.uniform(0, 1))
+            began = time.time()
             self.strike(fault, chance)
+            self.strikes.append((began, time.time()))
             self.recover()
             print(f"{number} {fault}: {self.recoveries[-1]:.1f} s", file=sys.stderr)
         return self.verdicts(faults)
@@ -123,56 +86,72 @@ class Chaos:
         for person in self.people:
             time.sleep(0.3)
             until(lambda: not person.unsent)  # noqa: B023
-            until(lambda: self.user.wait(person.agent)["state"] == "idle")  # noqa: B023
+            until(lambda: person.has_rested_for(3), explain=lambda: person.shown)  # noqa: B023
             wrong += self.check(person, turns)
         self.remote.__exit__()
         self.stack.stop()
         wrong["Processes left"] = sum(process.is_running() and not is_gone(process.pid) for process in self.seen)
-        rows = [
-            ("Faults", f"{faults}, in {turns['done']} whole and {turns['interrupted']} interrupted turns", "", None)
-        ]
+        counts = ", ".join(f"{turns[kind]} {kind}" for kind in KINDS_OF_TURN)
+        rows = [("Faults", faults, "", None), ("Turns", counts, "some of each", all(map(turns.get, KINDS_OF_TURN)))]
         rows += [(name, wrong[name], "0", not wrong[name]) for name in (*CHECKS, "Processes left")]
-        slowest = max(self.recoveries)
-        return [
-            *rows,
-            (
-                "Longest until every agent had finished another turn",
-                f"{slowest:.1f} s",
-                f"{TRUE_WITHIN} s",
-                slowest <= TRUE_WITHIN,
-            ),
-        ]
+        times = {
+            "Longest that a shown state or job count differed from the processes": self.longest_untrue(),
+            "Longest until every agent had finished another turn": max(self.recoveries),
+        }
+        return rows + [(name, f"{took:.1f} s", f"{TRUE_WITHIN} s", took <= TRUE_WITHIN) for name, took in times.items()]
+
+    def longest_untrue(self):
+        """Less the time in which a process was paused or being started again."""
+        spans = [span for person in self.people for span in (*person.untrue, (person.true_at, person.looked_at))]
+        return max(end - start - sum(overlap((start, end), one) for one in self.strikes) for start, end in spans)
 
     def check(self, person, states):
         turns, run = self.stack.django(TURNS % person.agent), Counter(prompts(person.project))
+        asked = [turn for turn in turns if turn["task"]]
         states.update(turn["state"] for turn in turns)
+        states["begun by the agent"] += len(turns) - len(asked)
         fresh = self.user.rows(person.agent)
         with suppress(AssertionError):
             until(lambda: person.socket.rows(person.agent) == fresh, 10)
 
-        def was_killed(turn):
+        def has_cause(turn):
+            if turn["state"] == "stopped":
+                return any(start <= turn["ended"] <= end + 1 for start, end in person.stops)
             # A worker that is dying may still take a turn, and its end may be stored a moment after the kill.
-            return any(turn["began"] - 1 < kill < turn["ended"] + 1 for kill in self.kills[person.machine])
+            was_killed = any(turn["began"] - 1 < kill < turn["ended"] + 1 for kill in self.kills[person.machine])
+            return turn["state"] == "done" or (turn["state"] == "interrupted" and was_killed)
 
+        def was_let_go(held, following):
+            return any(start <= following["began"] and end + 1 >= held["ended"] for start, end in person.goes)
+
+        after_holds = [(one, other) for one, other in pairwise(turns) if one["state"] != "done" and other["task"]]
+        refusals = sum(entry["answer"] == "cancelled" for entry in agent_log(person.project, "answer"))
         found = (
-            [turn["task"] for turn in turns] != person.acknowledged,
+            [turn["task"] for turn in asked] != person.acknowledged,
             sum(turn["text"] != (WHOLE if turn["state"] == "done" else WHOLE[: len(turn["text"])]) for turn in turns),
             sum(times > 1 for times in run.values()),
-            sum(
-                turn["state"] != "done" and not (turn["state"] == "interrupted" and was_killed(turn)) for turn in turns
-            ),
+            sum(not has_cause(turn) for turn in turns),
+            sum(not was_let_go(*pair) for pair in after_holds),
+            refusals > sum(turn["state"] != "done" for turn in turns),
             person.socket.rows(person.agent) != fresh,
         )
         return Counter(dict(zip(CHECKS, map(int, found), strict=True)))
 
 
+KINDS_OF_TURN = ("done", "interrupted", "stopped", "begun by the agent")
 CHECKS = (
     "Agents whose acknowledged messages were lost, doubled or reordered",
     "Turns with a chunk lost, repeated or reordered",
     "Prompts that ran twice",
-    "Turns that did not finish though their worker or runner lived",
+    "Turns that did not finish though nobody stopped them and their worker or runner lived",
+    "Turns that ran during a hold",
+    "Agents with a request refused unseen",
     "Followers that differ from a fresh load",
 )
+
+
+def overlap(one, other):
+    return max(0, min(one[1], other[1]) - max(one[0], other[0]))
 
 
 def run(faults, seed, pause_seconds):

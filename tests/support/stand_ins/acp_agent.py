@@ -240,6 +240,9 @@ class Agent:
         message = {"type": "system", "subtype": "session_state_changed", "state": "running" if is_at_work else "idle"}
         self.send(method="_claude/sdkMessage", params={"sessionId": self.session, "message": message})
 
+    def do_log(self, entry):
+        self.log(**entry)
+
     def do_environment(self):
         self.log(environment=dict(os.environ))
 
