@@ -20,8 +20,9 @@ from agents.runner.git.project import branch_called
 from agents.runner.git.recovery import recover
 from agents.runner.processes import Tree
 from agents.runner.protocol import Capabilities, Checkout, Context, RunnerError, Site, Work, WorkType, errands
-from agents.runner.providers import claude, launch, opencode
+from agents.runner.providers import claude, gemini, launch, opencode
 from agents.runner.providers.mcp_servers import OUR_SERVER, Connection, load_connections
+from agents.runner.providers.opencode_server import server_in
 from agents.runner.providers.registry import BUILT_IN, Provider, load_providers
 from chat.utils.proxies import bypassing
 
@@ -29,7 +30,6 @@ logger = logging.getLogger(__name__)
 
 SCAN_EVERY = 120
 MOST_FOLDERS = 500
-NO_OWN_TOOLS: Any = {"claudeCode": {"options": {"tools": []}}}
 
 
 class Host:
@@ -105,7 +105,7 @@ class Host:
             folder.mkdir(parents=True, exist_ok=True)
             ours = Connection(url=hub["url"], headers={"Authorization": f"Bearer {hub['token']}"})
             env = bypassing(hub["url"], provider.disarm(env))
-            setup = {"mcpServers": [ours.for_acp(OUR_SERVER)], "_meta": NO_OWN_TOOLS}
+            setup = {"mcpServers": [ours.for_acp(OUR_SERVER)], "_meta": claude.meta_without_tools()}
         else:
             folder = self._workplace(context)
             setup = {"mcpServers": self._mcp_servers(context.connections)}
@@ -115,9 +115,18 @@ class Host:
         if provider.name == "opencode" and not hub:
             untouched = launch.users_environment() | provider.env | self.tree.env
             env = await opencode.ask_unless_denied(command, untouched, folder, context.checkout, progress)
+        if provider.name == "gemini":
+            # Our own folder is empty, and unless it is trusted Gemini has none of our tools.
+            env |= {gemini.TRUST: "true"} if hub else self.trust(context).variables()
         session = await Session.start(provider, command, env, folder)
         session.setup |= setup
+        if provider.name == "opencode":
+            await _find_server(session, env)
         return session
+
+    def trust(self, context: Context) -> gemini.Trust:
+        env = launch.environment(self.provider(context.provider))
+        return gemini.Trust(self.home, env, self._workplace(context), context.checkout)
 
     def prepare(self, checkout: Checkout) -> None:
         try:
@@ -222,6 +231,14 @@ class Host:
             return await session.earlier_sessions()
         finally:
             await session.close()
+
+
+async def _find_server(session: Session, env: dict[str, str]) -> None:
+    try:
+        session.opencode_server = await asyncio.to_thread(server_in, session.process.tree, env)
+    except BaseException:
+        await session.close()
+        raise
 
 
 def _unknown_errand(work: Work) -> RunnerError:

@@ -4,8 +4,10 @@ import asyncio
 
 from agents.runner.acp_client.session import Refusal, Session
 from agents.runner.acp_client.updates import Transcript
+from agents.runner.folder_trust import ask_for_trust
 from agents.runner.host import Host
-from agents.runner.protocol import Checkout, events
+from agents.runner.protocol import Checkout, Context, events
+from agents.runner.providers import launch
 from agents.runner.setup_command import set_up
 from agents.runner.turn import RunningTurn
 
@@ -16,6 +18,8 @@ async def open_session(host: Host, turn: RunningTurn) -> Session:
         await _prepare(host, context.checkout)
         if context.checkout.worktree:
             await set_up(context.checkout, turn, host.tree)
+    if _needs_trust(host, context):
+        await ask_for_trust(host.trust(context), turn)
     session = await host.start(context, lambda text: turn.report(events.Progress(text)))
     try:
         await _resume(session, turn)
@@ -25,6 +29,12 @@ async def open_session(host: Host, turn: RunningTurn) -> Session:
         await session.close()
         raise
     return session
+
+
+def _needs_trust(host: Host, context: Context) -> bool:
+    if context.provider != "gemini" or context.stands_in:
+        return False
+    return bool(launch.program(host.provider(context.provider), host.cache))
 
 
 async def _prepare(host: Host, checkout: Checkout) -> None:

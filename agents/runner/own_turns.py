@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from agents.runner.acp_client.between_turns import Asides
 from agents.runner.acp_client.process import Json
-from agents.runner.acp_client.session import Refusal, Session, refuse
+from agents.runner.acp_client.session import Session, refuse
 from agents.runner.acp_client.signals import failure_in
 from agents.runner.outbox import Outbox
 from agents.runner.protocol import Ending, Work, events
@@ -25,6 +25,7 @@ class OwnTurn(RunningTurn):
         context = earlier.context.model_copy(update={"images": []})
         super().__init__(earlier.model_copy(update={"work_id": str(uuid4()), "prompt": "", "context": context}), outbox)
         self.session = session
+        session.begin_turn()
         self._has_said_at_work = session.is_at_work
         self._failure = ""
         self._open_requests = 0
@@ -42,8 +43,10 @@ class OwnTurn(RunningTurn):
             await asyncio.wait([process.exited], timeout=POLL_SECONDS)
             if process.exited.done():
                 raise process.death()
-        if self._failure and not self.stopped.done():
-            raise Refusal(f"{self.session.provider.label} reported: {self._failure[:500]}")
+        if not self.stopped.done():
+            self.session.failures.check_turn()
+            if self._failure:
+                raise self.session.failures.from_words(self._failure)
         return "end_turn"
 
     def _is_at_rest(self) -> bool:

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from agents.runner.host import Host
 from agents.runner.protocol import Context, RunnerError
 from agents.runner.providers import launch
 from agents.runner.providers.registry import BUILT_IN, NODE_VERSION, Provider
+from agents.runner.providers.versions import TESTED
 from chat.errors import Refused
 from chat.models import Preferences
 from chat.runtime import embeddings
@@ -179,13 +181,18 @@ def _provider(host: Host, provider: Provider) -> Finding:
         if provider in BUILT_IN and provider.name != settings.PROVIDER:
             return Finding("absent", provider.name, f"To add it: `{provider.install}`")
 
-    async def greet() -> None:
+    async def greet() -> str:
         agent = await host.start(Context(provider=provider.name, directory=str(settings.HOME)))
         await agent.close()
+        return agent.version
 
     try:
-        asyncio.run(greet())
+        version = asyncio.run(greet())
     except RunnerError as error:
         parts = [str(error), error.detail[-300:], error.remedy]
         return Finding("BROKEN", provider.name, " ".join(part for part in parts if part))
+    tested = TESTED.get(provider.name)
+    if tested and tested.is_newer_than(version):
+        older = f"`{Path(provider.command[0]).name}` is {version}, and Voice Dev is tested with {tested.version}."
+        return Finding("warning", provider.name, f"{older} To upgrade: `npm install -g {tested}`")
     return Finding("ok", provider.name, f"{provider.label} starts and speaks ACP.")

@@ -1,7 +1,7 @@
 """One ACP session with one agent, over the differences between agents."""
 
 import asyncio
-import re
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,24 +9,22 @@ from typing import Self
 
 from acp.exceptions import RequestError
 
+from agents.runner.acp_client.failures import AT_A_LIMIT, Failures
+from agents.runner.acp_client.failures import Refusal as Refusal
 from agents.runner.acp_client.process import AgentProcess, Json, nested
-from agents.runner.acp_client.signals import says_at_work
+from agents.runner.acp_client.retries import retry_in, why_it_waits
+from agents.runner.acp_client.signals import Repeats, says_at_work
 from agents.runner.protocol import Image, Option, RunnerError, SessionInfo
+from agents.runner.providers.opencode_server import Retry, Server
 from agents.runner.providers.registry import Provider
 
 HANDSHAKE_SECONDS = 120
-AUTH_REQUIRED = -32000
-# Not every agent uses that code. These are the words of the others, and of the model services behind them.
-NOT_SIGNED_IN = re.compile(r"api key|authenticat|unauthori[sz]ed", re.IGNORECASE)
+LONGEST_RETRY_SECONDS = 120  # a turn that would wait longer at a limit ends instead
 HELLO = {
     "protocolVersion": 1,
     "clientCapabilities": {"elicitation": {"form": {}}},
     "clientInfo": {"name": "voicedev", "title": "Voice Dev", "version": "0.1.0"},
 }
-
-
-class Refusal(RunnerError):
-    """The agent is alive and signed in, and said no."""
 
 
 async def refuse(method: str, params: Json) -> Json:
@@ -40,17 +38,23 @@ class Session:
         self.provider = provider
         self.folder = folder
         self.id = ""
+        self.version = ""  # of the agent's program, if it says
         self.info = SessionInfo()
+        self.failures = Failures(provider)
+        self.opencode_server: Server | None = None
         self.setup: Json = {"cwd": str(folder), "mcpServers": []}
         self.on_update: Callable[[Json], None] = lambda update: None
         self.on_request: Callable[[str, Json], Awaitable[Json]] = refuse
         self.on_info: Callable[[], None] = lambda: None
         self.on_tokens: Callable[[int], None] = lambda tokens: None
+        self.on_wait: Callable[[str], None] = self._as_thought  # told why the agent waits
         self.on_open_call: dict[str, Callable[[Json], None]] = {}  # by the ids of calls that earlier turns left open
         self.is_at_work = False  # never, for an agent that does not say
         self.process = AgentProcess(self._update, lambda method, params: self.on_request(method, params))
         self._can: Json = {}
         self._config_ids: dict[str, str] = {}
+        self._repeats = Repeats()
+        self._why_it_waits = ""
 
     @classmethod
     async def start(cls, provider: Provider, command: list[str], env: dict[str, str], folder: Path) -> Self:
@@ -62,6 +66,7 @@ class Session:
             await session.close()
             raise
         session._can = hello.get("agentCapabilities") or {}
+        session.version = str(nested(hello, "agentInfo", "version") or "")
         session.info.takes_images = bool(nested(session._can, "promptCapabilities", "image"))
         session.info.can_steer = bool(nested(hello, "_meta", "steering", "supported"))
         return session
@@ -106,14 +111,24 @@ class Session:
             await self._choose("model", model)
             self.info.model = model
 
+    def begin_turn(self) -> None:
+        self.failures.begin_turn()
+        self._why_it_waits = ""
+
     async def prompt(self, text: str, images: list[Image]) -> str:
         """Returns why the agent stopped."""
         # Agents keep nothing of a session that was never prompted, so only now is it worth resuming.
         if not self.info.id:
             self.info.id = self.id
             self.on_info()
-        reply = await self._call("session/prompt", self._content(text, images), timeout=None)
+        self.begin_turn()
+        watcher = asyncio.create_task(self._cancel_at_a_long_limit())
+        try:
+            reply = await self._call("session/prompt", self._content(text, images), timeout=None)
+        finally:
+            watcher.cancel()
         self.on_tokens(_tokens(reply))
+        self.failures.check_turn()
         return str(reply.get("stopReason"))
 
     async def steer(self, text: str, images: list[Image]) -> bool:
@@ -128,6 +143,27 @@ class Session:
 
     async def close(self) -> None:
         await self.process.end()
+
+    async def _cancel_at_a_long_limit(self) -> None:
+        if not self.opencode_server:
+            return
+        told = None
+        async for retry in self.opencode_server.retries(self.id, self.folder):
+            if retry.at and retry.at - time.time() > LONGEST_RETRY_SECONDS and AT_A_LIMIT.search(retry.cause):
+                self.failures.give_up(retry.cause, retry.at)
+                await self.cancel()
+            elif retry != told:
+                told = retry
+                self._tell_of(retry)
+
+    def _tell_of(self, retry: Retry) -> None:
+        why = why_it_waits(self.provider.label, retry)
+        if why != self._why_it_waits:
+            self._why_it_waits = why
+            self.on_wait(why)
+
+    def _as_thought(self, text: str) -> None:
+        self.on_update({"sessionUpdate": "agent_thought_chunk", "content": {"type": "text", "text": f"{text}\n\n"}})
 
     def _offers(self, capability: str) -> bool:
         return nested(self._can, "sessionCapabilities", capability) is not None
@@ -148,8 +184,14 @@ class Session:
             else:
                 await self._call(f"session/set_{category}", {"sessionId": self.id, f"{category}Id": value})
         except Refusal as error:
-            message = f"{self.provider.label} did not accept the {category} “{value}”."
-            raise Refusal(message, detail=str(error), remedy=f"Choose another {category}.") from error
+            refused = f"{self.provider.label} did not accept the {category} “{value}”"
+            remedy = f"Choose another {category}."
+            if "untrusted folder" in f"{error} {error.detail}":
+                message = f"{refused}, as the project is not trusted."
+                remedy += " Or run `gemini` in the project, and enter `/permissions trust`."
+                # No Refusal, which would keep the process: only a new one learns of the trust.
+                raise RunnerError(message, detail=str(error), remedy=remedy) from error
+            raise Refusal(f"{refused}.", detail=str(error), remedy=remedy) from error
 
     async def _call(self, method: str, params: Json, timeout: float | None = HANDSHAKE_SECONDS) -> Json:
         label = self.provider.label
@@ -159,12 +201,7 @@ class Session:
             remedy = "Check that its command speaks the Agent Client Protocol."
             raise RunnerError(f"{label} did not answer {method} in {timeout} s.", remedy=remedy) from error
         except RequestError as error:
-            if error.code == AUTH_REQUIRED or NOT_SIGNED_IN.search(str(error)):
-                how = f"Run `{self.provider.sign_in}`" if self.provider.sign_in else "Sign in to it"
-                remedy = f"{how} in a terminal on that machine."
-                raise RunnerError(f"{label} is not signed in.", detail=str(error), remedy=remedy) from error
-            detail = str(error.data or "")[:2000]
-            raise Refusal(f"{label} reported: {str(error)[:500]}", detail=detail) from error
+            raise self.failures.from_error(error) from error
 
     def _update(self, update: Json) -> None:
         match update.get("sessionUpdate"):
@@ -179,12 +216,19 @@ class Session:
                 return
             case _:
                 self.on_open_call.pop(str(update.get("toolCallId")), None)  # a new call has taken its id
-                at_work = says_at_work(update)
-                if at_work is not None:
-                    self.is_at_work = at_work
-                self.on_update(update)
+                self._pass_on(update)
                 return
         self.on_info()
+
+    def _pass_on(self, update: Json) -> None:
+        at_work = says_at_work(update)
+        if at_work is not None:
+            self.is_at_work = at_work
+        retry = retry_in(update)
+        if retry:
+            self._tell_of(retry)
+        elif not (self.failures.takes(update) or self._repeats.is_repeat(update)):
+            self.on_update(update)
 
     def _read_settings(self, reply: Json) -> None:
         info = self.info

@@ -12,6 +12,8 @@ from agents.runner.protocol import Checkout
 STAY_IN_FOLDER = {"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1"}
 # ACP does not say when a turn that the agent began by itself is over, or that it failed. These messages do.
 OWN_TURNS = [{"type": "system", "subtype": "session_state_changed"}, {"type": "result"}]
+# Nor does it say why the agent waits, or when a plan's limit resets.
+LIMITS = [{"type": "system", "subtype": "api_retry"}, {"type": "rate_limit_event"}]
 PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
 # A path with one leading slash starts at the project only while the rule stands in the project's own file.
 FROM_THE_PROJECT = re.compile(r"^(Read|Edit|Write)\(/(?!/)")
@@ -45,7 +47,17 @@ def session_meta(
     if faults:
         warn(" ".join(faults))
     settings = {"env": STAY_IN_FOLDER, "permissions": {"deny": denies}}
-    return {"claudeCode": {"options": {"settings": settings}, "emitRawSDKMessages": OWN_TURNS}}
+    return _meta(settings=settings)
+
+
+def meta_without_tools() -> dict[str, Any]:
+    return _meta(tools=[])
+
+
+def _meta(**options: Any) -> dict[str, Any]:
+    # A suggestion costs a request to the model after each turn, and we show none.
+    options["promptSuggestions"] = False
+    return {"claudeCode": {"options": options, "emitRawSDKMessages": OWN_TURNS + LIMITS}}
 
 
 def _users_settings(env: dict[str, str]) -> Path:

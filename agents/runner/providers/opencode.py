@@ -18,6 +18,8 @@ Json = dict[str, Any]
 
 CONTENT = "OPENCODE_CONFIG_CONTENT"
 ASKED_ABOUT = ("edit", "bash", "webfetch")
+# OpenCode does not pass on a sub-agent's requests for permission, so its turn would wait for ever.
+NO_SUB_AGENTS = Rule("task", "*", "deny")
 
 
 def make_opencode_ask(env: dict[str, str]) -> dict[str, str]:
@@ -30,7 +32,8 @@ def make_opencode_ask(env: dict[str, str]) -> dict[str, str]:
             rules = _table(scope.get("permission", config.get("permission", {})))
             for tool in ASKED_ABOUT:
                 rules[tool] = _asking(rules.pop(tool, rules.get("*")))  # moved last, as the last rule wins
-            scope["permission"] = rules
+            rules.pop(NO_SUB_AGENTS.tool, None)
+            scope["permission"] = rules | {NO_SUB_AGENTS.tool: "deny"}
         agents["plan"]["permission"]["edit"] = "deny"
     except (ValueError, AttributeError, TypeError) as error:
         raise RunnerError(f"{CONTENT} is not a JSON configuration: {error}.") from error
@@ -67,6 +70,7 @@ async def ask_unless_denied(
     originals = await list_agents(command, env, original) if original else agents
     for name, agent in agents.items():
         added = _rules_to_add(agent.rules, originals.get(name, agent).rules)
+        added.append(NO_SUB_AGENTS)
         if name == "plan":
             added.append(Rule("edit", "*", "deny"))
         # `mode` is merged over `agent`, so it has the last word, but it would make a sub-agent a primary one.

@@ -12,6 +12,7 @@ from agents.runner.config_files import line_of, read_tables
 from agents.runner.protocol import RunnerError
 from agents.runner.providers.claude import keep_claude_in_its_folder
 from agents.runner.providers.opencode import disarm_opencode, make_opencode_ask
+from agents.runner.providers.versions import TESTED
 
 # The highest that an adapter or an agent asks for under `engines` in its package.json.
 NODE_VERSION = 22
@@ -32,6 +33,7 @@ class Provider:
     adapter_package: str = ""
     install: str = ""
     sign_in: str = ""
+    sign_in_advice: str = ""
 
 
 def disarm_codex(env: dict[str, str]) -> dict[str, str]:
@@ -57,7 +59,7 @@ BUILT_IN = (
         asking_modes=("default", "plan"),
         make_it_ask=keep_claude_in_its_folder,
         vendor_command="claude",
-        adapter_package="@agentclientprotocol/claude-agent-acp@0.101.0",
+        adapter_package=str(TESTED["claude"]),
         install="npm install -g @anthropic-ai/claude-code",
         sign_in="claude /login",
     ),
@@ -75,7 +77,7 @@ BUILT_IN = (
         asking_modes=("read-only",),
         disarm=disarm_codex,
         vendor_command="codex",
-        adapter_package="@agentclientprotocol/codex-acp@2.13.0",
+        adapter_package=str(TESTED["codex"]),
         install="npm install -g @openai/codex",
         sign_in="codex login",
     ),
@@ -93,6 +95,10 @@ BUILT_IN = (
         asking_modes=("default", "plan"),
         install="npm install -g @google/gemini-cli",
         sign_in="gemini",
+        sign_in_advice=(
+            "Enter `/auth`, choose “Use Gemini API Key”, and give a key from https://aistudio.google.com/apikey. "
+            "Signing in with a personal Google account no longer works."
+        ),
     ),
     Provider(
         "opencode",

@@ -1,4 +1,7 @@
-"""The four real agents, installed from npm and pointed at the scripted model. None is told to ask: that is our job."""
+"""The four real agents, installed from npm.
+
+Their settings only point them at the scripted model and keep them off the network: others would hide what users meet.
+"""
 
 import json
 import platform
@@ -8,15 +11,10 @@ import sys
 
 from filelock import FileLock
 
+from agents.runner.providers.versions import TESTED
 from tests.support.cache import CACHE
 
-PACKAGES = [
-    "opencode-ai@1.19.5",
-    "@agentclientprotocol/claude-agent-acp@0.101.0",
-    "@agentclientprotocol/codex-acp@2.13.0",
-    "@google/gemini-cli@0.72.0",
-    "axe-core@4",
-]
+PACKAGES = [*map(str, TESTED.values()), "axe-core@4"]
 MODULES = CACHE / "npm" / "node_modules"
 NAMES = ["opencode", "claude", "codex", "gemini"]
 
@@ -55,8 +53,8 @@ def _opencode(url):
     }
     config = {"provider": {"local": local}, "enabled_providers": ["local"], "autoupdate": False, "share": "disabled"}
     config |= dict.fromkeys(("model", "small_model"), "local/scripted")
-    off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
-    env = {f"OPENCODE_DISABLE_{feature}": "1" for feature in off} | {"OPENCODE_PURE": "1"}
+    off = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")
+    env = {f"OPENCODE_DISABLE_{feature}": "1" for feature in off}
     env |= {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true", "npm_config_registry": url}
     chip = "x64" if platform.machine() == "x86_64" else "arm64"
     return {"command": [str(MODULES / f"opencode-{sys.platform}-{chip}/bin/opencode"), "acp"], "env": env}
@@ -64,12 +62,8 @@ def _opencode(url):
 
 def _claude(url):
     off = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL")
-    off += ("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER", "NO_BROWSER")
-    env = dict.fromkeys(off, "1") | {
-        "ANTHROPIC_BASE_URL": url,
-        "ANTHROPIC_API_KEY": "dummy",
-        "ENABLE_TOOL_SEARCH": "false",
-    }
+    off += ("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER")
+    env = dict.fromkeys(off, "1") | {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy"}
     return {"command": [str(MODULES / ".bin/claude-agent-acp")], "env": env}
 
 
@@ -82,25 +76,24 @@ def _codex(url, home):
         "model_providers.local.wire_api": "responses",
         "model_providers.local.env_key": "LOCAL_API_KEY",
         "chatgpt_base_url": url,
-        "web_search": "disabled",
     }
     off = ("check_for_update_on_startup", "analytics.enabled", "feedback.enabled")
     settings |= dict.fromkeys((*off, "features.plugins", "features.remote_plugin", "features.apps"), False)
     _write(home / ".codex/config.toml", "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
-    return {"command": [str(MODULES / ".bin/codex-acp")], "env": {"LOCAL_API_KEY": "dummy", "NO_BROWSER": "1"}}
+    return {"command": [str(MODULES / ".bin/codex-acp")], "env": {"LOCAL_API_KEY": "dummy"}}
 
 
 def _gemini(url, home):
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         "general": dict.fromkeys(("enableAutoUpdate", "enableAutoUpdateNotification"), False),
-        "model": {"disableLoopDetection": True},  # after 30 steps it asks the model for a verdict, without streaming
         "telemetry": {"enabled": False},
         "privacy": {"usageStatisticsEnabled": False},
     }
     _write(home / ".gemini/settings.json", json.dumps(settings))
-    env = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy", "GEMINI_MODEL": "gemini-2.5-pro"}
-    env |= {"GEMINI_CLI_TRUST_WORKSPACE": "true", "METADATA_SERVER_DETECTION": "none", "NO_BROWSER": "1"}
+    # The user's own answer about their projects. It covers neither our worktrees nor our empty folder.
+    _write(home / ".gemini/trustedFolders.json", json.dumps({str(home): "TRUST_FOLDER"}))
+    env = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy", "METADATA_SERVER_DETECTION": "none"}
     return {"command": [str(MODULES / ".bin/gemini"), "--acp"], "env": env}
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from time import sleep
 
-from tests.support.stand_ins import dialects
+from tests.support.stand_ins import dialects, model_errors
 
 
 @dataclass
@@ -20,11 +20,19 @@ class Step:
     pace: float = 0  # between words
     gate: threading.Event | None = None  # waited for before the first word
     status: int = 200
+    resets_in: int = 1  # seconds, with a status of 429
+    used_up: bool = False  # that 429 is a plan's usage limit, and no rate limit
 
     def words(self):
         for index, word in enumerate(self.text.split(" ") if self.text else []):
             sleep(self.pace * bool(index))
             yield f" {word}" if index else word
+
+    def error(self, dialect):
+        if self.status != 429:
+            return model_errors.refusal(dialect, self.status)
+        limit = model_errors.usage_limit if self.used_up else model_errors.rate_limit
+        return limit(dialect, self.resets_in)
 
 
 def call(tool, /, **arguments):
@@ -120,12 +128,12 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.refuse(404)
+        self.refuse(Step(status=404))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         if not (dialect := dialects.at(self.path)):
-            return self.refuse(404)
+            return self.refuse(Step(status=404))
         self.server.requests.append(body | {"authorization": self.headers.get("Authorization")})
         tools = dialects.tools_offered(body)
         # An agent asks for titles and summaries without offering tools.
@@ -134,7 +142,7 @@ class Handler(BaseHTTPRequestHandler):
             step.gate.wait(120)
         sleep(step.delay)
         if step.status != 200:
-            return self.refuse(step.status)
+            return self.refuse(step)
         calls = [
             next((pair for pair in one.items() if pair[0] in tools), next(iter(one.items()))) for one in step.calls
         ]
@@ -149,9 +157,12 @@ class Handler(BaseHTTPRequestHandler):
             self.server.hang_ups.append(step)
         return None
 
-    def refuse(self, status):
-        body = json.dumps({"error": {"type": "invalid_request_error", "message": "Scripted refusal"}}).encode()
-        self.send_response(status)
+    def refuse(self, step):
+        headers, error = step.error(dialects.at(self.path))
+        body = json.dumps(error).encode()
+        self.send_response(step.status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

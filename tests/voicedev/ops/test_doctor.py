@@ -1,9 +1,11 @@
 import json
 import re
+import sys
 
 import pytest
 
 from agents.runner.providers.registry import NODE_VERSION
+from agents.runner.providers.versions import TESTED
 from chat.runtime import embeddings
 from tests.support.install import SCRIPTED
 from tests.support.programs.real_agents import PACKAGES
@@ -18,6 +20,13 @@ def open(file, mode, real=av.open, **options):
     return real(file, mode, **options)
 
 av.open = open
+"""
+ADAPTER = """
+import json, sys
+
+for line in sys.stdin:
+    hello = {"protocolVersion": 1, "agentInfo": {"name": "adapter", "version": sys.argv[1]}}
+    print(json.dumps({"jsonrpc": "2.0", "id": json.loads(line)["id"], "result": hello}), flush=True)
 """
 
 
@@ -87,3 +96,16 @@ def test_the_version_of_node_is_the_highest_that_the_agents_declare(npm_packages
     ranges = [json.loads(file.read_text()).get("engines", {}).get("node", "0") for file in manifests]
 
     assert max(int(re.search(r"\d+", declared)[0]) for declared in ranges) == NODE_VERSION
+
+
+def test_an_adapter_that_is_older_than_the_one_we_test_is_a_warning(own_stack):
+    versions = {"claude": "0.99.0", "codex": TESTED["codex"].version, "gemini": "nightly"}
+    own_stack.providers.clear()
+    own_stack.add_providers(scripted={"command": SCRIPTED})
+    own_stack.add_providers(**{name: {"command": [sys.executable, "-c", ADAPTER, versions[name]]} for name in versions})
+
+    result = own_stack.run("doctor")
+
+    verdicts = {line.split()[1]: line.split()[0] for line in result.stdout.splitlines()}
+    assert [verdicts[name] for name in versions] == ["warning", "ok", "ok"]
+    assert result.returncode == 0 and f"`npm install -g {TESTED['claude']}`" in result.stdout
