@@ -1,6 +1,7 @@
 """The delay from agent to socket under load: `python -m bench.load [--postgres] [--minutes 10]`.
 
 Each agent is a process that sends 50 chunks a second. Every chat is followed, five of them as a browser does.
+The noisy agent sends what is costly to compare and to draw.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from websockets.asyncio.client import connect
 from bench.measuring import percentile, report, scratch_stack
 from tests.support.client import script
 from tests.support.programs import postgres
+from tests.support.samples import noise
 
 RATE = 50
 BROWSERS = 5
@@ -55,13 +57,15 @@ async def follow(url, headers, agent, seconds, start, delays):
     return False
 
 
+def as_a_browser(user):
+    session = httpx.get(user.link(), trust_env=False).cookies["voicedev_session"]
+    return {"Cookie": f"voicedev_session={session}", "Origin": user.stack.url}
+
+
 async def stream(user, agents, seconds, meanwhile=lambda: None):
     stack, delays = user.stack, []
-    session = (await asyncio.to_thread(httpx.get, user.link(), trust_env=False)).cookies["voicedev_session"]
-    browser, start = (
-        {"Cookie": f"voicedev_session={session}", "Origin": stack.url},
-        time.time() + 2 + len(agents) / 10,
-    )
+    browser = await asyncio.to_thread(as_a_browser, user)
+    start = time.time() + 2 + len(agents) / 10
     following = asyncio.gather(
         *(
             follow(
@@ -85,6 +89,20 @@ def delay_row(user, agents, target):
     tail = percentile(delays, 0.99)
     figure = f"median {median(delays):.0f} ms, p99 {tail:.0f} ms, {'nothing lost' if whole else 'CHUNKS LOST'}"
     return f"{len(agents)} streaming", figure, f"p99 {target} ms" if target else "", target and whole and tail <= target
+
+
+def noisy_row(user, agents, target):
+    steps = user.stack.root / "noise.json"
+    steps.write_text(json.dumps(list(noise.steps(rounds=SECONDS))))
+    noisy = user.wait(user.spawn(user.stack.root))["agentId"]
+    page = user.stack.socket(as_a_browser(user))
+    page.request("subscribe", agentId=noisy, renders=["html_kept"])
+    user.tool("steer_agent", agent=noisy, text=script(["steps_in", str(steps)]))
+    label, *figures = delay_row(user, agents, target)
+    edits = sum(bool(row["data"].get("diffs")) for row in page.rows(noisy))
+    user.tool("close_agent", agent=noisy)
+    page.close()
+    return f"{label}, beside a noisy agent that made {edits} edits", *figures
 
 
 def idle_row(stack):
@@ -130,7 +148,7 @@ def main():
             started = [user.spawn(project) for _ in range(size - len(agents))]
             agents += [user.wait(agent)["agentId"] for agent in started]
             rows += [memory_row(user, agents, options.minutes) if options.minutes else delay_row(user, agents, target)]
-            rows += [idle_row(stack)] if size == 20 and not options.minutes else []
+            rows += [idle_row(stack), noisy_row(user, agents, target)] if size == 20 and not options.minutes else []
         return report(rows)
 
 

@@ -44,7 +44,8 @@ def test_after_send_now_the_messages_are_in_the_order_that_they_ran_as_on_a_fres
 
 def test_an_edit_outlives_the_turn_and_its_text_is_what_runs(page, project):
     press(page, "Edit")
-    editor(page).fill("Mended")
+    editor(page).press("Control+a")
+    page.keyboard.type("Mended")
 
     (project / "go").touch()
     expect(page.locator(".assistant .stats")).to_be_visible()
@@ -96,7 +97,6 @@ def test_typed_text_stays_until_it_is_discarded_if_another_tab_lets_the_message_
     expect(page.get_by_text("this text is not saved")).to_be_visible()
     expect(page.get_by_text("It waits while you edit")).to_be_hidden()
     expect(page.get_by_role("button", name="Save")).to_have_count(0)
-    page.screenshot(path="/tmp/nn/left.png")
     press(page, "Cancel")
     expect(editor(page)).to_have_count(0)
 
@@ -105,7 +105,6 @@ def test_typed_text_can_still_be_saved_if_another_tab_cancels_while_the_message_
     other = visit(f"/agents/{agent}")
     press(page, "Edit")
     editor(page).fill("Hard-won words")
-    page.screenshot(path="/tmp/nn/editing.png")
     press(other, "Cancel")
     expect(page.get_by_text("this text is not saved")).to_be_visible()
 

@@ -13,3 +13,13 @@ def json_edit():
     new = [value if place % 10 else 150 + value for place, value in enumerate(old)]
     texts = {"oldText": json.dumps(old, indent=2), "newText": json.dumps(new, indent=2)}
     return {"type": "diff", "path": "data.json", **texts}
+
+
+def steps(rounds):
+    """For the scripted agent: all of the above in each round, which takes two seconds."""
+    code = [step for line in CODE_LINES for step in (["say", line], ["sleep", 0.002])]
+    for number in range(rounds):
+        yield ["tool", f"edit {number}", "completed", "", {"kind": "edit", "content": [json_edit()]}]
+        for kind, text in enumerate((SPARSE_TABLE, REFERENCES)):
+            yield from (["say", text], ["tool", f"read {number}.{kind}"])
+        yield from (["say", "```python\n"], *code, ["say", "```"])

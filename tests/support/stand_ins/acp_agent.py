@@ -116,12 +116,19 @@ class Agent:
         steps = json.loads(last) if last.startswith("[[") else [*waiting, ["say", f"Echo: {last}"]]
         self.ending = {}
         try:
-            for name, *arguments in steps:
-                getattr(self, f"do_{name}")(*arguments)
+            self.perform(steps)
         except Cancelled:
             self.log(cancelled=True)
             return {"stopReason": "cancelled"}
         return {"stopReason": "end_turn", **self.ending}
+
+    def perform(self, steps):
+        for name, *arguments in steps:
+            getattr(self, f"do_{name}")(*arguments)
+
+    def do_steps_in(self, file):
+        """For a script that is too long for a prompt."""
+        self.perform(json.loads(Path(file).read_text()))
 
     def do_end_with(self, fields):
         self.ending = fields
@@ -230,8 +237,7 @@ class Agent:
         with suppress(Cancelled):
             wait()
             self.cancelled.clear()
-            for name, *arguments in steps:
-                getattr(self, f"do_{name}")(*arguments)
+            self.perform(steps)
             return
         self.do_at_work(False)
 
