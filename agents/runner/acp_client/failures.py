@@ -107,7 +107,7 @@ class Failures:
         if message.get("type") == "result":
             self._claude_is_limited = message.get("api_error_status") == TOO_MANY_REQUESTS
         elif message.get("type") == "rate_limit_event":
-            # Sent only when it changes, so it holds for later turns too.
+            # Sent only when it changes, so it holds for later turns too. The error may come before it.
             plan = message.get("rate_limit_info") or {}
             is_used_up = plan.get("status") == "rejected" and not plan.get("isUsingOverage")
             self._claude_resets_at = float(plan.get("resetsAt") or 0) if is_used_up else 0

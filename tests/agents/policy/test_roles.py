@@ -9,7 +9,7 @@ from tests.support.client import agent_log, prompts
 from tests.support.install import CHECKOUT
 from tests.support.programs import real_agents
 from tests.support.samples import shop
-from tests.support.stand_ins.model import Step, mcp
+from tests.support.stand_ins.model import Step, call, mcp
 from tests.support.waiting import until
 
 MCP_SERVER = str(CHECKOUT / "tests/support/stand_ins/mcp_server.py")
@@ -52,13 +52,16 @@ def test_a_roles_connection_is_callable_and_another_roles_is_absent(
     stack, user, project, npm_packages, connections, provider
 ):
     cue = f"consult {project.name}"
-    stack.model.on(cue, Step("Looking.", [mcp("github", "look_up")]), Step("Found it."))
+    steps = [Step("Looking.", [mcp("github", "look_up")]), Step("Found it.")]
+    if provider == "claude":  # it offers a connection's tools only once its model has searched for them
+        steps.insert(0, Step("", [call("ToolSearch", query="look_up")]))
+    stack.model.on(cue, *steps)
 
     agent = user.spawn(project, cue, provider=provider, role="coding")
     while user.wait(agent)["state"] == "waiting":
         user.answer(user.request_of(agent))
 
-    assert "From github" in user.rows(agent, "tool")[0]["data"]["output"]
+    assert "From github" in user.rows(agent, "tool")[-1]["data"]["output"]
     offered = json.dumps([request.get("tools") for request in stack.model.asked(cue)])
     assert "github_" in offered and "browser_" not in offered
 

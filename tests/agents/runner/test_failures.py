@@ -1,7 +1,8 @@
 """Reading an agent's errors, waits and repeats. The shapes are those that the real agents send."""
 
 import time
-from datetime import datetime
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from acp.exceptions import RequestError
@@ -53,7 +54,19 @@ def test_a_reset_on_the_clock_is_in_this_machines_time_and_never_early():
     assert f"{undated:%F %T}" == time.strftime("%F 08:43:59")
 
 
-@pytest.mark.parametrize("words", ["Try again later.", "Retry in 3 months.", "Try again at 19:99 PM", "Limit: 30s"])
+@pytest.mark.parametrize(
+    ("hours", "form"), [(2, "%-I:%M%P"), (23, "%-I%P"), (100, "%b %-d, %-I%P"), (100, "%b %-d at %-I:%M%P")]
+)
+def test_a_reset_in_a_named_zone_is_the_next_such_time(hours, form):
+    moment = (datetime.now(ZoneInfo("Asia/Tokyo")) + timedelta(hours=hours)).replace(minute=0, second=0, microsecond=0)
+    written = moment.strftime(form.replace("%P", f"{moment:%p}".lower()))
+
+    assert reset_in(f"You've hit your limit · resets {written} (Asia/Tokyo)") == moment.timestamp() + 59
+
+
+@pytest.mark.parametrize(
+    "words", ["resets 9am (Mars/Base)", "Try again later.", "Retry in 3 months.", "Try again at 19:99 PM", "Limit: 30s"]
+)
 def test_other_words_give_no_reset(words):
     assert reset_in(words) is None
 
