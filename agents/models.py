@@ -236,8 +236,9 @@ class Agent(models.Model):
 
     @property
     def last_error(self) -> Message | None:
-        """The row that says why its last turn broke off."""
-        last = self.turns.filter(ended_at__isnull=False).order_by("-ended_at").values("pk")[:1]
+        """The row that says why its last turn broke off. Waking by itself since then has not finished that task."""
+        ended = self.turns.filter(ended_at__isnull=False).exclude(own=True, state=Turn.State.DONE)
+        last = ended.order_by("-ended_at").values("pk")[:1]
         return self.conversation.messages.filter(kind=Kind.ERROR, turn_id__in=last).last()
 
     def jobs_of(self, turn: "Turn") -> list[dict[str, str]]:

@@ -16,6 +16,7 @@ urlpatterns = [
     path("agents/<uuid:id>/stop", agents.stop, name="stop_agent"),
     path("agents/<uuid:id>/jobs/<slug:job>/stop", agents.stop_job, name="stop_job"),
     path("agents/<uuid:id>/continue", agents.go_on, name="continue_agent"),
+    path("agents/<uuid:id>/call-off", agents.call_off, name="call_off"),
     path("agents/<uuid:id>/close", agents.close, name="close_agent"),
     path("agents/<uuid:id>/reopen", agents.reopen, name="reopen_agent"),
     path("agents/<uuid:id>/rename", agents.rename, name="rename_agent"),

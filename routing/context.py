@@ -102,6 +102,7 @@ class Situation:
             asker=self.asker,
             recent=self.recent.agents,
             passage=self.recent.passage,
+            last_intent=self.recent.intent,
             expects_an_answer=bool(self.asker or self.recent.questioner or self.asked),
         )
 
@@ -222,7 +223,7 @@ def _as_heard(recent: Recent, passage: Passage | None) -> Recent:
 
 
 def _focus(agents: list[Agent], at_hand: str, recent: list[Exchange]) -> Agent | None:
-    """The agent on screen or whose question was just heard, else the one last spoken of, else the one last addressed."""
+    """The agent on screen or just heard asking, else the one last spoken of, else the one last addressed."""
     by_id = {str(agent.id): agent for agent in agents}
     spoken_of = [str(exchange.about_id) for exchange in recent]
     for agent_id in (at_hand, *spoken_of):

@@ -17,6 +17,7 @@ from chat.models import Message
 from chat.payloads import ErrorData, News
 
 MARGIN = timedelta(seconds=5)  # for a service whose clock is behind ours
+CARRY_ON = "Carry on from where you were stopped."
 
 
 @transaction.atomic
@@ -27,8 +28,11 @@ def continue_agent(agent: Agent) -> bool:
     if error:
         queue.try_again(error)
         return True
-    waited = agent.waits_for_you
-    queue.end_edits(agent)
+    if _was_halted(agent):
+        halted = agent.turns.filter(state=Turn.State.STOPPED).latest("ended_at")
+        queue.message_agent(agent, CARRY_ON, urgent=True, asked_in=halted.asked_in)
+        return True
+    waited = agent.held and agent.waits_for_you
     queue.lift_hold(agent)
     queue.move_on(agent)
     return waited
@@ -47,6 +51,14 @@ def continue_at_reset(agent: Agent) -> datetime:
     return agent.continues_at
 
 
+@transaction.atomic
+def call_off(agent: Agent) -> None:
+    """It does not continue at the reset after all. Nothing else changes."""
+    agent = locked(agent.pk)
+    queue.call_off_continuing(agent)
+    refresh(agent)
+
+
 def continue_due() -> None:
     due = lockable().filter(continues_at__lte=timezone.now())
     for agent_id in list(Agent.objects.filter(continues_at__lte=timezone.now()).values_list("pk", flat=True)):
@@ -62,8 +74,8 @@ def hold_after_restore() -> None:
     Turn.objects.filter(state=Turn.State.STEERING).update(state=Turn.State.QUEUED)
     with_work = Turn.objects.filter(state__in=Turn.OPEN).values("agent")
     for agent in lockable().filter(pk__in=with_work) | lockable().filter(continues_at__isnull=False):
-        queue.lift_hold(agent)
-        agent.hold = Agent.Hold.RESTORED
+        queue.call_off_continuing(agent)
+        agent.hold = agent.hold or Agent.Hold.RESTORED
         refresh(agent)
 
 
@@ -71,9 +83,12 @@ def _continue_unasked(agent: Agent) -> None:
     try:
         continue_agent(agent)
     except Refused as error:
-        queue.call_off_continuing(agent)
-        refresh(agent)
+        call_off(agent)
         post_notice(agent.parent, f"{agent.name} could not continue. {error}", event=News.FAILED, **about(agent))
+
+
+def _was_halted(agent: Agent) -> bool:
+    return agent.hold == Agent.Hold.STOPPED and agent.outcome == Agent.Outcome.STOPPED and agent.provider != "shell"
 
 
 def _cut_short(agent: Agent) -> Message | None:

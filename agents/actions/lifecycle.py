@@ -158,8 +158,8 @@ def _stop(agent: Agent, hold: bool, turn_id: UUID | None) -> bool:
         doomed = [turn for turn in doomed if turn.state == Turn.State.RUNNING]
     for turn in doomed:
         stop_turn(agent, turn)
-    had_jobs = (hold or not had_work) and jobs.stop_jobs(agent)
     was_to_continue = queue.call_off_continuing(agent)
+    had_jobs = (hold or not (had_work or was_to_continue)) and jobs.stop_jobs(agent)
     refresh(agent)
     return had_work or had_jobs or was_to_continue
 

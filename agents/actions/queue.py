@@ -83,10 +83,11 @@ def queue_turn(agent: Agent, message: Message | None, **fields: Any) -> Turn:
     turn = Turn.objects.create(agent=agent, message=message, **fields)
     agent.addressed_at = timezone.now()
     # A schedule is not the user, so it sets nothing going but itself.
-    if not (turn.unattended and (agent.continues_at or agent.turns.filter(state__in=Turn.WAITING).count() > 1)):
-        lift_hold(agent)
-    if turn.state != Turn.State.HELD:
+    is_behind = turn.unattended and (agent.continues_at or agent.turns.filter(state__in=Turn.WAITING).count() > 1)
+    if turn.state != Turn.State.HELD:  # a voice note may turn out to have no words
         agent.title = agent.title or _title(agent, turn.task)
+        if not is_behind:
+            lift_hold(agent)
     move_on(agent)
     return turn
 
@@ -97,6 +98,7 @@ def release(message: Message) -> None:
     agent = accepting(message.conversation.agent)
     if Turn.objects.filter(message=message, state=Turn.State.HELD).update(state=Turn.State.QUEUED):
         agent.title = agent.title or _title(agent, message.text)
+        lift_hold(agent)
         move_on(agent)
     else:
         queue_turn(agent, message)
@@ -183,11 +185,6 @@ def call_off_continuing(agent: Agent) -> bool:
     for error in agent.conversation.messages.filter(kind=Kind.ERROR, data__continues=True):
         timeline.update(error, data=ErrorData(continues=None))
     return True
-
-
-def end_edits(agent: Agent) -> None:
-    for turn in agent.turns.filter(state=Turn.State.QUEUED, being_edited=True):
-        _mark_editing(turn, False)
 
 
 def make_way(agent: Agent, message: Message) -> None:

@@ -62,7 +62,8 @@ def _record(agent: Agent, turn: Turn, ending: Ending) -> None:
         last = timeline.last_row(turn.id) or turn.message
         if last:
             timeline.update(last, data=Data(stats=_stats(turn)))
-    if turn.is_work or ending.outcome == "failed":
+    still_asks = turn.own and ending.outcome == "done" and agent.outcome == Agent.Outcome.ASKED
+    if (turn.is_work or ending.outcome == "failed") and not still_asks:
         agent.outcome = news.outcome_for(agent, turn)
     if ending.outcome == "interrupted":  # the machine may not have lived to say what had changed
         recount_later(agent)

@@ -52,7 +52,7 @@ class Driver:
         self._between: BetweenTurns | None = None
         self._last_prompt: Work | None = None  # to this process
         self._is_closing = False
-        self._jobs = Jobs(lambda: bool(self._open_turns()), self._note_activity)
+        self._jobs = Jobs(lambda: any(turn.is_own for turn in self._open_turns()), self._note_activity)
         self._tasks = Tasks()
         self._one_turn = asyncio.Lock()
         self._active_at = time.monotonic()

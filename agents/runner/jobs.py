@@ -33,8 +33,8 @@ class RunningJob:
 
 
 class Jobs:
-    def __init__(self, is_at_work: Callable[[], bool], on_end: Callable[[], object]) -> None:
-        self._is_at_work = is_at_work
+    def __init__(self, has_woken: Callable[[], bool], on_end: Callable[[], object]) -> None:
+        self._has_woken = has_woken
         self._on_end = on_end
         self._running: dict[str, RunningJob] = {}
         self._stopping: set[str] = set()
@@ -51,7 +51,7 @@ class Jobs:
         """At the end of a turn, whose news must name the jobs that run then and no others."""
         for id, job in list(self._running.items()):
             if not job.has_open_call and not await _runs(job):
-                self._end(id, "ended", noticed=True)
+                self._end(id, "ended", noticed=turn.is_own)
         if not turn.commands:
             return
         found = await asyncio.to_thread(lambda: left_by(turn.commands, self._others(session), turn.began))
@@ -103,10 +103,10 @@ class Jobs:
             await asyncio.sleep(POLL_SECONDS)
             runs = await _runs(job)
         deadline = time.monotonic() + GRACE_SECONDS
-        noticed = self._is_at_work()
+        noticed = self._has_woken()
         while (job.has_open_call or not noticed) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
-            noticed = noticed or self._is_at_work()
+            noticed = noticed or self._has_woken()
         self._end(id, "ended", noticed=noticed)
 
     def _end(self, id: str, how: Literal["ended", "stopped", "lost"], *, noticed: bool = False) -> None:

@@ -21,6 +21,8 @@ DEEDS = ("tool_call", "plan")
 
 
 class OwnTurn(RunningTurn):
+    is_own = True
+
     def __init__(self, earlier: Work, outbox: Outbox, session: Session) -> None:
         context = earlier.context.model_copy(update={"images": []})
         super().__init__(earlier.model_copy(update={"work_id": str(uuid4()), "prompt": "", "context": context}), outbox)

@@ -27,6 +27,8 @@ ENDINGS = {
 
 
 class RunningTurn:
+    is_own = False  # the agent began it
+
     def __init__(self, work: Work, outbox: Outbox) -> None:
         self.work = work
         self._outbox = outbox
@@ -88,6 +90,7 @@ class RunningTurn:
         self.began = self.began or time.time() - TICK_SECONDS
         self._heard_at = time.monotonic()
         session.on_update = self._update
+        session.on_wait = lambda why: self.report(events.Notice(why))
         session.on_tokens = self.transcript.add_tokens
         session.on_request = lambda method, params: self._request(session, method, params)
 

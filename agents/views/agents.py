@@ -58,6 +58,12 @@ def stop_job(request: HttpRequest, id: UUID, job: str) -> HttpResponse:
 
 
 @require_POST
+def call_off(request: HttpRequest, id: UUID) -> HttpResponse:
+    holds.call_off(agent_for(user_of(request), id))
+    return done()
+
+
+@require_POST
 def go_on(request: HttpRequest, id: UUID) -> HttpResponse:
     agent = agent_for(user_of(request), id)
     if ContinueAgentForm.read(request)["at_reset"]:

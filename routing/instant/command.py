@@ -61,6 +61,7 @@ class Scene:
     asker: str | None = None  # the agent whose request was just read out
     recent: Sequence[str] = ()  # agents, the one last spoken of or to first
     passage: Passage | None = None
+    last_intent: str = ""  # of the exchange just before
     expects_an_answer: bool = False  # the last thing said was a request or a question
 
 

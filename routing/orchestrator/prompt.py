@@ -38,8 +38,8 @@ Take the cheapest tier that serves:
 3. Delegate with spawn_agent: files, shell, git, research, anything with several steps. Pass the user's whole task. \
 Do not wait: the user is told when it ends. To add to work in progress, use steer_agent. \
 One message may start several agents.
-4. Manage: list, read, steer, wait for, stop or close agents. To stop everything, call stop_agent with hold for each agent \
-that works or has a queue or a background job.
+4. Manage: list, read, steer, wait for, stop or close agents. To stop everything, call stop_agent with hold for each \
+agent that works or has a queue or a background job.
 For an agent's progress use read_agent or agent_status; never prompt an agent to ask how it is doing.
 Pass on an agent's question in full, and give it the user's answer with steer_agent.
 Claim only what a tool's result confirms. If a tool fails, or a task needs a connection that is missing, say so.

@@ -125,8 +125,14 @@ def steer_agent(caller: Caller, agent: Name, text: Text) -> Outcome:
         text = explicit_command(text.removeprefix("run ")) or text
     if found.provider == "shell" and caller.kind != "api" and spawn.is_taken(found, text):
         return _run_beside(caller, found, text)
-    turn = message_agent(found, text, steer=True, asked_in=caller.conversation)
+    held = found.turns.filter(state__in=Turn.WAITING).count() if found.held else 0
+    # The user may not have the held messages in mind, or may be about to overrule them.
+    goes_first = bool(held) and caller.kind != "api"
+    turn = message_agent(found, text, steer=True, urgent=goes_first, asked_in=caller.conversation)
     result = {"agentId": str(found.id), "turnId": str(turn.id)}
+    if held:
+        order = f"{'ahead of' if goes_first else 'behind'} its queue of {counted(held, 'message')}"
+        return Outcome(f"Sent to {found.name}, {order}, which is no longer on hold.{_if_offline(found)}", result)
     if found.busy and turn.state == Turn.State.QUEUED:
         return Outcome(f"{found.name} will get that after its current turn.{_if_offline(found)}", result)
     return Outcome(f"Sent to {found.name}.{_if_offline(found)}", result, turn)
@@ -158,7 +164,9 @@ def stop_agent(
     running = jobs_of(found)
     stopped = lifecycle.stop_agent(found, hold=hold)
     say = f"Stopped {found.name}." if stopped else f"{found.name} was not doing anything."
-    if running and not has_turn:
+    if found.continues_at and not hold:
+        say = f"{found.name} will not continue when its limit resets."
+    elif running and not has_turn:
         say = f"Stopped {found.name}'s {running}."
     elif running and not hold:
         say += f" Its {running} goes on in the background."
@@ -192,6 +200,8 @@ def continue_agent(
         return Outcome(f"{found.name} will continue {when}.", result | {"continuesAt": moment.isoformat()})
     if holds.continue_agent(found):
         return Outcome(f"{found.name} continues.{_if_offline(found)}", result | {"continued": True})
+    if found.waits_for_you:
+        return Outcome(f"{found.name}'s next message is being edited. It goes on after Save or Cancel.", result)
     return Outcome(f"{found.name} has nothing on hold.", result)
 
 

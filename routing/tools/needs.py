@@ -67,11 +67,15 @@ def needs_in(agent: Agent, longest: int) -> Iterator[Need]:
 
 
 def last_turn_of(agent: Agent) -> Turn | None:
-    """One that only started the agent counts if it went wrong."""
+    """One that only started the agent counts if it went wrong. One that it began itself hides no question."""
     ended = agent.turns.filter(ended_at__isnull=False)
     if agent.state not in BROKEN:
         ended = ended.exclude(message=None, own=False)
-    return ended.order_by("ended_at").last()
+    turn = None
+    for turn in ended.order_by("-ended_at").iterator(10):
+        if not (turn.own and agent.outcome == Agent.Outcome.ASKED) or closing_question(turn.reply):
+            break
+    return turn
 
 
 def problem_of(turn: Turn, longest: int) -> str:

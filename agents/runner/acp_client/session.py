@@ -47,7 +47,7 @@ class Session:
         self.on_request: Callable[[str, Json], Awaitable[Json]] = refuse
         self.on_info: Callable[[], None] = lambda: None
         self.on_tokens: Callable[[int], None] = lambda tokens: None
-        self.on_wait: Callable[[str], None] = self._as_thought  # told why the agent waits
+        self.on_wait: Callable[[str], None] = lambda why: None  # told why the agent waits
         self.on_open_call: dict[str, Callable[[Json], None]] = {}  # by the ids of calls that earlier turns left open
         self.is_at_work = False  # never, for an agent that does not say
         self.process = AgentProcess(self._update, lambda method, params: self.on_request(method, params))
@@ -161,9 +161,6 @@ class Session:
         if why != self._why_it_waits:
             self._why_it_waits = why
             self.on_wait(why)
-
-    def _as_thought(self, text: str) -> None:
-        self.on_update({"sessionUpdate": "agent_thought_chunk", "content": {"type": "text", "text": f"{text}\n\n"}})
 
     def _offers(self, capability: str) -> bool:
         return nested(self._can, "sessionCapabilities", capability) is not None

@@ -281,7 +281,7 @@ class Job(Wire):
 class JobEnd(Wire):
     id: str
     how: Literal["ended", "stopped", "lost"] = "ended"
-    noticed: bool = False  # the agent was at work then, or woke
+    noticed: bool = False  # the agent woke for it
 
 
 class ProviderInfo(Wire):

@@ -15,10 +15,15 @@ def stop(match: Match) -> Command:
     agents = match.all("agent")
     if not agents:
         agents = [agent for agent in match.scene.agents if agent.can_be_stopped]
+        agents = [agent for agent in agents if agent.is_busy] or agents
         agents = [agent for agent in agents if agent.id == match.scene.focus] or agents
         if len(agents) > 1:
             choices = tuple(Choice(agent.name, f"Stop {agent.name}") for agent in agents)
             return match.answer(f"Stop {listed([agent.name for agent in agents], 'or')}?", choices)
+        if agents and agents[0].has_jobs and not (agents[0].is_busy or agents[0].will_continue):
+            # The word may have been for our own voice, and a job may be a long build.
+            question = f"Stop what {agents[0].name} runs in the background?"
+            return match.confirm(question, "stop_agent", agent=agents[0].id)
     if not agents:
         return match.answer("Nothing is running.")
     return match.call("stop_agent", *({"agent": agent.id} for agent in dict.fromkeys(agents)))

@@ -1,12 +1,12 @@
 """“Go on” and “continue”. With nothing read in part and nothing on hold, the words are passed on."""
 
-from routing.instant.command import MOST_CHOICES, Call, Command, KnownAgent
+from routing.instant.command import MOST_CHOICES, Command, KnownAgent, Scene
 from routing.instant.matching.sentences import Match
 from routing.instant.matching.words import listed
 from routing.questions import Choice
 
 WAYS_TO_SAY_ALL = ("everyone", "all_work", "all_queues", "all_of_you")
-CARRY_ON = "Carry on from where you were stopped."
+READING = ("read_on", "last_reply")
 
 
 def read_on(match: Match) -> Command | None:
@@ -30,12 +30,21 @@ def resume(match: Match) -> Command | None:
         return _continuing(match, paused, at_reset=at_reset)
     if scene.expects_an_answer and not at_reset:
         return None
-    # What was stopped together goes on together.
-    if not (at_reset or all(agent.hold == "stopped" for agent in paused)):
-        paused = [agent for agent in paused if agent.id == scene.focus] or paused
-        if len(paused) > 1:
-            return _which(match, paused)
-    return _continuing(match, paused, at_reset=at_reset)
+    if at_reset:
+        return _continuing(match, paused, at_reset=True)
+    meant = _meant_among(paused, scene)
+    return _continuing(match, meant, at_reset=False) if meant else _which(match, paused)
+
+
+def _meant_among(paused: list[KnownAgent], scene: Scene) -> list[KnownAgent]:
+    """Empty if in doubt, as a hold may be days old, and the words may be for a reply or for another agent."""
+    if scene.last_intent in READING:
+        return []
+    halted = [agent for agent in paused if agent.hold == "stopped"]
+    in_focus = [agent for agent in paused if agent.id == scene.focus]
+    if halted and scene.last_intent == "stop":  # what was stopped together goes on together
+        return halted
+    return [] if len(halted) > 1 else in_focus
 
 
 def _is_paused(agent: KnownAgent, *, at_reset: bool) -> bool:
@@ -43,18 +52,13 @@ def _is_paused(agent: KnownAgent, *, at_reset: bool) -> bool:
 
 
 def _continuing(match: Match, agents: list[KnownAgent], *, at_reset: bool) -> Command:
-    return match.intent.command("", *(_call_for(agent, at_reset=at_reset) for agent in agents))
-
-
-def _call_for(agent: KnownAgent, *, at_reset: bool) -> Call:
-    if at_reset:
-        return Call("continue_agent", {"agent": agent.id, "at_reset": True})
-    if agent.was_halted and not agent.is_on_hold:  # it has no queue, so lifting the hold would set nothing going
-        return Call("steer_agent", {"agent": agent.id, "text": CARRY_ON})
-    return Call("continue_agent", {"agent": agent.id})
+    when = {"at_reset": True} if at_reset else {}
+    return match.call("continue_agent", *({"agent": agent.id, **when} for agent in agents))
 
 
 def _which(match: Match, agents: list[KnownAgent]) -> Command:
+    if len(agents) == 1:
+        return match.confirm(f"{agents[0].name} is on hold. Shall it continue?", "continue_agent", agent=agents[0].id)
     names = [agent.name for agent in agents[: MOST_CHOICES - 1]]
     choices = (*(Choice(name, f"Continue {name}") for name in names), Choice("Everything", "Continue everything"))
     return match.answer(f"Continue {listed([*names, 'everything'], 'or')}?", choices)

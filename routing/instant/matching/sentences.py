@@ -1,7 +1,7 @@
 """Loads the files in grammar/ and finds the sentences that match a whole utterance."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from routing.instant.command import Call, Command, Scene
 from routing.instant.matching.templates import Fill, Node, OneOf, Search, Series, Slot, Valued, parse
 from routing.instant.matching.words import Utterance
 from routing.instant.slots.readers import READERS
-from routing.questions import Choice
+from routing.questions import Choice, Confirmation
 
 _FILES = [files.read(path) for path in sorted((files.HERE / "grammar").glob("*.yaml"))]
 
@@ -91,6 +91,10 @@ class Match:
 
     def answer(self, text: str, choices: tuple[Choice, ...] = ()) -> Command:
         return self.intent.command(text, choices=choices)
+
+    def confirm(self, question: str, tool: str, **arguments: Any) -> Command:
+        """The call is made only after a yes."""
+        return replace(self.answer(question), question=Confirmation.of(tool, **arguments).as_json())
 
     def call(self, tool: str, *each: dict[str, Any]) -> Command:
         """One call for each set of arguments, less those that are None."""

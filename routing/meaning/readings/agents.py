@@ -82,11 +82,12 @@ def stop(sentence: Sentence, situation: Situation) -> list[Reading]:
         active = [agent for agent in scene.agents if agent.has_anything_to_stop]
         targets = [Target(tuple(one for one in target.agents if one in active), target.is_sure) for target in targets]
     elif not targets:
-        busy = [agent for agent in scene.agents if agent.can_be_stopped]
+        active = [agent for agent in scene.agents if agent.can_be_stopped]
+        busy = [agent for agent in active if agent.is_busy]
         meant = [agent for agent in busy if agent.id == scene.focus]
         # "Hold on" is not for an agent that nobody was speaking of.
         is_sure = is_familiar(sentence, "stop") and bool(meant or sentence.has(*WORDS["managing"]))
-        targets = [Target((agent,), is_sure) for agent in meant or busy]
+        targets = [Target((agent,), is_sure and agent.is_busy) for agent in meant or busy or active]
     hold = {"hold": _is_of_a_whole_group(sentence) and not is_of_one}
     readings = [
         calling("stop", "stop_agent", *(one | hold for one in target.each), is_sure=target.is_sure)

@@ -216,3 +216,14 @@ def test_a_silent_turn_is_told_once_and_that_is_taken_back_when_it_speaks(user, 
 
     assert [row["data"].get("settled") for row in user.rows(kind="notice") if "silent" in row["text"]] == [True]
     assert "Silent for" not in user.http.get("/agents/strip").text
+
+
+def test_a_job_that_ends_during_another_task_is_still_told(user, project):
+    user.wait(agent := user.spawn(project, script(["job", "built"])))
+    user.tool("steer_agent", agent=agent, text="Work slowly")
+    until(lambda: len(prompts(project)) == 2)
+
+    (project / "built").touch()
+
+    user.await_summary(agent, background=0, state="working")
+    assert user.texts(kind="notice")[-1].endswith("has ended.")

@@ -1,11 +1,17 @@
 import re
 import resource
 import time
+from uuid import UUID
 
 import psutil
 import pytest
+from django.db import transaction
 
-from agents.actions import holds, lifecycle
+from agents.access import locked
+from agents.actions import holds, lifecycle, queue
+from agents.models import Turn
+from chat import timeline
+from chat.models import Kind, Status
 from tests.support.client import agent_log, prompts, script
 from tests.support.clients.remote import Remote
 from tests.support.waiting import is_gone, until
@@ -35,8 +41,11 @@ def at_a_limit(user, machine, **more):
     return agent
 
 
-@pytest.mark.parametrize("way", ["continue", "message", "send now"])
-def test_a_stop_with_a_hold_keeps_the_queue_until_the_user_goes_on(user, project, way):
+@pytest.mark.parametrize(
+    ("way", "runs"),
+    [("continue", [holds.CARRY_ON, "Second"]), ("message", ["Second", "Third"]), ("send now", ["Second"])],
+)
+def test_a_stop_with_a_hold_keeps_the_queue_until_the_user_goes_on(user, project, way, runs):
     agent = with_a_queue(user, project, "Second")
 
     said = user.try_tool("stop_agent", agent=agent, hold=True).text
@@ -52,7 +61,7 @@ def test_a_stop_with_a_hold_keeps_the_queue_until_the_user_goes_on(user, project
         user.tool("steer_agent", agent=agent, text="Third")
     else:
         user.post(f"/queued/{second['messageId']}/send-now")
-    assert not user.wait(agent)["held"] and prompts(project)[1] == "Second"
+    assert not user.wait(agent)["held"] and prompts(project)[1:] == runs
     assert not user.tool("continue_agent", agent=agent)["continued"]
 
 
@@ -104,6 +113,49 @@ def test_continuing_at_the_reset_needs_a_known_reset_and_can_be_called_off(user,
 
     assert user.tool("stop_agent", agent=agent)["stopped"]
     assert "continues" not in user.rows(agent, "error")[0]["data"] and len(queued(user, agent)) == 1
+
+
+def test_calling_off_spares_the_jobs(user, machine):
+    agent = user.spawn("/work", "Serve", machine=machine.name, provider="mine")
+    work = machine.poll().json()
+    machine.post(work, "job", {"id": "server", "command": "npm run dev"})
+    machine.post(work, "done", {"outcome": "failed", "message": "No.", "isLimit": True, "resetsAt": time.time() + 99})
+    user.tool("continue_agent", agent=agent, at_reset=True)
+
+    user.post(f"/agents/{agent}/call-off")
+
+    assert "continues" not in user.rows(agent, "error")[0]["data"] and user.summary(agent)["held"]
+    user.tool("continue_agent", agent=agent, at_reset=True)
+    assert "will not continue" in user.try_tool("stop_agent", agent=agent).text
+
+
+@pytest.mark.parametrize("meanwhile", ["it wakes", "a restore", "a voice note without words"])
+def test_continue_takes_up_the_turn_that_was_cut_short_whatever_came_between(user, machine, meanwhile):
+    agent = at_a_limit(user, machine)
+    if meanwhile == "it wakes":
+        machine.wake(agent, "The build passed.")
+    elif meanwhile == "a restore":
+        holds.hold_after_restore()
+    else:
+        with transaction.atomic():
+            note = timeline.add(UUID(agent), Kind.USER, status=Status.PENDING)
+            queue.queue_turn(locked(UUID(agent)), note, state=Turn.State.HELD)
+        queue.give_up_place(note)
+    assert machine.poll().status_code == 204
+
+    user.tool("continue_agent", agent=agent)
+
+    assert machine.poll().json()["prompt"] == "Tidy up"
+
+
+def test_continue_leaves_an_edit_open(user, machine):
+    agent = at_a_limit(user, machine)
+    user.post(f"/queued/{queued(user, agent)[0]['messageId']}/begin-edit")
+    user.tool("continue_agent", agent=agent)
+    machine.post(machine.poll().json(), "done")
+
+    assert "being edited" in user.try_tool("continue_agent", agent=agent).text
+    assert machine.poll().status_code == 204
 
 
 def test_a_stop_that_names_its_turn_stops_no_other(user, project, monkeypatch):

@@ -66,9 +66,10 @@ def test_a_refusal_offers_retry_a_long_limit_offers_to_continue_then_and_a_short
     assert user.tool("continue_agent", agent=agent)["continued"]
     assert user.wait(agent)["reply"].endswith("Tidied again.")
 
+    known = len(user.texts(agent, "notice"))
     stack.model.on("tidy the shelves", Step(status=429, resets_in=30))
     user.tool("steer_agent", agent=agent, text="Tidy the shelves")
-    [why] = until(lambda: user.texts(agent, "thought"), explain=lambda: user.rows(agent))
+    [why] = until(lambda: user.texts(agent, "notice")[known:], explain=lambda: user.rows(agent))
     assert "is at a rate limit, and will try again" in why and user.state(agent) == "working"
 
 
@@ -77,7 +78,7 @@ def test_codex_says_that_it_retries_at_a_rate_limit_and_fails_when_it_gives_up(u
 
     limited = failure_of(user, agent, Step(status=429, resets_in=0))
 
-    assert user.texts(agent, "thought") == ["Codex is at a rate limit, and will try again by itself.\n\n"]
+    assert user.texts(agent, "notice") == ["Codex is at a rate limit, and will try again by itself."]
     assert "has reached a limit" in limited["text"] and "429" in limited["text"]
     assert limited["data"]["action"] == "retry" and "resetsAt" not in limited["data"]
     assert "finished" not in news(user) and user.summary(agent)["held"]

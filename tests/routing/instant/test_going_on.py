@@ -24,8 +24,12 @@ def test_stopping_everything_holds_each_agent_that_has_anything_to_do(text, work
     assert calls(text, agents=agents) == [("stop_agent", {"agent": id, "hold": True}) for id in ("atlas", "juno")]
 
 
-def test_a_bare_stop_finds_an_agent_that_has_only_a_background_job():
-    assert calls("Stop.", agents=(replace(JUNO, has_jobs=True),)) == [("stop_agent", {"agent": "juno"})]
+def test_a_bare_stop_prefers_a_turn_to_a_job_and_asks_before_it_ends_one():
+    serving = replace(JUNO, has_jobs=True)
+
+    assert calls("Stop.", agents=(serving, ATLAS), focus="juno") == [("stop_agent", {"agent": "atlas"})]
+    assert say("Stop.", agents=(serving,)).answer == "Stop what Juno runs in the background?"
+    assert calls("Stop Juno.", agents=(serving,)) == [("stop_agent", {"agent": "juno"})]
     assert say("Stop.", agents=(JUNO,)).answer == "Nothing is running."
 
 
@@ -45,7 +49,7 @@ def test_a_bare_stop_finds_an_agent_that_has_only_a_background_job():
     ],
 )
 def test_going_on_lifts_a_hold_and_otherwise_keeps_its_meaning(text):
-    assert calls(text, agents=(ATLAS, HELD)) == [("continue_agent", {"agent": "juno"})]
+    assert calls(text, agents=(ATLAS, HELD), last_intent="stop") == [("continue_agent", {"agent": "juno"})]
 
     without_a_hold = say(text, agents=(ATLAS, JUNO))
     assert without_a_hold is None or without_a_hold.intent == "tell"
@@ -62,6 +66,15 @@ def test_continuing_at_the_reset_is_only_for_an_agent_at_a_limit():
 
     assert calls(text, agents=(HELD, AT_A_LIMIT)) == [("continue_agent", {"agent": "felix", "at_reset": True})]
     assert say(text, agents=(HELD,)) is None
+
+
+def test_a_bare_continue_asks_unless_the_held_agent_is_the_one_being_spoken_of():
+    agents = (ATLAS, HELD)
+    question = "Juno is on hold. Shall it continue?"
+
+    assert calls("Keep going.", agents=agents, focus="juno") == [("continue_agent", {"agent": "juno"})]
+    assert say("Keep going.", agents=agents, focus="atlas").answer == question
+    assert say("Go on.", agents=agents, focus="juno", last_intent="read_on").answer == question
 
 
 def test_holds_of_different_causes_get_a_question_back():

@@ -1,5 +1,6 @@
 """“Stop everything”, “continue”, “go on” and answers to agents, typed."""
 
+from agents.actions.holds import CARRY_ON
 from tests.support.client import prompts, script
 from tests.support.stand_ins.model import Step
 from tests.support.waiting import until
@@ -16,17 +17,30 @@ def test_stop_everything_holds_the_queues_and_continue_sets_all_going(user, sock
     assert said == "Stopped Atlas and Juno. Queues are on hold until you say continue."
     assert user.wait(agents[0])["held"] and prompts(queued) == ["Work slowly"]
 
-    assert socket.say("continue")["text"] == "Atlas continues. Sent to Juno."
-    assert [user.wait(agent)["reply"] for agent in agents] == [
-        "Echo: Second",
-        "Echo: Carry on from where you were stopped.",
-    ]
+    assert socket.say("continue")["text"] == "Atlas continues. Juno continues."
+    for agent in agents:
+        user.wait(agent)
+    assert prompts(queued)[1:] == [CARRY_ON, "Second"] and prompts(alone)[1:] == [CARRY_ON]
 
 
-def test_a_bare_stop_ends_a_background_job(user, socket, project):
+def test_words_for_an_agent_on_hold_go_ahead_of_its_queue_and_say_so(user, socket, project):
+    agent = user.spawn(project, "Migrate slowly")
+    until(lambda: prompts(project))
+    user.tool("steer_agent", agent=agent, text="Deploy it")
+    socket.say("Stop everything")
+
+    said = socket.say("Tell Atlas that the migration is broken")["text"]
+
+    assert said == "Sent to Atlas, ahead of its queue of 1 message, which is no longer on hold."
+    user.wait(agent)
+    assert "is broken" in prompts(project)[1] and prompts(project)[2:] == ["Deploy it"]
+
+
+def test_a_bare_stop_ends_a_background_job_after_a_yes(user, socket, project):
     user.wait(agent := user.spawn(project, script(["job", "built"])))
 
-    assert socket.say("stop")["text"].startswith("Stopped Atlas's")
+    assert socket.say("stop")["text"].startswith("Stop what Atlas runs") and user.summary(agent)["background"]
+    assert socket.say("yes")["text"].startswith("Stopped Atlas's")
 
     user.await_summary(agent, background=0)
 

@@ -145,3 +145,13 @@ def test_the_header_shows_the_news_of_other_conversations_only(desk, client):
     assert "call Sam" not in page(client, desk, f"/header?conversation={other.id}")
     header = page(client, desk, f"/header?conversation={desk.conversation.id}")
     assert "call Sam" in header and f"/conversations/{other.id}?at={notice.position}" in header
+
+
+def test_a_question_outlasts_a_turn_that_the_agent_begins_itself(user, machine):
+    agent = user.spawn("/work", "Build it", machine=machine.name, provider="mine")
+    machine.post(machine.poll().json(), "done", {"reply": "The build runs. Which database should I use?"})
+
+    machine.wake(agent, "The build passed.")
+
+    assert user.summary(agent)["outcome"] == "asked"
+    assert "Atlas asks</b> <small>Which database should I use?" in user.http.get("/inbox/rows").text

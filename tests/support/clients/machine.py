@@ -1,5 +1,7 @@
 """A machine that knows only the four routes, and sends what a test tells it to."""
 
+from uuid import uuid4
+
 from tests.support.install import NUMBERS
 
 
@@ -19,6 +21,12 @@ class Machine:
         return self.http.post(
             f"{self.name}/events", json={"workId": work["workId"], "type": type, "content": content, **more}
         )
+
+    def wake(self, agent, reply):
+        """A whole turn that the agent begins by itself."""
+        work = {"workId": str(uuid4())}
+        for event in (("woke", agent), ("text", reply), ("done",)):
+            self.post(work, *event).raise_for_status()
 
     def beat(self, current):
         return self.http.post(f"{self.name}/heartbeat", json={"status": "ready", "currentWork": current}).json()[

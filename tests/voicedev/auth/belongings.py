@@ -78,7 +78,7 @@ class Belongings:
             yield self.get(f"/conversations/{agent}/{page}")
         yield self.post(f"/agents/{agent}/configure", mode="bold")
         yield self.post(f"/agents/{agent}/rename", name="Renamed")
-        for action in ("stop", "jobs/any/stop", "continue", "close", "reopen"):
+        for action in ("stop", "jobs/any/stop", "continue", "call-off", "close", "reopen"):
             yield self.post(f"/agents/{agent}/{action}")
         yield self.tool("close_agent", agent=agent)
         yield self.post(f"/conversations/{agent}/delete")
