@@ -23,6 +23,7 @@ from agents.runner.protocol.changes import TurnChanges
 DAY = 86_400
 KEPT_DAYS = 30
 LOCK = "agent"
+MERGE = "merge-"  # begins the name of a remembered merge
 LOCK_SECONDS = 15
 PULSE_SECONDS = 1.0
 LAST_GASP_SECONDS = 3.0  # for which an agent may write on after its runner has died
@@ -150,6 +151,8 @@ class Journal:
         if self.steps and self.steps[0].began_at < oldest - DAY and not self.open_step:
             self.steps = [step for step in self.steps if step.began_at > oldest]
             self.save()
+            for merge in self.store.path.glob(f"{MERGE}*.json"):
+                merge.unlink()
             self.store.git("prune", f"--expire={KEPT_DAYS + 1}.days.ago")
             for folder in [*self.store.path.glob(f"{ASIDE}/*"), *self.store.path.glob("scratch-*")]:
                 if folder.stat().st_mtime < oldest:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from hashlib import sha256
 
-from agents.runner.git.checkpoints.journal import Journal
+from agents.runner.git.checkpoints.journal import MERGE, Journal
 from agents.runner.git.checkpoints.snapshots import Snapshot, flattened, is_under
 from agents.runner.git.checkpoints.store import PLAIN_MODES, Edits, Entry, Store, mode_in
 from agents.runner.git.cli import as_bytes, run
@@ -109,9 +110,21 @@ def merged_entry(store: Store, base: Entry, ours: Entry, theirs: Entry) -> Entry
     versions = {"ours": ours, "base": base, "theirs": theirs}
     if not all(mode_in(entry) in PLAIN_MODES for entry in versions.values()):
         return None
+    # Each turn replays all the edits before it, so a merge is worked out only once.
+    name = f"{MERGE}{sha256(f'{base} {ours} {theirs}'.encode()).hexdigest()}"
+    known = store.read(name)
+    if known is None:
+        known = _merge(store, versions)
+        store.adopt(filter(None, [known]))
+        store.write(name, known)
+    return known or None
+
+
+def _merge(store: Store, versions: dict[str, Entry]) -> Entry:
+    """Empty at a conflict."""
     with store.scratch() as folder:
         for name, entry in versions.items():
             (folder / name).write_bytes(as_bytes(store.content(entry)))
         merged = run(folder, "git", "merge-file", "--stdout", *versions)
-    mode = mode_in(ours if mode_in(theirs) == mode_in(base) else theirs)
-    return None if merged.returncode else store.keep(merged.stdout, mode)
+    ours, base, theirs = map(mode_in, versions.values())
+    return "" if merged.returncode else store.keep(merged.stdout, ours if theirs == base else theirs)

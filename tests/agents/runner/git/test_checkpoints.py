@@ -2,11 +2,12 @@ import os
 import shutil
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from agents.runner.git import worktrees
-from agents.runner.git.checkpoints import snapshots
+from agents.runner.git.checkpoints import own_changes, snapshots
 from agents.runner.git.checkpoints.journal import DAY, KEPT_DAYS
 from agents.runner.protocol import errands
 from tests.conftest import missing
@@ -105,6 +106,21 @@ def test_an_agent_in_place_has_only_its_own_changes_even_within_one_file(shop):
     assert shop.git("show", "HEAD:a.py") == FILES["a.py"].replace("seven", "theirs").strip()
     assert shop.git("status", "--porcelain").split("\n") == [" M a.py", " M b.py", "A  staged.txt"]
     assert contents(shop.folder) == before and "nothing that is not committed" in agent.commit()["error"]
+
+
+def test_a_turn_in_a_shared_file_does_not_merge_the_earlier_turns_again(shop, monkeypatch):
+    agent = shop.agent(worktree=False)
+    mine = FILES["a.py"].replace("one", "mine")
+    write(shop.folder, {"a.py": mine})
+    for number in range(6):
+        agent.turn({"a.py": mine.replace("seven", f"take {number}")})
+        agent.changes()
+    monkeypatch.setattr(own_changes, "_merge", merge := Mock(wraps=own_changes._merge))
+
+    agent.turn({"a.py": mine.replace("seven", "last take")})
+
+    assert agent.commit()["files"] == ["a.py"] and 1 <= merge.call_count <= 3
+    assert shop.git("show", "HEAD:a.py") == FILES["a.py"].replace("seven", "last take").strip()
 
 
 def test_a_change_on_top_of_the_users_uncommitted_one_is_committed_only_with_it(shop):
