@@ -118,7 +118,7 @@ class Situation:
             task=f"{agent.title} {self.tasks.get(id, '')}",
             outcome=agent.outcome,
             hold=agent.hold,
-            has_jobs=bool(agent.jobs),
+            jobs=tuple(job["command"] for job in agent.jobs),
             has_queue=id in self.queued,
             will_continue=bool(agent.continues_at),
         )

@@ -10,6 +10,7 @@ from routing.context import Situation
 from routing.instant import Call, Command, classifier, find_project, mode_override, understand
 from routing.instant.understanding import is_small_talk
 from routing.meaning import commands as guessed
+from routing.meaning import holds_and_jobs
 from routing.meaning.answering import DECLINED, as_an_answer
 from routing.meaning.asking import LONGEST_ANSWER, agent_alone_in
 from routing.meaning.places import around_machines
@@ -109,6 +110,9 @@ def _command(sentence: Sentence, as_said: str, situation: Situation, mode: str) 
         return _command(Sentence(as_said, situation.scene), as_said, situation, mode)
     if is_called_off(sentence) and not (exact and exact.control):
         return Command("decline", 1, "All right, I did nothing.")
+    managing = None if exact else holds_and_jobs.reading_of(sentence)
+    if managing:
+        return guessed.command_for(managing)
     may_hold_more = not exact or (exact.intent in ("tell", "start") and len(exact.calls) == 1)
     series = series_in(sentence, situation) if may_hold_more else None
     if series:

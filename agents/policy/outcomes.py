@@ -13,11 +13,14 @@ GAVE_UP = re.compile(
         \ (?:fix|complete|finish|resolve|solve|proceed|continue|go\ (?:on|any\ further)|make\ (?:any\ )?progress
           | (?:do|help\ with|implement)\ (?:that|this|it) | find\ a\ (?:way|fix|solution)
           | (?:get|make)\ [^.\n]{1,40}?(?:work|working|pass|passing|green|build|compile))\b
+      | \bi\ (?:couldn't|could\ not|was\ unable\ to)\ [^.\n]{1,80}?
+        ,\ so\ (?:nothing\ (?:was|has)|the\ \w+\ (?:did|has|was)\ ?n[o']t)
       | \bi(?:'m|\ am)\ (?:stuck|blocked|giving\ up)\b | \bi\ (?:have\ to\ )?(?:give|gave)\ up\b(?!\ on)""",
     re.IGNORECASE | re.VERBOSE,
 )
 FOUND_A_WAY = re.compile(
-    r"\b(?:instead|at first|initially|so i(?!'m| am| have (?:stopped|reverted)| (?:stopped|reverted|left)))\b",
+    r"\b(?:instead|at first|initially|so i(?!'m| am| was| could| did| have (?:stopped|reverted)"
+    r"| (?:stopped|reverted|left)))\b",
     re.IGNORECASE,
 )
 

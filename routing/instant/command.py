@@ -22,7 +22,7 @@ class KnownAgent:
     task: str = ""  # the title, and other words of its task
     outcome: str = ""
     hold: str = ""
-    has_jobs: bool = False
+    jobs: tuple[str, ...] = ()  # their commands
     has_queue: bool = False
     will_continue: bool = False  # when its limit resets
 
@@ -32,7 +32,7 @@ class KnownAgent:
 
     @property
     def can_be_stopped(self) -> bool:
-        return self.is_busy or self.has_jobs or self.will_continue
+        return self.is_busy or bool(self.jobs) or self.will_continue
 
     @property
     def has_anything_to_stop(self) -> bool:

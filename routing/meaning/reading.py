@@ -21,6 +21,7 @@ WORDINGS = {
     "last_reply": "read the last reply from {agent}",
     "review_changes": "review {agent}'s changes",
     "stop_agent": "stop {agent}",
+    "stop_job": "stop {agent}'s background job {command}",
     "continue_agent": "continue {agent}",
     "close_agent": "close {agent}",
     "merge_changes": "merge {agent}'s changes",

@@ -127,3 +127,11 @@ recalling: >
 scheduling: >
   cancel delete remove drop kill scrap clear stop rid get turn need longer anymore more reminder reminders remind reminding
   timer alarm schedule scheduled set earlier forget ditch scratch bother worry already done call off nudge never mind want one
+
+# All that a sentence about a hold, a job or a queue may have besides the common words.
+going_on: >
+  continue resume unpause retry go carry going back work working try again only let get limit limits reset resets quota usage
+waiting: wait until after once later yet soon minute minutes hour hours half pm o'clock
+ending: stop kill end cancel halt abort terminate
+job_talk: background job jobs server process command running runs let working
+queue_talk: queue queued message messages empty withdraw edit show read list

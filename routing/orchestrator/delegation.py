@@ -28,8 +28,9 @@ async def forward(reply: Reply, *, because: str = "") -> None:
     situation = reply.situation
     command = await in_thread(for_an_agent, Sentence(reply.decision.text, situation.scene), situation)
     outcomes = await calls.make(reply, command)
-    answer = await quick_answer(outcomes[0].turn) if len(outcomes) == 1 else ""
-    quote = await in_thread(_in_part, outcomes[0].turn) if answer and situation.origin.spoken else None
+    turn = outcomes[0].turn if len(outcomes) == 1 else None
+    answer = await quick_answer(turn)
+    quote = await in_thread(_in_part, turn) if turn and answer and situation.origin.spoken else None
     if quote:
         reply.passage = quote.passage
         answer = quote.text

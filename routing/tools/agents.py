@@ -20,7 +20,7 @@ from chat.errors import NotFound, Refused
 from chat.models import Kind, Preferences
 from chat.runtime.background import in_thread
 from chat.utils.times import in_words
-from chat.utils.words import counted, listed
+from chat.utils.words import as_code, counted, listed
 from routing.actions import memory
 from routing.instant.shell import explicit_command
 from routing.tools.phrases import answer_of, jobs_of, state_of, states_of
@@ -180,6 +180,26 @@ def stop_agent(
     elif waiting:
         say += " It goes on with its next message."
     return Outcome(say, {"agentId": str(found.id), "name": found.name, "stopped": stopped, "held": found.held})
+
+
+@tool("coordination", tier=4)
+def stop_job(
+    caller: Caller,
+    agent: Name,
+    command: Annotated[Name, Field(description="Part of its command line. Leave out for all of them")] = "",
+) -> Outcome:
+    """End a command that an agent runs in the background. The agent's turn goes on."""
+    found = agent_for(caller.user, agent)
+    jobs = [job for job in found.jobs if job["command"] == command]
+    jobs = jobs or [job for job in found.jobs if command in job["command"]]
+    if command and not jobs:
+        raise NotFound(f"{found.name} has no such job.")
+    for job in jobs:
+        lifecycle.stop_job(found, job["id"])
+    commands = [job["command"] for job in jobs]
+    stopped = listed([as_code(one) for one in commands])
+    say = f"Stopped {found.name}'s {stopped}." if jobs else f"{found.name} has no background job."
+    return Outcome(say, {"agentId": str(found.id), "commands": commands})
 
 
 @tool("coordination", tier=4)

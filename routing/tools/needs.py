@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from enum import Enum, auto
 
 from django.contrib.auth.models import User
@@ -10,7 +11,9 @@ from agents.access import neediest_first
 from agents.models import Agent, Permission, Turn
 from agents.policy.replies import closing_question
 from chat import timeline
-from chat.models import Kind
+from chat.models import Kind, Preferences
+from chat.payloads import ErrorData
+from chat.utils.times import in_words
 from routing.passages import Passage
 from routing.tools.phrases import STATES, as_sentence, gist, hold_of, in_one_line
 
@@ -62,7 +65,7 @@ def needs_in(agent: Agent, longest: int) -> Iterator[Need]:
     if agent.busy or agent.closed:
         return
     yield from _after_its_last_turn(agent, longest)
-    if agent.waits_for_you and not agent.continues_at:
+    if agent.waits_for_you and not agent.continues_at and agent.state not in BROKEN:
         yield Need(Want.RELEASE, agent, str(agent.pk), f"{agent.name} is on hold", hold_of(agent))
 
 
@@ -80,6 +83,10 @@ def last_turn_of(agent: Agent) -> Turn | None:
 
 def problem_of(turn: Turn, longest: int) -> str:
     error = timeline.last_row(turn.id, Kind.ERROR)
+    resets_at = ErrorData.of(error).resets_at if error else None
+    if resets_at:
+        when = in_words(datetime.fromtimestamp(resets_at, UTC), Preferences.of(turn.agent.owner).zone)
+        return f"Its limit resets {when}."
     return as_sentence(gist(error.text, longest)) if error and error.text else ""
 
 
@@ -89,7 +96,7 @@ def _after_its_last_turn(agent: Agent, longest: int) -> Iterator[Need]:
     if not turn:
         return
     if agent.state in BROKEN:
-        detail = f"{problem_of(turn, longest)} {hold_of(agent) if agent.continues_at else ''}".strip()
+        detail = f"{problem_of(turn, longest)} {hold_of(agent)}".strip()
         yield Need(Want.REPAIR, agent, str(turn.id), f"{agent.name} {STATES[agent.state]}", detail)
     elif turn.state != Turn.State.DONE or agent.turns.filter(state__in=Turn.OPEN, created_at__gt=turn.ended_at):
         return

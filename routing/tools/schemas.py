@@ -8,7 +8,7 @@ from routing.tools import Tool, offered
 NOT_FOR_SMALL = {
     "list_agents", "wait_agent", "list_projects", "list_connections", "list_conversations", "switch_mode",
     "rename_agent", "configure_agent", "spending", "undo_turn", "redo_turn", "commit_changes", "run_check",
-    "pull_request_status", "continue_agent",
+    "pull_request_status", "continue_agent", "stop_job",
 }  # fmt: skip
 OPTIONAL_FOR_SMALL = {"task", "provider", "role", "machine", "agent", "place", "topic", "at", "hold"}
 

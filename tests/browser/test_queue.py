@@ -59,6 +59,15 @@ def test_an_edit_outlives_the_turn_and_its_text_is_what_runs(page, project):
     assert prompts(project) == ["Go slowly", "Mended at last"]
 
 
+def test_an_edit_outlives_a_reload(page):
+    press(page, "Edit")
+    editor(page).fill("Half a thought")
+
+    page.reload()
+
+    expect(editor(page)).to_have_value("Half a thought")
+
+
 @pytest.mark.parametrize("typed", ["Second thoughts", ""])
 def test_cancel_leaves_no_editor_and_the_old_text_runs(page, project, typed):
     press(page, "Edit")

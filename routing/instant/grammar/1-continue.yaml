@@ -23,7 +23,7 @@ intents:
     tier: 2
     flags: [control, read_only]
     sentences: |
-      [yes | yeah] (go on | read on | keep reading | (continue | carry on | go on) reading | [tell me | read] more) [then]
+      [yes | yeah] (read on | keep (going | reading) | (continue | carry on | go on) [reading] | [tell me | read] more) [then]
       [yes | yeah] [read [me | out] | <tell_me> | what is | let me hear] the rest [of (it | that | the reply)]
   continue:
     tier: 4

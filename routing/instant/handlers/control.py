@@ -20,7 +20,7 @@ def stop(match: Match) -> Command:
         if len(agents) > 1:
             choices = tuple(Choice(agent.name, f"Stop {agent.name}") for agent in agents)
             return match.answer(f"Stop {listed([agent.name for agent in agents], 'or')}?", choices)
-        if agents and agents[0].has_jobs and not (agents[0].is_busy or agents[0].will_continue):
+        if agents and agents[0].jobs and not (agents[0].is_busy or agents[0].will_continue):
             # The word may have been for our own voice, and a job may be a long build.
             question = f"Stop what {agents[0].name} runs in the background?"
             return match.confirm(question, "stop_agent", agent=agents[0].id)

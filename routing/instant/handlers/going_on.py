@@ -1,5 +1,7 @@
 """“Go on” and “continue”. With nothing read in part and nothing on hold, the words are passed on."""
 
+from dataclasses import replace
+
 from routing.instant.command import MOST_CHOICES, Command, KnownAgent, Scene
 from routing.instant.matching.sentences import Match
 from routing.instant.matching.words import listed
@@ -7,13 +9,20 @@ from routing.questions import Choice
 
 WAYS_TO_SAY_ALL = ("everyone", "all_work", "all_queues", "all_of_you")
 READING = ("read_on", "last_reply")
+NO_MORE = "That was all of it."
+PAST_THE_END = 10**9
 
 
 def read_on(match: Match) -> Command | None:
     passage = match.scene.passage
-    if not (passage and passage.rest):
+    has_just_read = match.scene.last_intent in READING
+    if not passage:
+        return match.answer(NO_MORE) if match.scene.last_intent == "read_on" else None
+    if not (passage.rest or has_just_read):
         return None
-    return match.call("last_reply", {"agent": passage.agent, "message": passage.message, "start": passage.rest})
+    # Past the end, its question is read again: the agent would take “go on” for a yes.
+    reply = {"agent": passage.agent, "message": passage.message, "start": passage.rest or PAST_THE_END}
+    return replace(match.call("last_reply", reply), answer="" if passage.rest else NO_MORE)
 
 
 def resume(match: Match) -> Command | None:

@@ -1,5 +1,5 @@
-// What is being typed into a queued message's editor outlives the row's updates.
-import { $, on, onClick } from "../page/events.js";
+// What is being typed into a queued message's editor outlives the row's updates, and a visit to another page.
+import { $, $$, on, onClick } from "../page/events.js";
 
 const submitted = new WeakMap(); // by editor, the text that it last sent
 let awaited; // the id of the row whose Edit was pressed in this tab
@@ -22,7 +22,18 @@ export function carryDrafts(row, fresh) {
   else fresh.append(editor);
 }
 
-onClick(".begin-edit", (button) => (awaited = button.closest(".message").id));
+const keyOf = (element) => `edit ${element.closest(".message").id}`;
+
+document.addEventListener("input", ({ target }) => target.matches("form.edit textarea") && sessionStorage.setItem(keyOf(target), target.value));
+
+on("view", () => {
+  for (const box of $$("form.edit textarea")) box.value = sessionStorage.getItem(keyOf(box)) ?? box.value;
+});
+
+onClick(".begin-edit", (button) => {
+  awaited = button.closest(".message").id;
+  sessionStorage.removeItem(keyOf(button));
+});
 
 on("row", (row) => {
   const box = row.id === awaited && $(".queued textarea", row);

@@ -227,3 +227,14 @@ def test_a_job_that_ends_during_another_task_is_still_told(user, project):
 
     user.await_summary(agent, background=0, state="working")
     assert user.texts(kind="notice")[-1].endswith("has ended.")
+
+
+def test_a_job_is_stopped_by_part_of_its_command_while_a_turn_goes_on(user, project):
+    user.wait(agent := user.spawn(project, script(["job", "built"], ["job", "served"])))
+    user.tool("steer_agent", agent=agent, text="Work slowly")
+    assert "no such job" in user.try_tool("stop_job", agent=agent, command="tested").text
+
+    [command] = user.tool("stop_job", agent=agent, command="built")["commands"]
+
+    assert "built" in command
+    user.await_summary(agent, background=1, state="working")

@@ -11,6 +11,8 @@ from agents.policy.outcomes import outcome_of
         ("I couldn’t fix the flaky test. It depends on a service that is down.", "failed"),
         ("Tried three things.\n\nI was unable to get the build working, so I reverted my changes.", "failed"),
         ("I'm stuck: the API key is missing.", "failed"),
+        ("I could not finish it: the password is missing, so I was unable to connect.", "failed"),
+        ("I was unable to connect to the database, so the migration did not run.", "failed"),
         ("I can't complete this without the schema. Where is it?", "asked"),
         ("Done. I couldn't run the tests here.", "done"),
         ("I couldn't get the old parser to work, so I wrote a new one.", "done"),

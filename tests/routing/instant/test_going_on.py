@@ -17,15 +17,15 @@ THE_REST = ("last_reply", {"agent": "atlas", "message": "reply", "start": 300})
     "text",
     ["Stop everything.", "Everybody stop", "Everyone, stop!", "stop it all", "pause everything", "shut it all down"],
 )
-@pytest.mark.parametrize("work", ["has_jobs", "has_queue", "will_continue"])
+@pytest.mark.parametrize("work", [{"jobs": ("make",)}, {"has_queue": True}, {"will_continue": True}])
 def test_stopping_everything_holds_each_agent_that_has_anything_to_do(text, work):
-    agents = (ATLAS, replace(JUNO, **{work: True}), replace(FELIX, state="idle"))
+    agents = (ATLAS, replace(JUNO, **work), replace(FELIX, state="idle"))
 
     assert calls(text, agents=agents) == [("stop_agent", {"agent": id, "hold": True}) for id in ("atlas", "juno")]
 
 
 def test_a_bare_stop_prefers_a_turn_to_a_job_and_asks_before_it_ends_one():
-    serving = replace(JUNO, has_jobs=True)
+    serving = replace(JUNO, jobs=("make",))
 
     assert calls("Stop.", agents=(serving, ATLAS), focus="juno") == [("stop_agent", {"agent": "atlas"})]
     assert say("Stop.", agents=(serving,)).answer == "Stop what Juno runs in the background?"
@@ -74,7 +74,7 @@ def test_a_bare_continue_asks_unless_the_held_agent_is_the_one_being_spoken_of()
 
     assert calls("Keep going.", agents=agents, focus="juno") == [("continue_agent", {"agent": "juno"})]
     assert say("Keep going.", agents=agents, focus="atlas").answer == question
-    assert say("Go on.", agents=agents, focus="juno", last_intent="read_on").answer == question
+    assert say("Go on.", agents=agents, focus="juno", last_intent="last_reply").answer == question
 
 
 def test_holds_of_different_causes_get_a_question_back():
@@ -95,4 +95,12 @@ def test_go_on_prefers_a_reply_that_was_read_in_part_to_a_hold_and_to_a_request(
     assert calls("Go on.", agents=(ATLAS, HELD), passage=IN_PART) == [THE_REST]
     assert calls("Go on.", asker="felix", passage=IN_PART) == [THE_REST]
     assert calls("Read me the rest", passage=IN_PART) == [THE_REST]
+    assert calls("Keep going", passage=IN_PART) == calls("Continue", passage=IN_PART) == [THE_REST]
     assert say("Read me the rest") is None
+
+
+def test_going_on_past_the_end_of_a_reply_repeats_its_question_and_does_not_answer_it():
+    asking = Passage(agent="atlas", message="reply", asks=True)
+
+    assert [tool for tool, _ in calls("Carry on", passage=asking, last_intent="read_on")] == ["last_reply"]
+    assert say("Go on", agents=(HELD,), last_intent="read_on").answer == "That was all of it."

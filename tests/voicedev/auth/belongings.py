@@ -67,6 +67,7 @@ class Belongings:
         for name in ("wait_agent", "read_agent", "agent_status", "current_task", "last_reply", "stop_agent"):
             yield self.tool(name, agent=agent)
         yield self.tool("continue_agent", agent=agent)
+        yield self.tool("stop_job", agent=agent)
         yield self.tool("spending", agent=agent)
         yield self.tool("rename_agent", agent=agent, title="Retitled")
         yield self.tool("configure_agent", agent=agent, mode="bold")
