@@ -59,8 +59,12 @@ class Chaos:
     def recover(self):
         """An agent that is shown as working, waiting or offline, and is not, cannot finish another turn."""
         began, before = time.monotonic(), [person.turns_done() for person in self.people]
-        until(lambda: all(p.turns_done() > n for p, n in zip(self.people, before, strict=True)), 120, self.stack.logs)
+        until(lambda: all(p.turns_done() > n for p, n in zip(self.people, before, strict=True)), 120, self.describe)
         self.recoveries.append(time.monotonic() - began)
+
+    def describe(self):
+        people = [f"{p.shown}\n  really: {vars(p.truth)}, awaits a job: {p.awaits_job}" for p in self.people]
+        return "\n".join([self.stack.logs(), *people])
 
     def run(self, faults, seed):
         chance = random.Random(seed)

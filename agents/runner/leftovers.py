@@ -119,13 +119,19 @@ def _maker_of(group: list[Seen], commands: list[Command]) -> Command | None:
     born = group[0].born
     running = set(_words(" ".join(word for seen in group for word in seen.words)))
 
-    def likelihood(command: Command) -> tuple[float, bool, float]:
+    def likeness(command: Command) -> float:
         words = _words(command.line)
         shared = sum(word in running for word in words) / max(len(words), 1)
-        distance = max(command.began - born, born - (command.ended or born), 0)
-        return (shared if shared >= 0.5 else 0), command.ended is None, -distance
+        return shared if shared >= 0.5 else 0
 
-    return max((command for command in commands if command.spans(born)), key=likelihood, default=None)
+    def likelihood(command: Command) -> tuple[float, bool, float]:
+        distance = max(command.began - born, born - (command.ended or born), 0)
+        return likeness(command), command.ended is None, -distance
+
+    in_time = [command for command in commands if command.spans(born)]
+    # A runner that was held up hears of a command long after it began.
+    heard_late = [command for command in commands if command.began > born and likeness(command)]
+    return max(in_time + heard_late, key=likelihood, default=None)
 
 
 def _words(line: str) -> list[str]:

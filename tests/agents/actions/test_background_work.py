@@ -1,8 +1,13 @@
 import re
+import signal
+import time
 
+import psutil
 import pytest
 
 from agents.runner import own_turns, turn
+from agents.runner.leftovers import SLACK_SECONDS
+from agents.runner.processes import born_at
 from tests.support.client import agent_log, prompts, script
 from tests.support.clients.remote import Remote
 from tests.support.waiting import is_gone, until
@@ -238,3 +243,18 @@ def test_a_job_is_stopped_by_part_of_its_command_while_a_turn_goes_on(user, proj
 
     assert "built" in command
     user.await_summary(agent, background=1, state="working")
+
+
+@pytest.mark.real
+def test_a_job_is_found_though_its_runner_heard_of_the_command_late(user):
+    with Remote(user) as remote:
+        project = remote.project()
+        agent = user.spawn(project, script(["wait"], ["job", "built"]), machine=remote.name)
+        until(lambda: prompts(project))
+        remote.process.send_signal(signal.SIGSTOP)
+        (project / "go").touch()
+        [started] = until(lambda: agent_log(project, "job"))
+        until(lambda: time.time() - born_at(psutil.Process(started["job"])) > SLACK_SECONDS + 1)
+        remote.process.send_signal(signal.SIGCONT)
+
+        assert user.wait(agent)["background"] == 1
