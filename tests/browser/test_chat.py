@@ -42,7 +42,7 @@ def test_after_500_changes_with_the_socket_down_the_page_equals_a_reload(visit, 
     page.line.is_up = True
 
     expect(page.locator(".stats")).to_be_visible()
-    expect(page.locator("#bar .state")).to_have_text("idle")
+    expect(page.locator("#bar .state")).to_have_text("done")
     followed = page.evaluate(ROWS)
     page.reload()
     expect(page.locator("#connection")).to_have_text("Connected")
