@@ -9,6 +9,7 @@ from agents.access import lockable, locked
 from agents.actions import queue
 from agents.actions.news import about
 from agents.models import Agent, Errand, Turn
+from agents.runner.protocol import WorkType
 from agents.status import refresh
 from chat import timeline
 from chat.actions import post_notice
@@ -18,6 +19,7 @@ from chat.payloads import ErrorData, News
 
 MARGIN = timedelta(seconds=5)  # for a service whose clock is behind ours
 CARRY_ON = "Carry on from where you were stopped."
+SAFE_TO_REPEAT = (WorkType.RELEASE, WorkType.CONFIGURE)
 
 
 @transaction.atomic
@@ -70,13 +72,15 @@ def continue_due() -> None:
 @transaction.atomic
 def hold_after_restore() -> None:
     """What waited at the backup has most likely been done since, so none of it runs by itself."""
-    Errand.objects.all().delete()
+    Errand.objects.exclude(work__type__in=SAFE_TO_REPEAT).delete()
     Turn.objects.filter(state=Turn.State.STEERING).update(state=Turn.State.QUEUED)
     with_work = Turn.objects.filter(state__in=Turn.OPEN).values("agent")
     for agent in lockable().filter(pk__in=with_work) | lockable().filter(continues_at__isnull=False):
         queue.call_off_continuing(agent)
         agent.hold = agent.hold or Agent.Hold.RESTORED
-        refresh(agent)
+        agent.save(update_fields=["hold", "continues_at"])
+        if agent.busy and not agent.turns.filter(state=Turn.State.RUNNING).exists():
+            refresh(agent)
 
 
 def _continue_unasked(agent: Agent) -> None:

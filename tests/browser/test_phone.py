@@ -52,7 +52,8 @@ def test_two_real_agents_overlap_one_is_reviewed_by_voice_and_merged_and_the_oth
         expect(page.locator("#landing")).to_contain_text("Merged into main.")
         assert shop.is_fixed(project)
 
-        page.locator(".overlap a").tap()
+        page.get_by_role("navigation", name="Agents").get_by_role("link", name="Juno").tap()
+        page.get_by_role("navigation", name="Views of Juno").get_by_role("link", name="Changes").tap()
         expect(page.locator(".file .diff-added")).to_contain_text(OTHER_FIX.strip())
         page.get_by_role("button", name="Merge into main").tap()
         expect(page.locator("#landing")).to_contain_text("conflict in login.py")
