@@ -1,9 +1,11 @@
 import base64
+import json
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from chat.speech.reading import speakable
 from tests.browser.test_phone import PHONE
 from tests.support.client import prompts
 from tests.support.clients import voice
@@ -12,6 +14,7 @@ from tests.support.programs import chromium
 from tests.support.repository import FILES, Repository, task
 from tests.support.samples import shop
 from tests.support.stand_ins.model import Step, edit, read
+from tests.support.waiting import until
 
 BROKEN = shop.FIX.replace("return", "retrun")
 # Chromium's own fake microphone plays one file, and a conversation needs a sentence at a time.
@@ -31,12 +34,35 @@ MICROPHONE = """() => {
 }"""
 
 
-def say(page, text, answer):
-    """Returns when the answer has been heard to its end."""
-    page.evaluate("(wav) => speak(wav)", base64.b64encode(voice.wav(voice.clearly(text))).decode())
-    expect(page.locator("#timeline .assistant").last).to_contain_text(answer)
-    expect(page.locator("#call-state")).to_have_text("Speaking")
-    expect(page.locator("#call-state")).to_have_text("Listening")
+class Talk:
+    """The page says “Listening” between two clauses too, so it takes the frames to tell that an answer is over."""
+
+    def __init__(self, page, user):
+        self.page, self.user, self.frames = page, user, []
+        page.on("websocket", self.overhear)
+        page.reload()
+        page.evaluate(MICROPHONE)
+        page.get_by_role("button", name="Realtime voice").tap()
+        expect(page.locator("#call-state")).to_have_text("Listening")
+
+    def overhear(self, socket):
+        for event in ("framesent", "framereceived"):
+            socket.on(event, lambda frame: self.frames.append(json.loads(frame)))
+
+    def say(self, text, answer):
+        self.page.evaluate("(wav) => speak(wav)", base64.b64encode(voice.wav(voice.clearly(text))).decode())
+        expect(self.page.locator("#timeline .assistant").last).to_contain_text(answer)
+        reply = self.user.rows(kind="assistant")[-1]
+        until(lambda: self.was_played(reply))
+
+    def was_played(self, reply):
+        self.page.evaluate("0")  # lets Playwright hand over the frames
+        frames = [frame for frame in self.frames if frame.get("messageId") == reply["messageId"]]
+        clauses = [frame for frame in frames if frame["type"] == "audio_output"]
+        played = max((frame["ms"] for frame in frames if frame["type"] == "audio_played"), default=0)
+        length = sum(len(base64.b64decode(one["audio"])) * 500 / int(one["format"].split("=")[1]) for one in clauses)
+        words = " ".join(one["text"] for one in clauses).split()
+        return words[-2:] == speakable(reply["text"]).split()[-2:] and played >= length - 20
 
 
 @pytest.mark.parametrize("provider", ["claude", "opencode"])
@@ -56,17 +82,15 @@ def test_by_voice_a_breaking_turn_is_refused_and_undone_and_the_rest_merges(
 
     with chromium.launch(playwright) as browser:
         page = visit(on=browser, who=user, **PHONE)
-        page.evaluate(MICROPHONE)
-        page.get_by_role("button", name="Realtime voice").tap()
-        expect(page.locator("#call-state")).to_have_text("Listening")
+        talk = Talk(page, user)
 
-        say(page, "Merge the changes from Atlas.", "Shall I run python3 check.py")
-        say(page, "Go ahead.", "Nothing was merged, because the check failed.")
+        talk.say("Merge the changes from Atlas.", "Shall I run python3 check.py")
+        talk.say("Go ahead.", "Nothing was merged, because the check failed.")
         expect(page.locator("#timeline pre").last).to_contain_text("SyntaxError")
         assert shop.BUG in (project / "login.py").read_text()
-        say(page, "Undo the last turn.", "Undid Atlas's changes to login.py.")
-        say(page, "Merge the changes from Atlas.", "Shall I run the check")
-        say(page, "Go ahead.", "The check passed. Merged Atlas's work into main.")
+        talk.say("Undo the last turn.", "Undid Atlas's changes to login.py.")
+        talk.say("Merge the changes from Atlas.", "Shall I run the check")
+        talk.say("Go ahead.", "The check passed. Merged Atlas's work into main.")
 
     assert shop.is_fixed(project) and git(project, "status", "--porcelain") == ""
     assert git(project, "log", "--format=%s").split("\n") == ["Mend the login", "Begin"]
