@@ -40,14 +40,11 @@ class KnownAgent:
         return self.can_be_stopped or self.has_queue or self.state == "offline"
 
     @property
-    def is_on_hold(self) -> bool:
-        was_cut_short = self.hold in ("interrupted", "limit") and self.provider != "shell"
+    def can_continue(self) -> bool:
+        """A hold keeps its queue back, or came with the end of a turn that it can take up again."""
+        was_halted = self.hold == "stopped" and self.outcome == "stopped"
+        was_cut_short = (was_halted or self.hold in ("interrupted", "limit")) and self.provider != "shell"
         return was_cut_short or (bool(self.hold) and self.has_queue)
-
-    @property
-    def was_halted(self) -> bool:
-        """“Stop everything” ended its turn."""
-        return self.hold == "stopped" and self.outcome == "stopped" and self.provider != "shell"
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def _about_a_hold(sentence: Sentence) -> Reading | None:
     is_of_the_limit = sentence.has(*LIMITS)
     if not (GOING_ON.search(" ".join(sentence.said.words)) or (is_of_the_limit and _asks(sentence))):
         return None
-    agents = [agent for agent in _named(sentence) or [] if agent.is_on_hold or agent.was_halted]
+    agents = [agent for agent in _named(sentence) or [] if agent.can_continue]
     timing = WORDS["waiting"] | WORDS["times"] | set(filter(is_a_number, sentence.said.words))
     if not agents or not _says_only(sentence, WORDS["going_on"] | timing):
         return None

@@ -35,12 +35,10 @@ def resume(match: Match) -> Command | None:
         return _continuing(match, named, at_reset=at_reset) if is_meant else None
     if not paused:
         return None
-    if any(map(match.get, WAYS_TO_SAY_ALL)):
+    if at_reset or any(map(match.get, WAYS_TO_SAY_ALL)):
         return _continuing(match, paused, at_reset=at_reset)
-    if scene.expects_an_answer and not at_reset:
+    if scene.expects_an_answer:
         return None
-    if at_reset:
-        return _continuing(match, paused, at_reset=True)
     meant = _meant_among(paused, scene)
     return _continuing(match, meant, at_reset=False) if meant else _which(match, paused)
 
@@ -57,7 +55,7 @@ def _meant_among(paused: list[KnownAgent], scene: Scene) -> list[KnownAgent]:
 
 
 def _is_paused(agent: KnownAgent, *, at_reset: bool) -> bool:
-    return agent.hold == "limit" if at_reset else agent.is_on_hold or agent.was_halted
+    return agent.hold == "limit" if at_reset else agent.can_continue
 
 
 def _continuing(match: Match, agents: list[KnownAgent], *, at_reset: bool) -> Command:
